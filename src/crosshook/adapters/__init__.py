@@ -1,0 +1,1 @@
+"""One folder per agent: everything crosshook knows about it."""

@@ -1,0 +1,1 @@
+"""What runs on every hook call: standard library only, Python 3.9+."""

@@ -1,0 +1,1 @@
+"""The handlers that `builtin:NAME` names. ARCHITECTURE.md gives their interface."""
