@@ -1,0 +1,43 @@
+"""Kimi Code CLI in print mode, on Chat Completions. That mode approves every call and has no trust step."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig.recipe import mcp_servers, merge_json
+
+
+class KimiCode(Recipe):
+    package = "@moonshot-ai/kimi-code"
+    version = "2.1.0"
+    executables = ("kimi",)
+
+    def environment(self, box: Box) -> dict[str, str]:
+        return {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
+
+    def prepare(self, box: Box, options: Options) -> Launch:
+        if options.mcp_command:
+            merge_json(box.home / ".kimi-code/mcp.json", {"mcpServers": mcp_servers(options)})
+        env = {
+            "KIMI_MODEL_NAME": options.model,
+            "KIMI_MODEL_PROVIDER_TYPE": "openai",
+            "KIMI_MODEL_BASE_URL": f"{options.url}/v1",
+            "KIMI_MODEL_API_KEY": "dummy",
+        }
+        return Launch(["-p", options.prompt], env)
+
+    def shell(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
+    def write(self, path: str | Path, text: str) -> Call:
+        return Call("Write", {"path": str(path), "content": text})
+
+    def edit(self, path: str | Path, old: str, new: str) -> Call:
+        return Call("Edit", {"path": str(path), "old_string": old, "new_string": new})
+
+    def read(self, path: str | Path) -> Call:
+        return Call("Read", {"path": str(path)})
+
+
+RECIPE = KimiCode()

@@ -1,0 +1,217 @@
+"""A throwaway HOME and repo, and the running of one real agent in them."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from crosshook.errors import CrosshookError
+from crosshook.rig.model import Model
+from crosshook.rig.network import Network
+from crosshook.rig.programs import Program, find_program
+from crosshook.rig.recipe import Options, load_recipe
+from crosshook.rig.script import Reply, Request, Step
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+@dataclass(frozen=True)
+class Run:
+    """What came of one run of an agent."""
+
+    code: int | None  # None when it had to be stopped.
+    output: str  # Its stdout and stderr: what the user sees.
+    requests: list[Request]
+    replies: list[Reply]  # All that the model answered, so their tokens add up to the session's usage.
+    steps_left: int
+    seconds: float
+    isolated: bool  # False when there was no network namespace; `isolation_fault()` says why.
+
+    @property
+    def turns(self) -> list[Request]:
+        return [request for request in self.requests if request.is_turn]
+
+    @property
+    def finished(self) -> bool:
+        """The agent talked to the model, took every step of the script and ended by itself."""
+        return self.code is not None and bool(self.turns) and not self.steps_left
+
+    def times_seen(self, text: str) -> int:
+        """How often the text stands in one request at most; each request repeats the conversation so far."""
+        return max((request.text.count(text) for request in self.requests), default=0)
+
+    def saw(self, text: str) -> bool:
+        return self.times_seen(text) > 0
+
+
+class Box:
+    """`home` and `repo` for one agent, removed on leaving the `with` block.
+
+    Nothing of the caller's environment gets in, except PATH for an agent that was found on it.
+    `python3` is a bare interpreter with no packages. Use one box from one thread at a time.
+    """
+
+    def __init__(self, agent: str, repo_name: str = "project", *, prefer_user: bool = False) -> None:
+        self.agent, self.recipe = agent, load_recipe(agent)
+        program = find_program(agent, prefer_user=prefer_user)
+        if program is None:
+            raise CrosshookError(f"{agent} is not installed: no {self.recipe.executables[0]} on PATH or in the cache")
+        self.program: Program = program
+        self.root = Path(tempfile.mkdtemp(prefix=f"crosshook-{agent}-")).resolve()
+        self.home, self.repo, self.tmp = self.root / "home", self.root / repo_name, self.root / "tmp"
+        for folder in (self.home, self.repo, self.tmp):
+            folder.mkdir(parents=True)
+        self.python = _bare_python(self.root / "python")
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": os.pathsep.join([str(self.python.parent), *program.search_path, "/usr/bin", "/bin"]),
+            "TMPDIR": str(self.tmp),
+            "LANG": "C.UTF-8",
+            "TERM": "dumb",
+            "SHELL": "/bin/bash",
+        }
+        self.execute(["git", "init", "-q"], check=True)
+
+    def __enter__(self) -> Box:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def put(self, path: str | Path, text: str) -> Path:
+        """Writes a file; a relative path is in the repo."""
+        target = self.repo / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text, "utf-8")
+        return target
+
+    def execute(
+        self,
+        argv: Sequence[str | Path],
+        *,
+        cwd: str | Path = "",
+        env: Mapping[str, str] | None = None,
+        stdin: str = "",
+        check: bool = False,
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs any command in the repo, with the box's environment."""
+        done = subprocess.run(
+            argv,
+            cwd=self.repo / cwd,
+            env={**self.env, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        if check and done.returncode:
+            raise CrosshookError(f"{' '.join(map(str, argv))} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done
+
+    def crosshook(
+        self, *args: str | Path, cwd: str | Path = "", check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs this crosshook's command line with the box's HOME."""
+        # Spelled out, since a package in the user's own site folder is not found under another HOME.
+        imports = os.pathsep.join([str(_PACKAGE.parent), *filter(os.path.isabs, sys.path)])
+        command = [sys.executable, "-P", "-m", "crosshook", *args]
+        return self.execute(command, cwd=cwd, env={"PYTHONPATH": imports}, check=check)
+
+    @contextlib.contextmanager
+    def started(
+        self, args: Sequence[str], network: Network, env: Mapping[str, str] | None = None, **popen: Any
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        """The agent's program as a process, ended with its whole group on leaving."""
+        popen.setdefault("cwd", self.repo)
+        environment = {**self.env, "PWD": str(popen["cwd"]), **self.recipe.environment(self), **(env or {})}
+        with network.start([str(self.program.path), *args], environment, **popen) as child:
+            try:
+                yield child
+            finally:
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(child.pid, signal.SIGKILL)
+
+    def version(self) -> str | None:
+        """The version that the program itself reports."""
+        with Network() as network, self._logged(["--version"], network) as child:
+            _wait(child, 60)
+        found = re.search(r"\d+\.\d+\.\d+(?:-[0-9A-Za-z.]*[0-9A-Za-z])?", self._output())
+        return found[0] if found and child.returncode == 0 else None
+
+    def run(
+        self,
+        calls: Iterable[Step] = (),
+        prompt: str = "go",
+        *,
+        cwd: str | Path = "",
+        args: Sequence[str] = (),
+        env: Mapping[str, str] | None = None,
+        approve: bool = True,
+        trust: bool = True,
+        model: str | None = None,
+        mcp: bool = False,
+        timeout: float = 120,
+    ) -> Run:
+        """Runs the agent headless while the model makes `calls`, one a turn.
+
+        approve: tools are approved beforehand; otherwise a call that needs approval is refused.
+        trust: the folder and its hooks are trusted, as by a user who accepted the prompts.
+        mcp: the server `probe` is connected; `echoed()` lists what its tool `echo` was sent.
+        """
+        began = time.monotonic()
+        server = [str(self.python), str(_PACKAGE / "rig/mcp_server.py"), str(self.root / "echoed")] if mcp else None
+        with Network() as network:
+            options = Options(network.url, prompt, self.repo / cwd, approve, trust, model or self.recipe.model, server)
+            launch = self.recipe.prepare(self, options)
+            with (
+                self._logged([*launch.args, *args], network, {**launch.env, **(env or {})}, cwd) as child,
+                Model(network.listener, calls, self.recipe.aside) as scripted,
+            ):
+                code = _wait(child, timeout)
+        seconds, left = time.monotonic() - began, len(scripted.steps)
+        return Run(code, self._output(), scripted.requests, scripted.replies, left, seconds, network.isolated)
+
+    def echoed(self) -> list[str]:
+        log = self.root / "echoed"
+        return [json.loads(line) for line in log.read_text("utf-8").splitlines()] if log.exists() else []
+
+    @contextlib.contextmanager
+    def _logged(
+        self, args: Sequence[str], network: Network, env: Mapping[str, str] | None = None, cwd: str | Path = ""
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        # A file, because a hook's leftover child would hold a pipe open.
+        with (self.root / "output").open("wb") as log:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            with self.started(args, network, env, cwd=self.repo / cwd, **streams) as child:
+                yield child
+
+    def _output(self) -> str:
+        return (self.root / "output").read_text("utf-8", errors="replace")
+
+
+def _wait(child: subprocess.Popen[bytes], timeout: float) -> int | None:
+    try:
+        return child.wait(timeout)
+    except subprocess.TimeoutExpired:
+        return None
+
+
+def _bare_python(folder: Path) -> Path:
+    """An empty virtual environment of the base interpreter, so that no installed crosshook can be imported."""
+    base = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+    python = folder / "bin/python3"
+    python.parent.mkdir(parents=True)
+    python.symlink_to(base)
+    (folder / "pyvenv.cfg").write_text(f"home = {base.parent}\ninclude-system-site-packages = false\n", "utf-8")
+    return python

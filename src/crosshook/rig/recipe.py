@@ -1,0 +1,117 @@
+"""What `adapters/<id>/recipe.py` says: how to start that agent on the scripted model, and how its tools are called."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import shlex
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crosshook.errors import CrosshookError, unknown
+from crosshook.rig.script import Call, Reply, Request
+
+if TYPE_CHECKING:
+    from crosshook.rig.box import Box
+
+_ADAPTERS = Path(__file__).parent.parent / "adapters"
+MCP_SERVER = "probe"
+
+
+@dataclass(frozen=True)
+class Options:
+    """One run's choices, as `Box.run` documents them."""
+
+    url: str
+    prompt: str
+    cwd: Path
+    approve: bool
+    trust: bool
+    model: str
+    mcp_command: list[str] | None
+
+
+@dataclass(frozen=True)
+class Launch:
+    """The arguments that follow the executable, and what the environment needs besides the box's own."""
+
+    args: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+
+
+class Recipe(ABC):
+    """Each recipe module has one subclass, and an instance of it named RECIPE."""
+
+    registry = "npm"
+    package: str
+    version: str  # The pinned one; `Box.version()` asks the program.
+    executables: tuple[str, ...]
+    model = "scripted"
+    patch_model: str | None = None  # Pass as `model=` to be offered the patch tool; None where there is none.
+
+    @property
+    def requirement(self) -> str:
+        return f"{self.package}{'@' if self.registry == 'npm' else '=='}{self.version}"
+
+    @abstractmethod
+    def prepare(self, box: Box, options: Options) -> Launch:
+        """Sets the agent up inside the box. Hooks that are configured there must stay as they are."""
+
+    def environment(self, box: Box) -> dict[str, str]:
+        """What the program needs however it is started, for `--version` too."""
+        return {}
+
+    def aside(self, request: Request) -> Reply | None:
+        """The answer to a request that is not part of the conversation, where "done" will not do."""
+        return None
+
+    @abstractmethod
+    def shell(self, command: str) -> Call: ...
+
+    @abstractmethod
+    def write(self, path: str | Path, text: str) -> Call: ...
+
+    @abstractmethod
+    def edit(self, path: str | Path, old: str, new: str) -> Call:
+        """`old` should be whole lines, and some agents want the file read first."""
+
+    def read(self, path: str | Path) -> Call:
+        """An agent with no tool for it reads through the shell."""
+        return self.shell(f"cat {shlex.quote(str(path))}")
+
+    def patch(self, body: str) -> Call:
+        """`body` is what stands between the Begin Patch and End Patch lines."""
+        raise CrosshookError(f"{self.package} has no patch tool")
+
+    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> Call:
+        return Call(f"mcp__{server}__{tool}", args)
+
+
+def runnable_agents() -> list[str]:
+    return sorted(path.parent.name for path in _ADAPTERS.glob("*/recipe.py"))
+
+
+def load_recipe(agent: str) -> Recipe:
+    if agent not in runnable_agents():
+        raise unknown("runnable agent", agent, runnable_agents())
+    recipe: Recipe = importlib.import_module(f"crosshook.adapters.{agent}.recipe").RECIPE
+    return recipe
+
+
+def patch_envelope(body: str) -> str:
+    return f"*** Begin Patch\n{body}*** End Patch\n"
+
+
+def mcp_servers(options: Options, **extra: Any) -> dict[str, Any]:
+    """The table of servers as most agents spell it; empty when the run has none."""
+    command = options.mcp_command
+    return {MCP_SERVER: {"command": command[0], "args": command[1:], **extra}} if command else {}
+
+
+def merge_json(path: Path, ours: dict[str, Any]) -> None:
+    """Sets our top-level keys in a JSON file of the box and keeps the others."""
+    theirs = json.loads(path.read_text("utf-8-sig").strip() or "{}") if path.exists() else {}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({**theirs, **ours}, indent=2), "utf-8")
