@@ -1,0 +1,82 @@
+"""Our marked block in a file of prose."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from crosshook.editing.text import Flaw, blaming, line_at, line_end, with_blank_line
+
+BEGIN = "<!-- crosshook:begin -->"
+END = "<!-- crosshook:end -->"
+
+# A marker counts only on a line of its own, so prose may mention one.
+_MARKER = r"^[ \t]*+<!--[ \t]*+crosshook:(?P<marker>begin|end)[ \t]*+-->[ \t\r]*+$"
+_MARKER_OR_FENCE = re.compile(_MARKER + r"|^ {0,3}(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)", re.M | re.I)
+
+
+def _markers(text: str) -> list[re.Match[str]]:
+    """The markers, except those that a closed code fence shows as an example."""
+    found: list[re.Match[str]] = []
+    fence, before_fence = "", 0
+    for match in _MARKER_OR_FENCE.finditer(text):
+        if match["marker"]:
+            found.append(match)
+        elif not fence:
+            if len(found) % 2 == 0:
+                fence, before_fence = match["fence"], len(found)
+        elif match["fence"].startswith(fence) and not match["info"].strip():
+            shown = len(found) - before_fence
+            # A fence that the user left open is closed by one inside our block; the end marker is then still to come.
+            if shown % 2 == 0 or END not in text[match.end() :]:
+                del found[before_fence:]
+            fence = ""
+    return found
+
+
+def _find(text: str) -> tuple[re.Match[str], re.Match[str]] | None:
+    markers = _markers(text)
+    for index, match in enumerate(markers):
+        name = match["marker"].lower()
+        if index > 1 or (index == 1 and name == "begin"):
+            raise Flaw(f"a second crosshook:{name} marker", line_at(text, match.start()), "Keep one pair of markers")
+        if (index == 0 and name == "end") or len(markers) == 1:
+            other = END if name == "begin" else BEGIN
+            advice = f"Put {other} back or delete this marker"
+            raise Flaw(f"a lone crosshook:{name} marker", line_at(text, match.start()), advice)
+    return (markers[0], markers[1]) if markers else None
+
+
+def put_block(text: str, body: str) -> str:
+    """`text` must be empty or end in a newline, unless it has a block already."""
+    body = body.replace("\r\n", "\n").replace("\r", "\n").strip("\n") + "\n"
+    if re.search(_MARKER, body, re.M | re.I):
+        raise Flaw("the text to be written holds a crosshook marker", advice="Take the marker out of that text")
+    pair = _find(text)
+    if pair is None:
+        return text + ("\n" if text else "") + f"{BEGIN}\n{body}{END}\n"
+    start, end = line_end(text, pair[0].end()), pair[1].start()
+    # Markdown formatters pad the markers with blank lines; that is no drift.
+    if text[start:end].replace("\r\n", "\n").strip("\n") == body.strip("\n"):
+        return text
+    return text[:start] + body + text[end:]
+
+
+def has_block(text: str) -> bool:
+    return _find(text) is not None
+
+
+def drop_block(text: str) -> str:
+    pair = _find(text)
+    if pair is None:
+        return text
+    return text[: with_blank_line(text, pair[0].start())] + text[line_end(text, pair[1].end()) :]
+
+
+def split_block(text: str, path: Path) -> tuple[str, str | None]:
+    """The user's own text, and the text of our block if there is one."""
+    with blaming(path):
+        pair = _find(text)
+        if pair is None:
+            return text, None
+        return drop_block(text), text[line_end(text, pair[0].end()) : pair[1].start()].strip("\r\n")

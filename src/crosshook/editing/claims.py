@@ -1,0 +1,75 @@
+"""What a feature may ask of a file. Every `path` is absolute."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Keys = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OwnedFile:
+    """The whole file is ours.
+
+    A different file that we have no record of is refused, unless it lies in the ledger's folder or `adopt` is set.
+    """
+
+    path: Path
+    data: bytes
+    executable: bool = False
+    adopt: bool = False
+
+
+@dataclass(frozen=True)
+class Item:
+    """An element appended to the list at `keys`.
+
+    With `marker`, any element whose text holds the marker is ours, and is replaced where it stands. Without it, an
+    equal element that the user already had stays theirs. With `shorthand`, a string at `keys` means a list of one.
+    """
+
+    path: Path
+    keys: Keys
+    value: Any
+    marker: str | None = None
+    shorthand: bool = False
+
+
+@dataclass(frozen=True)
+class Member:
+    """The key `keys[-1]`, appended to its table. An equal one of the user's stays theirs.
+
+    A different one is an error, or is left alone with `keep_theirs`. `ordered` is for tables whose order has meaning:
+    such members are kept last, in the order claimed. With `shorthand`, a string in place of a table means
+    `{shorthand: string}`.
+    """
+
+    path: Path
+    keys: Keys
+    value: Any
+    keep_theirs: bool = False
+    ordered: bool = False
+    shorthand: str | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """Text between `<!-- crosshook:begin -->` and `<!-- crosshook:end -->`, first put at the end of the file."""
+
+    path: Path
+    text: str
+
+
+Claim = OwnedFile | Item | Member | Block
+
+
+@dataclass(frozen=True)
+class Change:
+    """One file's bytes before and after; `None` means that there is no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    executable: bool = False

@@ -1,0 +1,40 @@
+"""Shows a change as a unified diff."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from os.path import commonprefix
+
+from crosshook.editing.claims import Change
+from crosshook.editing.text import decode
+from crosshook.errors import CrosshookError
+
+_CONTEXT = 3
+_HUNK = re.compile(r"(?<=[-+])\d+")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def _lines(change: Change, data: bytes | None) -> list[str]:
+    text = decode(data or b"", change.path, strict=False).text
+    return re.findall(r".*\n|.+", _CONTROL.sub("\ufffd", text.replace("\r\n", "\n")))
+
+
+def unified(change: Change, name: str) -> str:
+    old_name = "/dev/null" if change.before is None else "a/" + name.lstrip("/")
+    new_name = "/dev/null" if change.after is None else "b/" + name.lstrip("/")
+    shown = [f"--- {old_name}\n+++ {new_name}\n"]
+    try:
+        before, after = _lines(change, change.before), _lines(change, change.after)
+    except CrosshookError:
+        return f"Binary files {old_name} and {new_name} differ\n"
+    # difflib is quadratic, and most of a large file is untouched.
+    head = max(len(commonprefix([before, after])) - _CONTEXT, 0)
+    tail = max(len(commonprefix([before[head:][::-1], after[head:][::-1]])) - 2 * _CONTEXT, 0)
+    lines = difflib.unified_diff(before[head : len(before) - tail], after[head : len(after) - tail], n=_CONTEXT)
+    for line in list(lines)[2:]:
+        if line.startswith("@@"):
+            shown.append(_HUNK.sub(lambda number: str(int(number[0]) + head), line))
+        else:
+            shown.append(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
+    return "".join(shown)

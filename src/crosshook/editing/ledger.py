@@ -1,0 +1,130 @@
+"""The record of what we claimed and created, from which it can be taken out again."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from crosshook.editing.claims import Keys
+from crosshook.editing.text import decode, refusal
+
+VERSION = 1
+
+_ADVICE = "Restore it from version control, or delete it"
+
+
+def fingerprint(data: bytes) -> str:
+    """The same for a checkout with CRLF line ends."""
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+@dataclass
+class Record:
+    """What is ours in one file."""
+
+    #: Fingerprints of a wholly owned file: two while an update is under way.
+    owned: list[str] = field(default_factory=list)
+    block: bool = False
+    #: `{keys, marker}` or `{keys, value}`.
+    items: list[dict[str, Any]] = field(default_factory=list)
+    #: `{keys, value}`, with `shared` where the user's own entries may come to rely on the member.
+    members: list[dict[str, Any]] = field(default_factory=list)
+    #: "file", or "target" when the path was a dangling link.
+    created: str = ""
+    containers: list[list[str]] = field(default_factory=list)
+    #: Where a string of the user's became a container.
+    wrapped: list[list[str]] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)
+    #: The fingerprint of a last line to which we added the newline.
+    open_line: str = ""
+
+    def holds_claims(self) -> bool:
+        return bool(self.owned or self.block or self.items or self.members)
+
+    def claimed_keys(self) -> list[Keys]:
+        return [tuple(entry["keys"]) for entry in self.items + self.members]
+
+    def merged(self, other: Record) -> Record:
+        """Everything that either record holds."""
+        joined: dict[str, Any] = {}
+        for name, mine in vars(self).items():
+            theirs = getattr(other, name)
+            if isinstance(mine, list):
+                joined[name] = list({_canonical(entry): entry for entry in mine + theirs}.values())
+            else:
+                joined[name] = {**mine, **theirs} if isinstance(mine, dict) else theirs or mine
+        return Record(**joined)
+
+
+@dataclass
+class Ledger:
+    """Paths are relative to the root, with forward slashes; those outside it are absolute."""
+
+    files: dict[str, Record] = field(default_factory=dict)
+    folders: set[str] = field(default_factory=set)
+
+    def merged(self, other: Ledger) -> Ledger:
+        files = {name: self.files.get(name, Record()).merged(record) for name, record in other.files.items()}
+        return Ledger({**self.files, **files}, self.folders | other.folders)
+
+    def to_bytes(self) -> bytes | None:
+        """One line for each file, so that branches merge. None when nothing is claimed."""
+        if not self.files:
+            return None
+        lines = ",\n".join(
+            f"    {_canonical(name)}: {_canonical(_stored(self.files[name]))}" for name in sorted(self.files)
+        )
+        folders = _canonical(sorted(self.folders))
+        return f'{{\n  "version": {VERSION},\n  "folders": {folders},\n  "files": {{\n{lines}\n  }}\n}}\n'.encode()
+
+
+def _canonical(value: Any) -> str:
+    return json.dumps(value, sort_keys=True)
+
+
+def _stored(record: Record) -> dict[str, Any]:
+    held = {name: value for name, value in vars(record).items() if value}
+    return {name: sorted(value, key=_canonical) if isinstance(value, list) else value for name, value in held.items()}
+
+
+def _strings(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(element, str) for element in value)
+
+
+def _is_entry(entry: Any) -> bool:
+    if not isinstance(entry, dict) or not _strings(entry.get("keys")) or not entry["keys"]:
+        return False
+    return bool(entry["marker"]) and isinstance(entry["marker"], str) if "marker" in entry else "value" in entry
+
+
+def _is_record(stored: Any) -> bool:
+    if not isinstance(stored, dict) or not stored.keys() <= {known.name for known in fields(Record)}:
+        return False
+    blank = Record()
+    if any(type(value) is not type(getattr(blank, name)) for name, value in stored.items()):
+        return False
+    record = Record(**stored)
+    return (
+        all(map(_is_entry, record.items + record.members))
+        and all("value" in member for member in record.members)
+        and all(map(_strings, [record.owned, list(record.notes.values()), *record.containers, *record.wrapped]))
+    )
+
+
+def load(data: bytes | None, path: Path) -> Ledger:
+    if data is None:
+        return Ledger()
+    try:
+        stored = json.loads(decode(data, path).text)
+    except (ValueError, RecursionError) as error:
+        raise refusal(path, "this record of our edits is not JSON", _ADVICE, getattr(error, "lineno", 1)) from None
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise refusal(path, f"this is version {version}, and we read up to {VERSION}", "Upgrade crosshook", 1)
+    files = stored.get("files") if version == VERSION else None
+    if not isinstance(files, dict) or not all(map(_is_record, files.values())) or not _strings(stored.get("folders")):
+        raise refusal(path, "this record of our edits is damaged", _ADVICE, 1)
+    return Ledger({name: Record(**record) for name, record in files.items()}, set(stored["folders"]))

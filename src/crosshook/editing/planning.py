@@ -1,0 +1,194 @@
+"""Compares claims with the disk and the ledger. Reads only."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+from crosshook.editing import ledger as ledgers
+from crosshook.editing.claims import Block, Change, Claim, Item, Member, OwnedFile
+from crosshook.editing.ledger import Ledger, Record, fingerprint
+from crosshook.editing.shared_file import SharedFile
+from crosshook.editing.text import read_bytes, refusal
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`changes` is in the order of writing, and empty when everything is in sync."""
+
+    root: Path
+    ledger: Path
+    changes: list[Change]
+    #: How many of the changes came ready-made. They lead the list.
+    ready_made: int = 0
+    #: The ledger to hold while writing: old and new claims together, so that a kill loses track of neither.
+    interim: bytes | None = None
+    #: Folders of ours to remove if they end up empty, deepest first.
+    spent_folders: list[Path] = field(default_factory=list)
+
+    def diff(self) -> str:
+        from crosshook.editing.diffing import unified
+
+        return "".join(unified(change, _name(change.path, self.root)) for change in self.changes)
+
+
+@dataclass
+class _File:
+    """One file on disk, by whatever names it is claimed or recorded."""
+
+    path: Path
+    claims: list[Claim] = field(default_factory=list)
+    old: Record = field(default_factory=Record)
+    known: bool = False
+
+
+def _name(path: Path, root: Path) -> str:
+    text, prefix = str(path), os.path.join(root, "")
+    return text.removeprefix(prefix).replace(os.sep, "/")
+
+
+def _identity(path: Path) -> object:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+
+
+def _inside(path: Path, folder: Path) -> bool:
+    return os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), ""))
+
+
+def _check_names(old: Ledger, ledger: Path, confine: bool) -> None:
+    for name in [*old.files, *old.folders]:
+        parts = name.replace("\\", "/").lower().split("/")
+        escapes = ".." in parts or ".git" in parts or PureWindowsPath(name).anchor
+        if not name or "\0" in name or (confine and escapes):
+            raise refusal(ledger, f"{name!r} is not a file of this project", "Delete that entry or the whole file", 1)
+
+
+def _as_record(claim: Claim) -> Record:
+    """What can be known for ours without the ledger."""
+    if isinstance(claim, OwnedFile):
+        return Record(owned=[fingerprint(claim.data)])
+    if isinstance(claim, Item) and claim.marker:
+        return Record(items=[{"keys": list(claim.keys), "marker": claim.marker}])
+    return Record(block=isinstance(claim, Block))
+
+
+class _Planner:
+    def __init__(self, root: Path, ledger: Path, confine: bool) -> None:
+        self.root, self.ledger, self.confine = root, ledger, confine
+
+    def gather(self, claims: Iterable[Claim], old: Ledger, former: Iterable[Claim]) -> list[_File]:
+        files: dict[object, _File] = {}
+
+        def file_at(path: Path) -> _File:
+            return files.setdefault(_identity(path), _File(path))
+
+        for claim in claims:
+            file = file_at(claim.path)
+            file.claims.append(claim)
+            if claim.path != file.path:
+                file.path = min(file.path, claim.path, key=lambda path: (path.is_symlink(), path))
+        for name, record in old.files.items():
+            file = file_at(self.root / name)
+            file.old, file.known = file.old.merged(record) if file.known else record, True
+        for claim in former:
+            file = file_at(claim.path)
+            if not file.known:
+                file.old = file.old.merged(_as_record(claim))
+        return [file for file in files.values() if file.claims or file.old.holds_claims()]
+
+    def reconcile(self, file: _File) -> tuple[Change | None, Record]:
+        before = read_bytes(file.path)
+        kinds = {Item if isinstance(claim, Member) else type(claim) for claim in file.claims}
+        owned = [claim for claim in file.claims if isinstance(claim, OwnedFile)]
+        if len(kinds) > 1 or len({claim.data for claim in owned}) > 1:
+            raise refusal(file.path, "this one file is meant to hold two different things", "Check its links")
+        if owned:
+            return self._write_owned(file, owned[0], before), Record(owned=[fingerprint(owned[0].data)])
+        current = before
+        if file.old.owned and before is not None and self._is_ours(file, before):
+            current = None
+        after, record = current, Record()
+        if file.claims or not file.old.owned:
+            after, record = SharedFile(file.path, current, file.old, known=file.known).reconcile(file.claims)
+        return (None if after == before else Change(file.path, before, after)), record
+
+    def _write_owned(self, file: _File, claim: OwnedFile, before: bytes | None) -> Change | None:
+        if before is not None and fingerprint(before) == fingerprint(claim.data):
+            runnable = not claim.executable or os.name == "nt" or os.stat(file.path).st_mode & 0o100
+            return None if runnable else Change(file.path, before, before, executable=True)
+        if before is not None and not claim.adopt and not self._is_ours(file, before):
+            raise refusal(file.path, "this file is in the way, and we did not write it", "Move or delete it")
+        return Change(file.path, before, claim.data, claim.executable)
+
+    def _is_ours(self, file: _File, data: bytes) -> bool:
+        """A ledger may come with a clone, so its word alone never costs anyone a file."""
+        if fingerprint(data) in file.old.owned:
+            return True
+        if self.confine and not _inside(file.path, self.root):
+            return False
+        in_our_folder = self.ledger.parent != self.root and _inside(file.path, self.ledger.parent)
+        return in_our_folder or (bool(file.old.owned) and b"crosshook" in data)
+
+    def folders(self, old: Ledger, kept: Iterable[Path], changes: Iterable[Change]) -> tuple[set[str], list[Path]]:
+        """The folders of our making that are still needed, and those that no longer are."""
+        ours = {self.root / name for name in old.folders}
+        for change in changes:
+            if change.before is None:
+                ours.update(folder for folder in change.path.parents if not os.path.lexists(folder))
+        ours.add(self.ledger.parent)
+        needed = {folder for parent in {path.parent for path in kept} for folder in (parent, *parent.parents)}
+        ours -= {self.root, *self.root.parents}
+        names = {_name(folder, self.root) for folder in ours & needed if folder != self.ledger.parent}
+        spent = (folder for folder in ours - needed if not self.confine or _inside(folder, self.root))
+        return names, sorted(spent, reverse=True)
+
+
+def _turn(change: Change, file: _File, ledger: Path) -> int:
+    """The launcher appears before any entry that calls it, and goes after the last."""
+    if not file.old.owned and not any(isinstance(claim, OwnedFile) for claim in file.claims):
+        return 0
+    distance = 2 if change.path.is_relative_to(ledger.parent) else 1
+    return distance if change.after is None else -distance
+
+
+def plan(
+    claims: Iterable[Claim],
+    *,
+    root: Path,
+    ledger: Path,
+    extra: Sequence[Change] = (),
+    confine: bool = False,
+    former: Iterable[Claim] = (),
+) -> Plan:
+    """The changes that add what is claimed, and take out what the ledger says is no longer claimed.
+
+    `extra` is written first, as it is. `confine` refuses a ledger that names paths outside `root`. `former` stands
+    in for a lost ledger: of these earlier claims, marked items, blocks and owned files are taken out too.
+    """
+    planner = _Planner(root, ledger, confine)
+    stored = read_bytes(ledger)
+    old = ledgers.load(stored, ledger)
+    _check_names(old, ledger, confine)
+    new = Ledger()
+    turns: list[tuple[int, Change]] = []
+    for file in planner.gather(claims, old, former):
+        change, record = planner.reconcile(file)
+        if record.holds_claims():
+            new.files[_name(file.path, root)] = record
+        if change:
+            turns.append((_turn(change, file, ledger), change))
+    ready_made = [change for change in extra if change.before != change.after]
+    changes = ready_made + [change for _, change in sorted(turns, key=lambda turn: turn[0])]
+    kept = [root / name for name in new.files] + ([ledger] if new.files else [])
+    first_ledger = [Change(ledger, None, b"")] if new.files and stored is None else []
+    new.folders, spent = planner.folders(old, kept, changes + first_ledger)
+    final, interim = new.to_bytes(), old.merged(new).to_bytes()
+    if final != old.to_bytes() or (final is None and stored is not None):
+        changes.append(Change(ledger, stored, final))
+    return Plan(root, ledger, changes, len(ready_made), None if interim == old.to_bytes() else interim, spent)
