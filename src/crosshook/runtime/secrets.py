@@ -1,0 +1,120 @@
+"""Finds credentials in text by their shape, or by the name they are given.
+
+Each pattern has a hint that must occur first, so ordinary text never imports `re`. Every repeat is bounded or starts
+at a word's edge, which keeps the time linear.
+"""
+
+from __future__ import annotations
+
+REDACTED = "[redacted]"
+
+_EDGE = r"(?<![A-Za-z0-9_-])"
+_VALUE = r"""(?:"([^"\n]{1,4096})"|'([^'\n]{1,4096})'|([^\s"'\\;&|,)}]+))"""
+_NAMES: tuple[str, ...] = (
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "api_key",
+    "apikey",
+    "api-key",
+    "access_key",
+)
+_NAMES += ("private_key", "secret_key", "credentials", "_pwd", "_pass")
+
+# (kind, lower-case hints, pattern). The secret is the last group that matched, or else the whole match.
+_FORMATS = (
+    (
+        "private key",
+        ("private key",),
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[^-]+|-(?!----))*(?:-----END [A-Z ]{1,40}-----)?",
+    ),
+    ("AWS access key", ("akia", "asia"), r"(?<![A-Z0-9])(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])"),
+    ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _EDGE + r"gh[pousr]_[A-Za-z0-9]{30,}"),
+    ("GitHub token", ("github_pat_",), _EDGE + r"github_pat_\w{22,}"),
+    ("GitLab token", ("glpat-",), _EDGE + r"glpat-[\w-]{20,}"),
+    ("API key", ("sk-",), _EDGE + r"sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,})"),
+    ("Stripe key", ("k_live_", "k_test_", "whsec_"), _EDGE + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    ("Slack token", ("xox", "xapp-"), _EDGE + r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
+    ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})"),
+    ("Google key", ("aiza", "ya29."), _EDGE + r"(?:AIza[\w-]{35}|ya29\.[\w-]{20,})"),
+    ("npm token", ("npm_",), _EDGE + r"npm_[A-Za-z0-9]{36}"),
+    ("PyPI token", ("pypi-",), _EDGE + r"pypi-AgE[\w-]{30,}"),
+    ("Hugging Face token", ("hf_",), _EDGE + r"hf_[A-Za-z0-9]{30,}"),
+    ("SendGrid key", ("sg.",), _EDGE + r"SG\.[\w-]{22}\.[\w-]{43}"),
+    ("JSON web token", ("eyj",), _EDGE + r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}"),
+)
+_LABELLED = (
+    ("URL password", ("://",), r"://[^\s/:@]{0,256}:([^\s/]{1,256})@"),
+    (
+        "authorization header",
+        ("authorization", "cookie"),
+        r"""(?i)(?:authorization|cookie)["']?:[ \t]{0,8}["']?(?:(?:bearer|basic|token|digest) +)?([^\s"']+)""",
+    ),
+    ("bearer token", ("bearer ",), r"(?i)bearer ([\w.~+/=-]{16,})"),
+    (
+        "password option",
+        _NAMES,
+        r"(?i)--(?:[a-z]{1,20}-){0,3}(?:password|passphrase|token|secret|api-key) (?!-)" + _VALUE,
+    ),
+    ("password option", ("curl ",), r"""(?:\s-u|--user)[ =]?["']?[^\s:"']{1,256}:([^\s"']+)"""),
+    ("password option", ("mysql", "mariadb"), r"(?:mysql|mariadb)[^\n;&|]{0,200}?\s-p" + _VALUE),
+    ("password option", ("sshpass", "docker login"), r"(?:sshpass|docker login)[^\n;&|]{0,200}?\s-p ?" + _VALUE),
+    ("named secret", _NAMES, rf"""(?i)(?:{"|".join(_NAMES)})\\?["']?[ \t]{{0,8}}[=:](?![=:])[ \t]{{0,8}}\\?{_VALUE}"""),
+)
+
+
+class Secret:
+    """Where a credential stands. `certain` is true when its own shape gives it away, false when only a label does."""
+
+    __slots__ = ("certain", "end", "kind", "start")
+
+    def __init__(self, kind: str, start: int, end: int, certain: bool) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.certain = certain
+
+
+def find(text: str) -> list[Secret]:
+    """The credentials in `text`, in order and without overlap. References such as `$TOKEN` are not among them."""
+    lowered = text.lower()
+    found: list[Secret] = []
+    for patterns in (_FORMATS, _LABELLED):
+        for kind, hints, pattern in patterns:
+            if any(hint in lowered for hint in hints) and (kind != "URL password" or "@" in text):
+                found += _matches(kind, pattern, text, certain=patterns is _FORMATS)
+    merged: list[Secret] = []
+    for secret in sorted(found, key=lambda each: each.start):
+        if not merged or secret.start >= merged[-1].end:
+            merged.append(secret)
+            continue
+        last = merged[-1]
+        last.end = max(last.end, secret.end)
+        if secret.certain and not last.certain:
+            last.kind, last.certain = secret.kind, True
+    return merged
+
+
+def redact(text: str) -> str:
+    """The text with each credential replaced by `[redacted]`."""
+    pieces, position = [], 0
+    for secret in find(text):
+        pieces += [text[position : secret.start], REDACTED]
+        position = secret.end
+    return "".join(pieces) + text[position:]
+
+
+def _matches(kind: str, pattern: str, text: str, certain: bool) -> list[Secret]:
+    import re
+
+    spans = [match.span(match.lastindex or 0) for match in re.finditer(pattern, text)]
+    return [Secret(kind, start, end, certain) for start, end in spans if not _is_reference(text[start:end])]
+
+
+def _is_reference(value: str) -> bool:
+    if value.startswith(("${", "$(", "{{", "<", REDACTED)):
+        return True
+    name = value[1:]
+    return value[0] == "$" and name.isidentifier() and (name.isupper() or name.islower())

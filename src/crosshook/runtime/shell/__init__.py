@@ -1,0 +1,10 @@
+"""Reads shell commands without running them.
+
+    walk.walk(text, cwd)             every simple command that the shell would run: start here
+    writes.shell_changes(text, cwd)  the files that it writes, and the text
+    parser.parse(text)               the syntax tree
+    options.Options(args, valued)    a program's flags and operands
+    unknown                          values that only running the command would tell
+
+Nothing is imported here, so that a call pays only for the modules it uses.
+"""

@@ -1,0 +1,46 @@
+"""The files that a shell command writes. Every shell call loads this module, so it only decides whether to look."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.files import FileChange
+
+# Programs that change files without a redirection, and those that can spell such a program's name.
+_TELLING = "apply apply_patch applypatch cp dd gsed install ln mv patch perl rm sed sponge tee touch truncate unlink"
+_TELLING += " base64 printf"
+_HARMLESS_REDIRECTS = ("2>&1", ">&2", ">/dev/null", "> /dev/null")
+_SEPARATORS = bytes.maketrans(b";&|()/=<", b"        ")
+
+
+def shell_changes(command: str, cwd: str | None) -> tuple[list[FileChange], str | None]:
+    """The files that `command` writes, deletes or renames, and all the text it is about to write. Never raises.
+
+    A path or a text that depends on an unset variable or a program's output holds `$name` or `$(...)` as written.
+    When the command cannot be parsed, the text includes all of it.
+    """
+    if _plainly_writes_nothing(command):
+        return [], None
+    from crosshook.runtime.shell.writers import changes_of
+
+    return changes_of(command, cwd)
+
+
+def _plainly_writes_nothing(command: str) -> bool:
+    if len(command) > 2000:
+        return False
+    text = command + " "
+    for redirect in _HARMLESS_REDIRECTS:
+        text = text.replace(redirect + " ", " ")
+    if any(character in text for character in ">$`\\{(\0"):
+        return False
+    if "'" in text or '"' in text:
+        # One kind of quote, in pairs and with no comment or heredoc to hide one, is surely balanced.
+        quote, other = ("'", '"') if "'" in text else ('"', "'")
+        if other in text or text.count(quote) % 2 or "#" in text or "<<" in text:
+            return False
+        text = text.replace(quote, "")
+    words = text.encode("ascii", "replace").translate(_SEPARATORS).decode().replace(".exe", "").split()
+    if words[1:2] == ["install"] and words[0] in ("npm", "pnpm", "yarn", "pip"):
+        del words[1]
+    return set(words).isdisjoint(_TELLING.split())
