@@ -1,0 +1,5 @@
+import sys
+
+from crosshook.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,128 @@
+"""What a handler is told."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from crosshook.runtime.files import FileChange
+
+SESSION_START = "session_start"
+SESSION_END = "session_end"
+PROMPT_SUBMIT = "prompt_submit"
+PRE_TOOL = "pre_tool"
+POST_TOOL = "post_tool"
+TOOL_FAILURE = "tool_failure"
+PRE_COMPACT = "pre_compact"
+STOP = "stop"
+SUBAGENT_START = "subagent_start"
+SUBAGENT_STOP = "subagent_stop"
+INSTRUCTIONS_LOADED = "instructions_loaded"
+FILE_CHANGED = "file_changed"
+UNKNOWN = "unknown"
+
+EVENTS = (
+    SESSION_START,
+    SESSION_END,
+    PROMPT_SUBMIT,
+    PRE_TOOL,
+    POST_TOOL,
+    TOOL_FAILURE,
+    PRE_COMPACT,
+    STOP,
+    SUBAGENT_START,
+    SUBAGENT_STOP,
+    INSTRUCTIONS_LOADED,
+    FILE_CHANGED,
+)
+GATE_EVENTS = (PRE_TOOL, PROMPT_SUBMIT)  # the only ones at which a broken hook blocks
+STOP_EVENTS = (STOP, SUBAGENT_STOP)
+TOOL_EVENTS = (PRE_TOOL, POST_TOOL, TOOL_FAILURE)
+KINDS = ("shell", "write", "edit", "read", "search", "fetch", "mcp", "other")
+PROTOCOL_VERSION = 1
+
+
+class Event:
+    """One thing an agent is about to do, or did. A field that does not apply is None, or an empty list.
+
+    Fields are worked out when first read. Each handler gets its own Event, so changing one changes nothing else.
+    """
+
+    agent: str
+    event: str
+    native_event: str | None
+    session_id: str | None
+    tool_use_id: str | None
+    cwd: str | None
+    transcript_path: str | None
+    tool: str | None
+    input: Any  # the agent's own arguments: a dict, but for Copilot CLI's patch tool, which takes a string
+    kind: str | None
+    command: str | None
+    files: list[FileChange]
+    paths: list[str]
+    path: str | None
+    content: str | None
+    url: str | None
+    mcp_server: str | None
+    mcp_tool: str | None
+    mcp_url: str | None
+    mcp_command: str | None
+    output: str | None
+    prompt: str | None
+    status: str | None
+    stop_active: bool
+    loop_count: int | None
+    raw: dict[str, Any]
+
+    def __init__(self, agent: str, event: str, **fields: Any) -> None:
+        for name in fields:
+            if name not in FIELDS:
+                raise TypeError(f"an Event has no field {name!r}")
+        self.__dict__.update(fields, agent=agent, event=event)
+
+    @classmethod
+    def lazy(cls, agent: str, event: str, source: Callable[[str], Any]) -> Event:
+        made = cls(agent, event)
+        made.__dict__["_source"] = source
+        return made
+
+    def _field(self, name: str) -> Any:
+        if name not in FIELDS:
+            raise AttributeError(f"an Event has no field {name!r}")
+        known = self.__dict__
+        if name == "paths":
+            ends = [end for change in self.files for end in (change.path, change.new_path) if end]
+            value: Any = list(dict.fromkeys(ends or ([known["path"]] if known.get("path") else [])))
+        elif name == "path":
+            value = self.paths[0] if self.paths else None
+        elif "_source" in known:
+            value = known["_source"](name)
+        else:
+            value = {"files": [], "raw": {}, "stop_active": False}.get(name)
+        known[name] = value
+        return value
+
+    if not TYPE_CHECKING:  # hidden, so that type checkers still catch a mistyped field
+        __getattr__ = _field
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON object that a handler in any language reads."""
+        fields = {name: getattr(self, name) for name in FIELDS}
+        return {"v": PROTOCOL_VERSION, **fields, "files": [change.to_dict() for change in self.files]}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Event:
+        from crosshook.runtime.files import FileChange
+
+        fields = {name: data[name] for name in FIELDS if name in data}
+        fields["files"] = [FileChange.from_dict(change) for change in data.get("files") or ()]
+        return cls(**fields)
+
+    def __repr__(self) -> str:
+        return f"Event(agent={self.agent!r}, event={self.event!r}, tool={self.tool!r})"
+
+
+FIELDS = tuple(Event.__annotations__)

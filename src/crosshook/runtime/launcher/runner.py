@@ -1,0 +1,114 @@
+"""Gives each hook its look at a call, under its deadline and in the journal."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from crosshook.runtime import state
+from crosshook.runtime.decision import Decision
+from crosshook.runtime.dispatch import Run
+from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
+from crosshook.runtime.launcher import script
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from crosshook.runtime.call import Call
+    from crosshook.runtime.dispatch import Trace
+    from crosshook.runtime.event import Event
+    from crosshook.runtime.launcher.hooklist import Hook, HookList
+    from crosshook.runtime.launcher.journal import Journal
+    from crosshook.runtime.setting import Setting
+
+TRIAL = "CROSSHOOK_TRIAL"  # set by `try` and `doctor`: show tracebacks, and store nothing
+_KILL_SECONDS = 1  # for stopping a spawned handler before the watchdog stops us
+
+
+class Runner:
+    """`past` holds the results that an earlier launcher journalled; they are replayed, so no hook runs twice."""
+
+    def __init__(
+        self, hooks: HookList, journal: Journal, runtime: str, ends_at: float, past: list[dict[str, Any]]
+    ) -> None:
+        self.hooks = hooks
+        self.journal = journal
+        self.runtime = runtime
+        self.ends_at = ends_at
+        self.past = past
+        self.trial = TRIAL in os.environ
+        self._by_name = {hook["name"]: hook for hook in hooks.hooks}
+
+    def look(self, name: str, call: Call) -> Run:
+        if self.past:
+            step = self.past.pop(0)
+            run = Run(name, step.get("said") and Decision.from_dict(step["said"]), step.get("failure"), step["ms"])
+        else:
+            run = self._fresh_look(self._by_name[name], call)
+        said = run.decision and run.decision.to_dict()
+        self.journal.note(ran=name, said=said, failure=run.failure, ms=run.milliseconds)
+        return run
+
+    def _fresh_look(self, hook: Hook, call: Call) -> Run:
+        started = time.time()
+        seconds = min(hook["timeout"], self.ends_at - started)
+        if seconds <= 0:
+            return Run(hook["name"], None, "had no time left to run")
+        self.journal.note(running=hook["name"], at=started)
+        self.journal.deadline(seconds)
+        try:
+            decision, failure = self._ask(hook, call.event(), seconds), None
+        except Exception as error:
+            fault = error if isinstance(error, Failure) else from_exception(error)
+            decision, failure = None, str(fault)
+            if self.trial:
+                os.write(self.journal.stderr, traceback_of(fault).encode("utf-8", "replace"))
+        return Run(hook["name"], decision, failure, round((time.time() - started) * 1000, 3))
+
+    def _ask(self, hook: Hook, event: Event, seconds: float) -> Decision:
+        os.chdir(self.hooks.base)
+        if "builtin" in hook:
+            module = _builtin(hook)
+            if not hasattr(module, "handle"):
+                return Decision.allow()
+            return consult(lambda event: module.handle(event, self._setting(module, event)), event)
+        code = script.compiled(os.path.join(self.hooks.base, hook["file"])) if "arguments" in hook else None
+        if code:
+            return script.run_script(code, hook["arguments"], event)
+        from crosshook.runtime.launcher.spawn import run_command
+
+        self.journal.deadline(seconds + _KILL_SECONDS)
+        return run_command(hook, event, seconds, self.runtime, self.trial)
+
+    def record(self, hooks: list[Hook], trace: Trace) -> None:
+        """Tells the built-ins that keep records. They are observers, so their faults stop nothing."""
+        for hook in hooks:
+            try:
+                module = _builtin(hook)
+                if hasattr(module, "record"):
+                    module.record(trace, self._setting(module, trace.event))
+            except Exception as error:
+                print(f'crosshook: hook "{hook["name"]}" {from_exception(error)}', file=sys.stderr)
+
+    def _setting(self, module: Any, event: Event) -> Setting:
+        from crosshook.runtime.setting import Setting
+
+        hooks = self.hooks
+        own_project = hooks.scope in ("project", "bound")
+        return Setting(
+            hooks.data["tables"].get(getattr(module, "TABLE", None), {}),
+            hooks.base if own_project else state.enclosing_repo(event.cwd or hooks.base),
+            scope="project" if own_project else hooks.scope,
+            base=hooks.base,
+            protected=hooks.data.get("protected", ()),
+            scripts=[os.path.join(hooks.base, hook["file"]) for hook in hooks.hooks if hook.get("file")],
+            trial=self.trial,
+        )
+
+
+def _builtin(hook: Hook) -> Any:
+    name = f"crosshook.runtime.builtins.{hook['builtin']}"
+    __import__(name)
+    return sys.modules[name]

@@ -1,0 +1,112 @@
+"""Runs a handler in any language: the Event on its stdin, one JSON object or exit 2 back."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+import subprocess
+import threading
+
+from crosshook.runtime import fastjson
+from crosshook.runtime.decision import Decision
+from crosshook.runtime.event import PROTOCOL_VERSION
+from crosshook.runtime.failure import Failure, frames_in, place
+from crosshook.runtime.payload import MAX_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from crosshook.runtime.event import Event
+    from crosshook.runtime.launcher.hooklist import Hook
+
+_DRAIN_SECONDS = 0.2  # a child of the handler may keep its pipes open
+_FALSE_DENIALS = r"^(\S+: )?(line )?\d+: (syntax error|unexpected EOF)|can't open file|cannot open \S+: No such file"
+
+
+def run_command(hook: Hook, event: Event, seconds: float, runtime: str, debug: bool) -> Decision:
+    if hook.get("file") and not os.path.exists(hook["file"]):
+        raise Failure("cannot be read (FileNotFoundError)")
+    inherited = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(entry)]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([runtime, *inherited]), "CROSSHOOK_AGENT": event.agent}
+    status, stdout, stderr = _communicate(hook["command"], fastjson.dumps(event.to_dict()) + "\n", environment, seconds)
+    if debug:
+        os.write(2, stderr.encode("utf-8", "replace"))
+    return _answer(status, stdout, stderr)
+
+
+def _communicate(command: str, text: str, environment: dict[str, str], seconds: float) -> tuple[int, str, str]:
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(
+        command, shell=True, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, bufsize=0, start_new_session=True
+    )
+    heard = bytearray(), bytearray()
+    jobs = [(_feed, child.stdin, text.encode()), (_collect, child.stdout, heard[0]), (_collect, child.stderr, heard[1])]
+    threads = [threading.Thread(target=job, args=arguments, daemon=True) for job, *arguments in jobs]  # type: ignore[arg-type]
+    waiter = threading.Thread(target=child.wait, daemon=True)  # wait(timeout) would poll, and answer late
+    for thread in (*threads, waiter):
+        thread.start()
+    waiter.join(seconds)
+    if waiter.is_alive():
+        if hasattr(os, "killpg"):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
+        raise Failure("passed its timeout")
+    for thread in threads[1:]:
+        thread.join(_DRAIN_SECONDS)
+    return child.returncode, heard[0].decode("utf-8-sig", "replace"), heard[1].decode("utf-8", "replace")
+
+
+def _feed(stream: Any, data: bytes) -> None:
+    rest = memoryview(data)
+    try:
+        with stream:
+            while rest:
+                rest = rest[stream.write(rest) :]
+    except OSError:
+        pass  # the handler answered without reading it all
+
+
+def _collect(stream: Any, into: bytearray) -> None:
+    while chunk := stream.read(1 << 16):
+        if len(into) < MAX_BYTES:
+            into += chunk
+
+
+def _answer(status: int, stdout: str, stderr: str) -> Decision:
+    # Shells and Python also exit 2 when the script is broken, and that must not pass for a deny at stop.
+    if status == 2 and not re.search(_FALSE_DENIALS, stderr, re.I | re.M):
+        return Decision.deny(stderr.strip())
+    said = _object_in(stdout)
+    if said and said.get("v") == PROTOCOL_VERSION and "failure" in said:
+        raise Failure(str(said["failure"]))
+    if status != 0:
+        raise Failure(_crash(status, stderr))
+    if said is None:
+        raise Failure("printed something other than one JSON object" if stdout.strip() else "ended with no answer")
+    try:
+        return Decision.from_dict(said)
+    except (TypeError, ValueError):
+        raise Failure('printed an object with no valid "outcome"') from None
+
+
+def _object_in(stdout: str) -> dict[str, Any] | None:
+    marked = f'{{"v": {PROTOCOL_VERSION}, '  # how `run` begins its line, whatever else the script printed
+    lines = [line for line in stdout.splitlines() if line.startswith(marked)]
+    try:
+        value = fastjson.loads(lines[0] if len(lines) == 1 else stdout)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _crash(status: int, stderr: str) -> str:
+    frames = frames_in(stderr)
+    raised = re.search(r"^([A-Za-z_][\w.]*)(:|$)", stderr.rpartition('  File "')[2].partition("\n")[2], re.M)
+    if frames and raised:
+        return f"raised {raised[1]}{place(reversed(frames))}"
+    if status in (126, 127):
+        return "could not be started: its program is missing or not executable"
+    killed = status < 0 or status > 128
+    return f"was killed by signal {abs(status) % 128}" if killed else f"exited with status {status} and no answer"

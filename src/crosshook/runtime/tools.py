@@ -1,0 +1,199 @@
+"""One meaning for a tool call, however the agent spells it."""
+
+from __future__ import annotations
+
+from crosshook.runtime.files import Edit, FileChange, absolute
+from crosshook.runtime.payload import lookup
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from crosshook.runtime.call import Call
+
+    Changes = tuple[list[FileChange], "str | None"]
+
+# Tried after a tool's own key, so that a renamed argument or a tool we have never seen does not hide a write.
+USUAL_KEYS = {
+    "command": ("command", "cmd", "script"),
+    "cwd": ("workdir", "cwd", "working_directory", "working_dir", "dir_path", "directory"),
+    "path": ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "filename", "file"),
+    "new_path": ("new_path", "destination"),
+    "content": ("content", "contents", "file_text", "new_source", "insert_text", "newCode", "code", "text"),
+    "old": ("old_string", "old_str", "oldString", "oldText", "old_text"),
+    "new": ("new_string", "new_str", "newString", "newText", "new_text"),
+    "edits": ("edits", "replacements", "changes"),
+    "patch": ("patch", "patchText", "input", "command"),
+    "url": ("url", "urls", "uri"),
+}
+_PATCH_START = "*** Begin Patch"
+
+
+def spec_of(call: Call) -> dict[str, Any]:
+    name = call.tool or ""
+    spec = call.dialect.tools.get(name)
+    if call.text("mcp_server"):
+        return {"kind": "mcp"}
+    if spec is None:
+        return {"kind": "mcp" if _split_mcp_name(call) else "other"}
+    return spec
+
+
+def key_for(role: str, spec: dict[str, Any], arguments: Any) -> str | None:
+    """The name under which these arguments hold the command, the path, and so on."""
+    if isinstance(arguments, dict):
+        for key in (spec.get(role), *USUAL_KEYS[role]):
+            if key and arguments.get(key) is not None:
+                return str(key)
+    return None
+
+
+def _argument(role: str, spec: dict[str, Any], arguments: Any) -> Any:
+    key = key_for(role, spec, arguments)
+    return arguments[key] if key else None
+
+
+def _text(role: str, spec: dict[str, Any], arguments: Any) -> str | None:
+    value = _argument(role, spec, arguments)
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+        return "\n".join(value)
+    from crosshook.runtime import fastjson
+
+    return fastjson.dumps(value)
+
+
+def patch_text(spec: dict[str, Any], arguments: Any) -> str | None:
+    if spec["kind"] not in ("edit", "other"):
+        return None
+    if isinstance(arguments, str) and spec["kind"] == "edit":
+        return arguments
+    text = _text("patch", spec, arguments)
+    return text if text and ("patch" in spec or text.lstrip().startswith(_PATCH_START)) else None
+
+
+def command(spec: dict[str, Any], arguments: Any) -> str | None:
+    if spec["kind"] != "shell":
+        return patch_text(spec, arguments)
+    value = arguments if isinstance(arguments, (str, list)) else _argument("command", spec, arguments)
+    if isinstance(value, list):
+        import shlex
+
+        return shlex.join(map(str, value))
+    return None if value is None else str(value)
+
+
+def url(spec: dict[str, Any], arguments: Any) -> str | None:
+    if spec["kind"] != "fetch":
+        return None
+    words = (_text("url", spec, arguments) or "").split()
+    # Gemini CLI's fetch tool takes a prompt with the addresses somewhere in it.
+    found = [word[word.index("http") :].rstrip(".,;)>\"'") for word in words if "http://" in word or "https://" in word]
+    return words[0] if len(words) == 1 else next(iter(found), None)
+
+
+def mcp_field(call: Call, name: str) -> str | None:
+    spec = call.tool_spec()
+    if spec["kind"] != "mcp":
+        return None
+    arguments = call.arguments()
+    if name in spec and isinstance(arguments, dict):
+        return str(arguments.get(spec[name]) or "") or None
+    given = call.text(name)
+    if given and name == "mcp_command" and isinstance(call.value("mcp_arguments"), list):
+        return command({"kind": "shell"}, [given, *call.value("mcp_arguments")])
+    if given or name not in ("mcp_server", "mcp_tool"):
+        return given
+    server, tool = _split_mcp_name(call) or (None, call.tool)
+    return server if name == "mcp_server" else tool
+
+
+def _split_mcp_name(call: Call) -> tuple[str | None, str] | None:
+    naming, name = call.dialect.data.get("mcp"), call.tool or ""
+    if not naming or not name.startswith(naming["prefix"]):
+        return None
+    rest, separator = name[len(naming["prefix"]) :], naming.get("separator")
+    server = call.text("mcp_server")
+    if separator and server and rest.startswith(server + separator):
+        return server, rest[len(server + separator) :]
+    if separator and separator in rest:
+        server, _, tool = rest.partition(separator)
+        return server, tool
+    return (None, rest) if naming["prefix"] else None
+
+
+def changes(call: Call) -> Changes:
+    cwd = call.text("cwd")
+    if call.tool is None:
+        described = call.spec.get("file")
+        holder = lookup(call.payload, described["in"]) if described and "in" in described else call.payload
+        files = _file_changes(described, holder) if described else []
+        return _with_content([file for file in files if file.path], cwd)
+    spec, arguments = call.tool_spec(), call.arguments()
+    if spec["kind"] == "shell":
+        from crosshook.runtime.shell.writes import shell_changes
+
+        folder = _text("cwd", spec, arguments)
+        return shell_changes(command(spec, arguments) or "", absolute(folder, cwd) if folder else cwd)
+    patch = patch_text(spec, arguments)
+    if patch is not None:
+        from crosshook.runtime.patch import read_patch
+
+        files, understood = read_patch(patch)
+        files, content = _with_content([*files, *filter(_writes, _file_changes(spec, arguments))], cwd)
+        return files, content if understood else patch
+    if not isinstance(arguments, dict):
+        return [], str(arguments) if spec["kind"] in ("write", "edit") else None
+    if spec["kind"] == "mcp":
+        wrapper = spec.get("arguments") or call.dialect.data.get("mcp", {}).get("arguments")
+        arguments = arguments[wrapper] if isinstance(arguments.get(wrapper), dict) else arguments
+    return _with_content(_file_changes(spec, arguments), cwd)
+
+
+def _writes(change: FileChange) -> bool:
+    return change.content is not None
+
+
+def _file_changes(spec: dict[str, Any], arguments: Any) -> list[FileChange]:
+    """A change whose path is empty is text on its way to a place that the call does not name."""
+    kind = spec.get("kind")
+    paths = _argument("path", spec, arguments)
+    paths = [str(path) for path in (paths if isinstance(paths, list) else [paths]) if path]
+    action = spec.get("action") or ("read" if kind in ("read", "search") else None)
+    if kind == "fetch" and not action:
+        return []
+    if action:
+        return [FileChange(path, action, _text("new_path", spec, arguments)) for path in paths]
+    path = paths[0] if paths else ""
+    content = _text("content", spec, arguments)
+    edited = _edited_files(spec, arguments, path)
+    if kind in ("mcp", "other") and not spec.keys() & {"content", "new"}:
+        edited = [change for change in edited if change.path]
+        if not path or content is None:
+            return edited
+    if content is not None or not edited:
+        whole = kind != "edit"
+        inserted = [] if whole or content is None else [Edit("", content)]
+        edited.insert(0, FileChange(path, "write" if whole else "edit", None, content, inserted))
+    return edited
+
+
+def _edited_files(spec: dict[str, Any], arguments: Any, path: str) -> list[FileChange]:
+    listed = _argument("edits", spec, arguments)
+    if isinstance(listed, str):  # models sometimes send the list as JSON text, and agents accept it
+        return [FileChange(path, "edit", None, listed)]
+    by_path: dict[str, list[Edit]] = {}
+    for item in (arguments, *(listed if isinstance(listed, list) else ())):
+        new = _text("new", spec, item)
+        if new is None and item is not arguments:
+            new = _text("content", spec, item)
+        if new is not None:
+            edits = by_path.setdefault(_text("path", spec, item) or path, [])
+            edits.append(Edit(_text("old", spec, item) or "", new))
+    return [FileChange(name, "edit", None, "\n".join(e.new for e in edits), edits) for name, edits in by_path.items()]
+
+
+def _with_content(files: list[FileChange], cwd: str | None) -> Changes:
+    texts = [file.content for file in files if file.content is not None]
+    return [file.resolved(cwd) for file in files if file.path], "\n".join(texts) if texts else None
