@@ -11,8 +11,8 @@ BEGIN = "<!-- crosshook:begin -->"
 END = "<!-- crosshook:end -->"
 
 # A marker counts only on a line of its own, so prose may mention one.
-_MARKER = r"^[ \t]*+<!--[ \t]*+crosshook:(?P<marker>begin|end)[ \t]*+-->[ \t\r]*+$"
-_MARKER_OR_FENCE = re.compile(_MARKER + r"|^ {0,3}(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)", re.M | re.I)
+_MARKER = re.compile(r"^[ \t]*+<!--[ \t]*+crosshook:(?P<marker>begin|end)[ \t]*+-->[ \t\r]*+$", re.M | re.I)
+_MARKER_OR_FENCE = re.compile(_MARKER.pattern + r"|^ {0,3}(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)", re.M | re.I)
 
 
 def _markers(text: str) -> list[re.Match[str]]:
@@ -26,9 +26,9 @@ def _markers(text: str) -> list[re.Match[str]]:
             if len(found) % 2 == 0:
                 fence, before_fence = match["fence"], len(found)
         elif match["fence"].startswith(fence) and not match["info"].strip():
-            shown = len(found) - before_fence
+            following = _MARKER.search(text, match.end()) if (len(found) - before_fence) % 2 else None
             # A fence that the user left open is closed by one inside our block; the end marker is then still to come.
-            if shown % 2 == 0 or END not in text[match.end() :]:
+            if following is None or following["marker"].lower() != "end":
                 del found[before_fence:]
             fence = ""
     return found
@@ -50,7 +50,7 @@ def _find(text: str) -> tuple[re.Match[str], re.Match[str]] | None:
 def put_block(text: str, body: str) -> str:
     """`text` must be empty or end in a newline, unless it has a block already."""
     body = body.replace("\r\n", "\n").replace("\r", "\n").strip("\n") + "\n"
-    if re.search(_MARKER, body, re.M | re.I):
+    if _MARKER.search(body):
         raise Flaw("the text to be written holds a crosshook marker", advice="Take the marker out of that text")
     pair = _find(text)
     if pair is None:

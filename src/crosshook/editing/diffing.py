@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import re
-from os.path import commonprefix
 
 from crosshook.editing.claims import Change
 from crosshook.editing.text import decode
@@ -20,6 +19,11 @@ def _lines(change: Change, data: bytes | None) -> list[str]:
     return re.findall(r".*\n|.+", _CONTROL.sub("\ufffd", text.replace("\r\n", "\n")))
 
 
+def _shared_lead(before: list[str], after: list[str]) -> int:
+    differing = (index for index, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
+    return next(differing, min(len(before), len(after)))
+
+
 def unified(change: Change, name: str) -> str:
     old_name = "/dev/null" if change.before is None else "a/" + name.lstrip("/")
     new_name = "/dev/null" if change.after is None else "b/" + name.lstrip("/")
@@ -29,8 +33,8 @@ def unified(change: Change, name: str) -> str:
     except CrosshookError:
         return f"Binary files {old_name} and {new_name} differ\n"
     # difflib is quadratic, and most of a large file is untouched.
-    head = max(len(commonprefix([before, after])) - _CONTEXT, 0)
-    tail = max(len(commonprefix([before[head:][::-1], after[head:][::-1]])) - 2 * _CONTEXT, 0)
+    head = max(_shared_lead(before, after) - _CONTEXT, 0)
+    tail = max(_shared_lead(before[head:][::-1], after[head:][::-1]) - 2 * _CONTEXT, 0)
     lines = difflib.unified_diff(before[head : len(before) - tail], after[head : len(after) - tail], n=_CONTEXT)
     for line in list(lines)[2:]:
         if line.startswith("@@"):

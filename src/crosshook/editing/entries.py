@@ -69,7 +69,7 @@ class Reconciler:
             if elements and all(_marked(element, marker) and not _guests(element, marker) for element in elements):
                 ours.add(keys)
                 self.containers.add(keys)
-        for keys in {keys[:depth] for keys in self.containers for depth in range(len(keys))}:
+        for keys in {inner[:depth] for inner in self.containers for depth in range(len(inner))}:
             if self._only(keys, ours):
                 self.containers.add(keys)
         whole = () in self.containers

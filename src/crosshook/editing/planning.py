@@ -61,6 +61,10 @@ def _inside(path: Path, folder: Path) -> bool:
     return os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), ""))
 
 
+def _with_parents(folders: set[Path]) -> set[Path]:
+    return folders.union(*(folder.parents for folder in folders))
+
+
 def _check_names(old: Ledger, ledger: Path, confine: bool) -> None:
     for name in [*old.files, *old.folders]:
         parts = name.replace("\\", "/").lower().split("/")
@@ -135,16 +139,18 @@ class _Planner:
         in_our_folder = self.ledger.parent != self.root and _inside(file.path, self.ledger.parent)
         return in_our_folder or (bool(file.old.owned) and b"crosshook" in data)
 
-    def folders(self, old: Ledger, kept: Iterable[Path], changes: Iterable[Change]) -> tuple[set[str], list[Path]]:
+    def folders(self, old: Ledger, kept: Iterable[Path], changes: list[Change]) -> tuple[set[str], list[Path]]:
         """The folders of our making that are still needed, and those that no longer are."""
         ours = {self.root / name for name in old.folders}
         for change in changes:
             if change.before is None:
                 ours.update(folder for folder in change.path.parents if not os.path.lexists(folder))
-        ours.add(self.ledger.parent)
-        needed = {folder for parent in {path.parent for path in kept} for folder in (parent, *parent.parents)}
+        home = self.ledger.parent  # it and all within are ours, so they need no record
+        touched = {(self.root / name).parent for name in old.files} | {change.path.parent for change in changes}
+        ours.update(folder for folder in _with_parents(touched | {home}) if folder.is_relative_to(home))
+        needed = _with_parents({path.parent for path in kept})
         ours -= {self.root, *self.root.parents}
-        names = {_name(folder, self.root) for folder in ours & needed if folder != self.ledger.parent}
+        names = {_name(folder, self.root) for folder in ours & needed if not folder.is_relative_to(home)}
         spent = (folder for folder in ours - needed if not self.confine or _inside(folder, self.root))
         return names, sorted(spent, reverse=True)
 

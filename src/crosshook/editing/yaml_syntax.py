@@ -42,6 +42,12 @@ class _AnyTag(SafeConstructor):
 _AnyTag.add_constructor(None, lambda _, node: f"{node.tag} {node.value if isinstance(node.value, str) else ''}")
 
 
+def _name(key: re.Match[str]) -> str:
+    if not key[1]:
+        return key[2].rstrip()
+    return str(YAML(typ="safe", pure=True).load(key[1])) if re.search(r"\\|''", key[1]) else key[1][1:-1]
+
+
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_inline(key)}: {_inline(inner)}" for key, inner in value.items()) + "}"
@@ -59,7 +65,7 @@ def _lines(key: str | None, value: Any, unit: int) -> list[str]:
     if not value or not isinstance(value, dict | list):
         return [f"{lead} {_inline(value)}"]
     entries = value.items() if isinstance(value, dict) else ((None, element) for element in value)
-    inner = [line for entry in entries for line in _lines(*entry, unit)]
+    inner = [line for name, member in entries for line in _lines(name, member, unit)]
     if key is None:
         return ["- " + inner[0], *("  " + line for line in inner[1:])]
     return [lead, *(" " * unit + line for line in inner)]
@@ -80,7 +86,7 @@ class _YamlFlow(Flow):
         match = _KEY.match(text, start)
         if match is None:
             return "", start
-        return (match[1][1:-1] if match[1] else match[2].rstrip()), skip(_NOTHING, text, match.end())
+        return _name(match), skip(_NOTHING, text, match.end())
 
     def render(self, text: str, key: str | None, value: Any, indent: str | None) -> str:
         return _inline(value) if key is None else f"{_inline(key)}: {_inline(value)}"
@@ -107,7 +113,7 @@ def _entries(text: str, parent: _Entry) -> list[_Entry]:
             last.end = line.end() + 1
             continue
         key = None if is_dash else _KEY.match(text, line.start(2))
-        name = None if is_dash else "" if key is None else key[1][1:-1] if key[1] else key[2].rstrip()
+        name = None if is_dash else "" if key is None else _name(key)
         found.append(_Entry(line.start(), key.end() if key else line.start(2) + 1, line.end() + 1, column, name))
     return found
 
