@@ -99,6 +99,10 @@ def answer(payload: Payload, handler: Handler, agent: str | None, environment: M
         if call.event_name not in GATE_EVENTS:
             return encode(Decision.allow(), call, f"crosshook: the handler {failure}.")
         decision = Decision.deny(f"crosshook: the handler {failure}, so this is blocked until a person mends it.")
+    return answer_call(call, decision)
+
+
+def answer_call(call: Call, decision: Decision) -> Reply:
     return encode(degraded(decision, call), call)
 
 

@@ -69,6 +69,8 @@ def _verdict(runs: list[Run], rewrites: dict[str, Decision], call: Call) -> Deci
     if not rewrites:
         return combine(decisions)
     # A rewrite left over is one that could not be applied, so the user is asked about the call as the rest left it.
-    decisions = [Decision.escalate(d.reason or "", d.evidence, d.context) if d.outcome == TRANSFORM else d for d in decisions]
+    decisions = [
+        Decision.escalate(d.reason or "", d.evidence, d.context) if d.outcome == TRANSFORM else d for d in decisions
+    ]
     whole = {"updated_input": call.arguments(), "command": None, "content": None, "path": None}
     return combine([*(rewrite.replace(**whole) for rewrite in rewrites.values()), *decisions])

@@ -12,5 +12,7 @@ def native_event(payload: dict[str, Any]) -> str | None:
     if isinstance(name, str):
         return name
     if "toolName" in payload:
-        return "PostToolUse" if "toolResult" in payload else "PostToolUseFailure" if "error" in payload else "PreToolUse"
+        return (
+            "PostToolUse" if "toolResult" in payload else "PostToolUseFailure" if "error" in payload else "PreToolUse"
+        )
     return "UserPromptSubmit" if "prompt" in payload else None

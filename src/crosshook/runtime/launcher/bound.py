@@ -58,7 +58,12 @@ class PinnedImports:
         origin = spec and spec.origin
         installed = (sys.prefix, sys.base_prefix)  # a virtual environment may lie in the repo
         ours = name.partition(".")[0] == "crosshook"
-        if origin and not ours and _inside(origin, self._base) and not any(_inside(origin, folder) for folder in installed):
+        if (
+            origin
+            and not ours
+            and _inside(origin, self._base)
+            and not any(_inside(origin, folder) for folder in installed)
+        ):
             relative = os.path.relpath(os.path.realpath(origin), self._base).replace(os.sep, "/")
             if not self._pins.get(relative):
                 raise ImportError(f"{relative} is not pinned; run: crosshook sync --bind")

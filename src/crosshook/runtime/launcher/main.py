@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from crosshook.runtime.reply import Reply
 
 OWN_SECONDS = 5  # for reading the payload, and again for answering
-STALE = "crosshook: crosshook.toml has changed since the last sync, so the earlier hooks still rule. Run: crosshook sync"
+STALE = (
+    "crosshook: crosshook.toml has changed since the last sync, so the earlier hooks still rule. Run: crosshook sync"
+)
 
 
 def main(folder: str, arguments: list[str]) -> NoReturn:
@@ -101,7 +103,10 @@ class _Launch:
         changed = bound.changed_file(self.hooks.base, self.hooks.data["pins"])
         sys.meta_path.insert(-1, bound.PinnedImports(self.hooks))
         rebind = "review the change, then run: crosshook sync --bind"
-        return due, f"was not run, as {changed} has changed since this repo was bound; {rebind}" if changed else obstacle
+        return (
+            due,
+            f"was not run, as {changed} has changed since this repo was bound; {rebind}" if changed else obstacle,
+        )
 
     def _judge(self, call: Call, due: list[Hook], obstacle: str | None) -> Reply:
         os.environ[NESTED] = "1"

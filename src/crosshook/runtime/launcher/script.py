@@ -63,7 +63,9 @@ def _execute(code: CodeType, arguments: list[str]) -> None:
     module = type(sys)("__main__")
     module.__file__ = code.co_filename
     _finished.append(module)
-    folder = os.path.dirname(os.path.realpath(code.co_filename) if os.path.islink(code.co_filename) else code.co_filename)
+    folder = os.path.dirname(
+        os.path.realpath(code.co_filename) if os.path.islink(code.co_filename) else code.co_filename
+    )
     before = (sys.argv, sys.path[:], sys.stdout, sys.stderr, sys.modules["__main__"])
     loaded = set(sys.modules)
     sys.argv, sys.modules["__main__"] = [code.co_filename, *arguments], module

@@ -1,0 +1,31 @@
+"""The flags that commands share."""
+
+from __future__ import annotations
+
+import argparse
+
+from crosshook.config import Scope
+from crosshook.errors import CrosshookError
+
+
+def add_common(parser: argparse.ArgumentParser, *, writes: bool = False, user: bool = False) -> None:
+    """`--repo` and `--json`; `--dry-run` for a command that writes; `--user` where it applies."""
+    parser.add_argument("--repo", metavar="DIR", help="the project (default: the enclosing repo)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    if writes:
+        parser.add_argument("--dry-run", action="store_true", help="show a diff, and write nothing")
+    if user:
+        parser.add_argument("--user", action="store_true", help="your own config, for every project")
+
+
+def add_list(parser: argparse.ArgumentParser, flag: str, metavar: str, help: str) -> None:
+    """A list that takes spaces, commas, or the flag again. `wiring.agents.select` reads one of agents."""
+    parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=metavar, help=help)
+
+
+def scope_of(args: argparse.Namespace) -> Scope:
+    if not getattr(args, "user", False):
+        return Scope.project(args.repo)
+    if args.repo is not None:
+        raise CrosshookError("--user and --repo name different places; give one of them")
+    return Scope.home()

@@ -1,0 +1,54 @@
+"""Whose crosshook.toml: a project's, or the user's."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from crosshook.errors import CrosshookError
+from crosshook.runtime.state import enclosing_repo
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`root` holds crosshook.toml and `.crosshook/`."""
+
+    root: Path
+    user: bool = False
+
+    @classmethod
+    def project(cls, folder: str | Path | None = None) -> Scope:
+        """The given folder, or else the repo that encloses the working folder."""
+        root = Path(enclosing_repo(os.getcwd()) if folder is None else folder).expanduser()
+        if not root.is_dir():
+            raise CrosshookError(f"{root} is not a folder")
+        return cls(root.resolve())
+
+    @classmethod
+    def home(cls) -> Scope:
+        return cls(home_path("~/.config/crosshook"), user=True)
+
+    @property
+    def source(self) -> Path:
+        return self.root / "crosshook.toml"
+
+    @property
+    def folder(self) -> Path:
+        return self.root / ".crosshook"
+
+    def shown(self, path: Path) -> str:
+        """A path as it is printed: from the project's root, or from `~`."""
+        for base, prefix in ((Path.home(), "~/"),) if self.user else ((self.root, ""), (Path.home(), "~/")):
+            if path.is_relative_to(base):
+                return prefix + path.relative_to(base).as_posix()
+        return str(path)
+
+
+def home_path(path: str, moved_by: dict[str, str] | None = None) -> Path:
+    """Expands `~/...`. `moved_by` maps a variable to the folder that it moves, such as CODEX_HOME to ~/.codex."""
+    for variable, folder in {**(moved_by or {}), "XDG_CONFIG_HOME": "~/.config"}.items():
+        moved = os.environ.get(variable, "")
+        if os.path.isabs(moved) and f"{path}/".startswith(f"{folder}/"):
+            return Path(moved + path[len(folder) :])
+    return Path.home() / path.removeprefix("~/")

@@ -1,0 +1,123 @@
+"""How each agent is wired, as its folder's wiring.toml says."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from crosshook.config import Scope
+from crosshook.config.hooks import ALL, names
+from crosshook.config.scope import home_path
+from crosshook.errors import CrosshookError
+from crosshook.runtime import dialect as dialects
+from crosshook.runtime.dialect import Dialect, agent_ids
+
+DETECTED = "detected"
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    path: Path
+    keys: tuple[str, ...]  # where the events stand in it
+
+
+@dataclass(frozen=True)
+class Agent:
+    """adapters/_schemas/wiring.json describes `data`."""
+
+    id: str
+    data: dict[str, Any]
+
+    @property
+    def dialect(self) -> Dialect:
+        return dialects.load(self.id)
+
+    @property
+    def folder(self) -> Path:
+        return Path(dialects.ADAPTERS, self.id)
+
+    @property
+    def host(self) -> Agent:
+        """The agent whose entry serves this one: itself, unless the two share a hook file."""
+        return agent(self.data.get("shares", self.id))
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        return dict(self.host.data.get("entry", {}))
+
+    @property
+    def has_hooks(self) -> bool:
+        return bool(self.dialect.events)
+
+    @property
+    def home_only(self) -> bool:
+        return self.has_hooks and "project" not in self.host.data
+
+    @property
+    def root_only(self) -> bool:
+        """It skips a project's hooks when started in a subfolder."""
+        return bool(self.data.get("root_only"))
+
+    def home_path(self, path: str) -> Path:
+        """Expands `~/...`, minding the variables that move this agent's folder."""
+        return home_path(path, self.host.data.get("moved_by"))
+
+    def config_file(self, scope: Scope) -> ConfigFile | None:
+        table = self.host.data.get("user" if scope.user else "project")
+        if table is None:
+            return None
+        if scope.user:
+            return ConfigFile(self.home_path(table["file"]), tuple(table["keys"]))
+        from crosshook.editing import read_data
+
+        # Where the agent has a file that silences the usual one, that is the file in force.
+        preferred = read_data(scope.root / table["unless"]) if "unless" in table else None
+        in_force = isinstance(preferred, dict) and preferred.get(table["keys"][0])
+        return ConfigFile(scope.root / table["unless" if in_force else "file"], tuple(table["keys"]))
+
+    def program(self) -> str | None:
+        return next(filter(None, map(shutil.which, self.data.get("programs", ()))), None)
+
+    def is_installed(self) -> bool:
+        """Its program is on PATH, or its folder is in the user's home."""
+        return bool(self.program()) or any(os.path.isdir(self.home_path(path)) for path in self.data.get("folders", ()))
+
+
+@cache
+def agent(agent_id: str) -> Agent:
+    return Agent(agent_id, tomllib.loads(Path(dialects.ADAPTERS, agent_id, "wiring.toml").read_text("utf-8")))
+
+
+def every_agent() -> list[Agent]:
+    return [agent(agent_id) for agent_id in agent_ids()]
+
+
+def choose(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Ids from the command line, with `detected` looked up. `all` stays as it is."""
+    words = names(given, (*agent_ids(), ALL, DETECTED), "agent")
+    if not words:
+        raise CrosshookError(f"name the agents: {ALL}, {DETECTED}, or ids joined by commas")
+    found = [each.id for each in every_agent() if each.is_installed()] if DETECTED in words else []
+    return tuple(dict.fromkeys([*(word for word in words if word != DETECTED), *found]))
+
+
+def select(given: str | Iterable[str]) -> list[str]:
+    """As `choose`, with `all` spelled out."""
+    chosen = choose(given)
+    return agent_ids() if ALL in chosen else list(chosen)
+
+
+def reached(listed: Iterable[str], scope: Scope) -> list[Agent]:
+    """The agents that a hook's list wires. In a project, `all` leaves out those with home config only."""
+    ids = set(listed)
+    return [
+        each
+        for each in every_agent()
+        if each.has_hooks and (each.id in ids or (ALL in ids and (scope.user or not each.home_only)))
+    ]

@@ -1,0 +1,147 @@
+"""Adds hooks to crosshook.toml and takes them out, then syncs."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from crosshook.config import Hook, Scope, Source
+from crosshook.config.hooks import ALL, names, script_in, words_of
+from crosshook.errors import CrosshookError, unknown
+from crosshook.runtime.dialect import agent_ids
+from crosshook.runtime.event import EVENTS, KINDS
+from crosshook.wiring.agents import agent, choose, reached
+from crosshook.wiring.sync import Outcome, sync
+
+Names = str | Iterable[str]
+
+
+def install(
+    agents: Names,
+    command: str,
+    *,
+    scope: Scope | None = None,
+    events: Names = (),
+    tools: Names = (),
+    name: str | None = None,
+    timeout: float | None = None,
+    on_error: str | None = None,
+    dry_run: bool = False,
+) -> Outcome:
+    """Wires a hook. A name that exists is updated: it keeps what is not given here, and gains these agents."""
+    scope = scope or Scope.project()
+    _refuse_nested(scope)
+    given = {
+        "name": name,
+        "command": _anchored(command.strip(), scope),
+        "events": list(names(events, EVENTS, "event")) or None,
+        "tools": list(names(tools, KINDS, "kind of tool")) or None,
+        "timeout": int(timeout) if timeout is not None and float(timeout).is_integer() else timeout,
+        "on_error": on_error,
+    }
+    table = {key: value for key, value in given.items() if value is not None}
+    hook = Hook.from_table(table)
+    named = names(agents, (*agent_ids(), ALL, "detected"), "agent")
+    # An agent with home config only is wired when it is named, not when it is merely found.
+    chosen = [
+        each
+        for each in choose(named)
+        if each == ALL or (agent(each).has_hooks and (scope.user or each in named or not agent(each).home_only))
+    ]
+    if not chosen:
+        return sync(scope, lambda _: None, dry_run=True)
+    bind = [each for each in chosen if each != ALL and agent(each).home_only and not scope.user]
+    outcome = sync(scope, lambda source: add_hook(source, chosen, table), dry_run=dry_run, bind=bind)
+    if not scope.user and any(os.path.isabs(word) for word in words_of(hook.command)):
+        outcome.notes.append(f'Hook "{hook.name}" names an absolute path, so it will not work in other clones.')
+    return outcome
+
+
+def add_hook(source: Source, agents: Iterable[str], table: dict[str, Any]) -> None:
+    hook = Hook.from_table(table)
+    index = _index_of(source, hook.name)
+    if index is None:
+        first = {"name": hook.name, "command": hook.command, "agents": _tidied(agents, source.config.scope)}
+        source.append(("hook",), first | {"events": list(hook.events)} | table)
+        return
+    old = Hook.from_table(source.data["hook"][index])
+    merged = _tidied([*old.agents, *agents], source.config.scope)
+    changes = table | ({"agents": merged} if set(merged) != set(old.agents) else {})
+    for key, value in changes.items():
+        if (key == "name" and key not in source.data["hook"][index]) or _differs(value, getattr(old, key)):
+            source.set(("hook", index, key), value)
+
+
+def uninstall(agents: Names, *, scope: Scope | None = None, name: str | None = None, dry_run: bool = False) -> Outcome:
+    """Takes these agents off every hook, or off the named one. A hook with no agent left goes."""
+    chosen = choose(agents)
+
+    def edit(source: Source) -> None:
+        if name is not None and _index_of(source, name) is None:
+            known = [hook.name for hook in source.config.hooks]
+            raise unknown("hook", name, known) if known else CrosshookError(f'there is no hook "{name}", nor any other')
+        remove_hooks(source, chosen, name)
+
+    return sync(scope or Scope.project(), edit, dry_run=dry_run)
+
+
+def remove_hooks(source: Source, agents: Iterable[str], name: str | None = None) -> None:
+    leaving = set(agents)
+    hooks = [Hook.from_table(table) for table in source.data.get("hook", ())]
+    for index, hook in reversed(list(enumerate(hooks))):
+        now = [each.id for each in reached(hook.agents, source.config.scope)]
+        staying = [] if ALL in leaving else [each for each in now if each not in leaving]
+        if name in (None, hook.name) and not staying:
+            source.remove(("hook", index))
+        elif name in (None, hook.name) and staying != now:
+            source.set(("hook", index, "agents"), staying)
+
+
+def _differs(given: Any, held: Any) -> bool:
+    return bool((tuple(given) if isinstance(given, list) else given) != held)
+
+
+def _index_of(source: Source, name: str) -> int | None:
+    tables = source.data.get("hook", ())
+    return next((index for index, table in enumerate(tables) if Hook.from_table(table).name == name), None)
+
+
+def _tidied(agents: Iterable[str], scope: Scope) -> list[str]:
+    listed = list(dict.fromkeys(agents))
+    covered = {each.id for each in reached([ALL], scope)} if ALL in listed else set()
+    return sorted((each for each in listed if each not in covered), key=lambda each: each != ALL)
+
+
+def _anchored(command: str, scope: Scope) -> str:
+    """The command as it must read from the scope's root, where handlers run. It was typed in the working folder."""
+    words = words_of(command)
+    script = script_in(command)
+    for word in dict.fromkeys(words):
+        typed = Path(os.path.abspath(word))
+        if word != script and not ("/" in word and typed.is_file()):
+            continue
+        inside = Path(os.path.realpath(typed.parent), typed.name)
+        if scope.user:
+            moved = word if (scope.root / word).exists() and not typed.exists() else typed.as_posix()
+        elif inside.is_relative_to(scope.root) and (os.path.isabs(word) or not (scope.root / word).exists()):
+            moved = inside.relative_to(scope.root).as_posix() if typed.exists() or os.path.isabs(word) else word
+        else:
+            moved = typed.as_posix() if typed.exists() and not (scope.root / word).exists() else word
+        if moved != word:
+            moved = f"./{moved}" if word == words[0] and "/" not in moved else moved
+            spelling = next((s for s in (f"'{word}'", f'"{word}"', word.replace(" ", "\\ ")) if s in command), word)
+            command = command.replace(spelling, shlex.quote(moved), 1)
+    return command
+
+
+def _refuse_nested(scope: Scope) -> None:
+    """An entry starts the nearest `.crosshook`, so a second one below would stand in for the repo's own."""
+    if scope.user or (scope.root / ".git").exists():
+        return
+    top = next((folder for folder in scope.root.parents if (folder / ".git").exists()), None)
+    for folder in scope.root.parents:
+        if top and folder.is_relative_to(top) and (folder / ".crosshook/hook.sh").exists():
+            raise CrosshookError(f"{folder} is already wired, and hooks here would hide its own. Use --repo {folder}")

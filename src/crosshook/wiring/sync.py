@@ -1,0 +1,156 @@
+"""Makes the files match crosshook.toml. Every command that writes goes through here."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crosshook.config import Config, Scope, Source, load
+from crosshook.config.loading import parse
+from crosshook.editing import Change, Claim, Plan, apply, locked, plan, read_data
+from crosshook.errors import CrosshookError
+from crosshook.runtime.state import source_checksum
+from crosshook.wiring import binding as bindings
+from crosshook.wiring.hooks import Wiring
+
+# The feature that answers for each table, with a `contribute(config, scope) -> Contribution`. Features call `sync`,
+# so they are named here and not imported.
+CONTRIBUTORS = {
+    "instructions": "crosshook.instructions.claims",
+    "permissions": "crosshook.permissions.claims",
+    "mcp": "crosshook.parts.claims",
+    "skill": "crosshook.parts.claims",
+    "command": "crosshook.parts.claims",
+    "subagent": "crosshook.parts.claims",
+}
+
+
+@dataclass
+class Contribution:
+    """`notes` are for the user to read. A finding, such as a rule that cannot be expressed, makes the exit code 1."""
+
+    claims: list[Claim] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Outcome:
+    """What a sync did, or with `dry_run` would do."""
+
+    wiring: Wiring
+    plans: list[Plan]
+    bound: list[str]  # the agents bound to this repo on this machine, and working
+    notes: list[str]
+    findings: list[str]
+
+    @property
+    def config(self) -> Config:
+        return self.wiring.config
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for each in self.plans for change in each.changes]
+
+    def diff(self) -> str:
+        return "".join(each.diff() for each in self.plans)
+
+
+def sync(
+    scope: Scope,
+    edit: Callable[[Source], None] | None = None,
+    *,
+    dry_run: bool = False,
+    bind: bool | Iterable[str] = False,
+    unbind: Iterable[str] = (),
+) -> Outcome:
+    """Applies `edit` to crosshook.toml, then plans and writes everything, under one lock. On an error, nothing.
+
+    `bind` is True for every agent that needs a bound entry, or names some. Without it a binding is renewed only when
+    it was sound and `edit` is the sole change, so that nothing pulled is ever pinned unasked.
+    """
+    if bind is True and scope.user:
+        raise CrosshookError("--bind ties a project's hooks to this machine; it has no meaning with --user")
+    with _locks(scope, writing=not dry_run, home=bool(bind) or bool(edit and bindings.binding_of(scope))):
+        config = before = load(scope)
+        if edit:
+            source = Source(before)
+            edit(source)
+            config = parse(scope, source.result())
+        wiring = Wiring.of(config)
+        gathered = _gather(wiring)
+        plans = [
+            plan(
+                gathered.claims,
+                root=Path.home() if scope.user else scope.root,
+                ledger=scope.folder / "ledger.json",
+                extra=[Change(scope.source, before.raw, config.raw)],
+                confine=not scope.user,
+                former=Wiring.of(before).claims() if edit and not (scope.folder / "ledger.json").exists() else (),
+            )
+        ]
+        bound, rebinding = _binding(wiring, before, bool(edit), bind, set(unbind), plans[0], gathered.notes)
+        plans += rebinding
+        if not dry_run:
+            for each in plans:
+                apply(each)
+    return Outcome(wiring, plans, bound, gathered.notes, gathered.findings)
+
+
+@contextmanager
+def _locks(scope: Scope, *, writing: bool, home: bool) -> Iterator[None]:
+    with ExitStack() as stack:
+        if writing and not scope.user:
+            stack.enter_context(locked(scope.root))
+        if writing and (scope.user or home):
+            stack.enter_context(locked(Path.home()))
+        yield
+
+
+def _gather(wiring: Wiring) -> Contribution:
+    config = wiring.config
+    gathered = Contribution(wiring.claims())
+    for module in dict.fromkeys(module for table, module in CONTRIBUTORS.items() if table in config.data):
+        part: Contribution = importlib.import_module(module).contribute(config, config.scope)
+        gathered.claims += part.claims
+        gathered.notes += part.notes
+        gathered.findings += part.findings
+    for hook in config.hooks:
+        if hook.script and not (config.scope.root / hook.script).exists():
+            effect = "its calls are blocked" if hook.on_error == "deny" else "it is skipped"
+            gathered.notes.append(f'Hook "{hook.name}": {hook.script} does not exist. Until it does, {effect}.')
+    return gathered
+
+
+def _binding(
+    wiring: Wiring,
+    before: Config,
+    edited: bool,
+    bind: bool | Iterable[str],
+    unbind: set[str],
+    project: Plan,
+    notes: list[str],
+) -> tuple[list[str], list[Plan]]:
+    """The agents that end up bound and working, and the plan for that if one is called for."""
+    old = bindings.binding_of(before.scope)
+    needing = set(bindings.bindable(wiring)) if not before.scope.user else set()
+    kept = (set(old.agents) - unbind) & needing if old else set()
+    asked = needing if bind is True else set(bind or ()) & needing
+    sound = old is not None and old.changed_file() is None
+    if asked or (old and (bind is True or (edited and (not kept or (sound and _was_in_sync(before)))))):
+        return sorted(asked | kept), [bindings.plan_binding(wiring, asked | kept)]
+    if old and not (sound and not any(c.path.is_relative_to(before.scope.folder) for c in project.changes)):
+        notes.append(
+            f"The bound entries for {', '.join(old.agents)} pin earlier files, so they block calls. "
+            "Review the change, then run: crosshook sync --bind"
+        )
+        return [], []
+    return sorted(kept), []
+
+
+def _was_in_sync(config: Config) -> bool:
+    compiled = read_data(config.scope.folder / "hooks.json") or {}
+    return bool(compiled.get("source") == source_checksum(config.raw or b""))
