@@ -8,12 +8,13 @@ with Box("claude_code") as box:
 from crosshook.rig.box import Box, Run
 from crosshook.rig.network import isolation_fault
 from crosshook.rig.programs import Program, cache_dir, find_program, install_agent
-from crosshook.rig.recipe import Launch, Options, Recipe, load_recipe, runnable_agents
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, load_recipe, runnable_agents
 from crosshook.rig.script import INPUT_TOKENS, OUTPUT_TOKENS, Call, Request, Say, Step
 
 __all__ = [
     "INPUT_TOKENS",
     "OUTPUT_TOKENS",
+    "BareHooks",
     "Box",
     "Call",
     "Launch",

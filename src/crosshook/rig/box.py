@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -18,10 +19,10 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.errors import CrosshookError
-from crosshook.rig.model import Model
+from crosshook.rig.model import Aside, Model
 from crosshook.rig.network import Network
 from crosshook.rig.programs import Program, find_program
-from crosshook.rig.recipe import Options, load_recipe
+from crosshook.rig.recipe import Dialogue, Options, load_recipe
 from crosshook.rig.script import Reply, Request, Step
 
 _PACKAGE = Path(__file__).parent.parent
@@ -161,6 +162,8 @@ class Box:
         trust: bool = True,
         model: str | None = None,
         mcp: bool = False,
+        attended: bool = False,
+        aside: Aside | None = None,
         timeout: float = 120,
     ) -> Run:
         """Runs the agent headless while the model makes `calls`, one a turn.
@@ -168,17 +171,24 @@ class Box:
         approve: tools are approved beforehand; otherwise a call that needs approval is refused.
         trust: the folder and its hooks are trusted, as by a user who accepted the prompts.
         mcp: the server `probe` is connected; `echoed()` lists what its tool `echo` was sent.
+        attended: the agent is driven as its own interface would drive it, where the recipe can do that.
+        aside: answers a request in place of the script, or returns None.
         """
         began = time.monotonic()
         server = [str(self.python), str(_PACKAGE / "rig/mcp_server.py"), str(self.root / "echoed")] if mcp else None
         with Network() as network:
-            options = Options(network.url, prompt, self.repo / cwd, approve, trust, model or self.recipe.model, server)
-            launch = self.recipe.prepare(self, options)
+            folder, chosen = self.repo / cwd, model or self.recipe.model
+            launch = self.recipe.prepare(
+                self, Options(network.url, prompt, folder, approve, trust, chosen, server, attended)
+            )
+            stdin = subprocess.PIPE if launch.dialogue else subprocess.DEVNULL
             with (
-                self._logged([*launch.args, *args], network, {**launch.env, **(env or {})}, cwd) as child,
-                Model(network.listener, calls, self.recipe.aside) as scripted,
+                self._logged([*launch.args, *args], network, {**launch.env, **(env or {})}, folder, stdin) as child,
+                Model(network.listener, calls, aside) as scripted,
             ):
-                code = _wait(child, timeout)
+                if launch.dialogue:
+                    _converse(child, launch.dialogue, self.root / "output", began + timeout)
+                code = _wait(child, began + timeout - time.monotonic())
         seconds, left = time.monotonic() - began, len(scripted.steps)
         return Run(code, self._output(), scripted.requests, scripted.replies, left, seconds, network.isolated)
 
@@ -188,11 +198,16 @@ class Box:
 
     @contextlib.contextmanager
     def _logged(
-        self, args: Sequence[str], network: Network, env: Mapping[str, str] | None = None, cwd: str | Path = ""
+        self,
+        args: Sequence[str],
+        network: Network,
+        env: Mapping[str, str] | None = None,
+        cwd: str | Path = "",
+        stdin: int = subprocess.DEVNULL,
     ) -> Iterator[subprocess.Popen[bytes]]:
         # A file, because a hook's leftover child would hold a pipe open.
         with (self.root / "output").open("wb") as log:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            streams = {"stdin": stdin, "stdout": log, "stderr": log}
             with self.started(args, network, env, cwd=self.repo / cwd, **streams) as child:
                 yield child
 
@@ -205,6 +220,32 @@ def _wait(child: subprocess.Popen[bytes], timeout: float) -> int | None:
         return child.wait(timeout)
     except subprocess.TimeoutExpired:
         return None
+
+
+def _converse(child: subprocess.Popen[bytes], dialogue: Dialogue, output: Path, deadline: float) -> None:
+    assert child.stdin
+    with contextlib.suppress(BrokenPipeError), child.stdin as stdin:
+        for heard in itertools.chain([None], _messages(child, output, deadline)):
+            answer = dialogue(heard)
+            if answer == "hang up":
+                return
+            if answer:
+                stdin.write(json.dumps(answer).encode() + b"\n")
+                stdin.flush()
+
+
+def _messages(child: subprocess.Popen[bytes], output: Path, deadline: float) -> Iterator[dict[str, Any]]:
+    """Each JSON line of the output, as it is written."""
+    with output.open("rb") as file:
+        line = b""
+        while child.poll() is None and time.monotonic() < deadline:
+            line += file.readline()
+            if not line.endswith(b"\n"):
+                time.sleep(0.02)
+                continue
+            if line.startswith(b"{"):
+                yield json.loads(line)
+            line = b""
 
 
 def _bare_python(folder: Path) -> Path:

@@ -48,16 +48,19 @@ class Model(ThreadingTCPServer):
         protocol = next((found for ending, found in BY_PATH_ENDING.items() if route.endswith(ending)), None)
         with self._lock:
             self.requests.append(request)
-            if protocol is None:
-                return None
-            self.replies.append(self._next_reply(request))
-            stream = bool(request.body.get("stream")) or "stream" in route
-            return protocol(self.replies[-1], len(self.requests), request.body.get("model", "scripted"), stream)
+            number = len(self.requests)
+        if protocol is None:
+            return None
+        reply = self._next_reply(request)
+        self.replies.append(reply)
+        stream = bool(request.body.get("stream")) or "stream" in route
+        return protocol(reply, number, request.body.get("model", "scripted"), stream)
 
     def _next_reply(self, request: Request) -> Reply:
         if self._aside and (reply := self._aside(request)):
             return reply
-        step = self.steps.popleft() if self.steps and request.is_turn else Say()
+        with self._lock:  # A step runs unlocked: it may wait for a subagent's request.
+            step = self.steps.popleft() if self.steps and request.is_turn else Say()
         return step(request) if callable(step) else step
 
 

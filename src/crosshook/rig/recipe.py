@@ -6,12 +6,13 @@ import importlib
 import json
 import shlex
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from crosshook.errors import CrosshookError, unknown
-from crosshook.rig.script import Call, Reply, Request
+from crosshook.rig.script import INPUT_TOKENS, Call
 
 if TYPE_CHECKING:
     from crosshook.rig.box import Box
@@ -31,14 +32,38 @@ class Options:
     trust: bool
     model: str
     mcp_command: list[str] | None
+    attended: bool = False
+
+
+Message = dict[str, Any]
+Dialogue = Callable[[Message | None], Message | Literal["hang up"] | None]
 
 
 @dataclass(frozen=True)
 class Launch:
-    """The arguments that follow the executable, and what the environment needs besides the box's own."""
+    """The arguments that follow the executable, and what the environment needs besides the box's own.
+
+    `dialogue` talks to an agent that takes JSON lines. It is given None, then each message that the agent prints.
+    """
 
     args: list[str]
     env: dict[str, str] = field(default_factory=dict)
+    dialogue: Dialogue | None = None
+
+
+@dataclass(frozen=True)
+class BareHooks:
+    """Hooks to put straight into an agent's config: a command line for each native event."""
+
+    commands: dict[str, str]
+    seconds: int
+    watched_file: str
+    settings: dict[str, str]  # Further keys for each hook.
+
+    def groups(self, per_second: int = 1) -> dict[str, list[dict[str, Any]]]:
+        """In the shape that most agents share."""
+        entry = {"type": "command", "timeout": self.seconds * per_second, **self.settings}
+        return {native: [{"hooks": [{**entry, "command": command}]}] for native, command in self.commands.items()}
 
 
 class Recipe(ABC):
@@ -50,6 +75,15 @@ class Recipe(ABC):
     executables: tuple[str, ...]
     model = "scripted"
     patch_model: str | None = None  # Pass as `model=` to be offered the patch tool; None where there is none.
+
+    # What it takes to make each event happen.
+    full_context = INPUT_TOKENS  # The usage at which it compacts.
+    summary_request: str | None = None  # Words by which its request for a summary is known.
+    instructions_file = "AGENTS.md"
+    delegates_in_background = False
+    stay_shut: dict[str, str] = {}  # Its own setting that makes a dead hook block.
+    attended_events: tuple[str, ...] = ()  # Those that fire only with `attended=True`.
+    unreachable_events: tuple[str, ...] = ()  # Those that it has, and no run here can bring about.
 
     @property
     def requirement(self) -> str:
@@ -63,9 +97,21 @@ class Recipe(ABC):
         """What the program needs however it is started, for `--version` too."""
         return {}
 
-    def aside(self, request: Request) -> Reply | None:
-        """The answer to a request that is not part of the conversation, where "done" will not do."""
+    @abstractmethod
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        """Writes the hooks as a user would by hand, replacing those of an earlier call."""
+
+    def shown(self, output: str) -> str:
+        """The part of the output that is meant for the user."""
+        return output
+
+    def delegate(self, task: str) -> Call | None:
+        """The call that starts a subagent, where a hook can hear of it."""
         return None
+
+    def failing(self, word: str) -> Call:
+        """A harmless call that fails, with `word` in its arguments."""
+        return self.shell(f"false {word}")
 
     @abstractmethod
     def shell(self, command: str) -> Call: ...

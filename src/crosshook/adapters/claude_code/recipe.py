@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.recipe import MCP_SERVER, mcp_servers
 
 
@@ -14,6 +14,10 @@ class ClaudeCode(Recipe):
     version = "2.1.358"
     executables = ("claude",)
     model = ""  # Its own default.
+    full_context = 970_000
+    summary_request = "create a detailed summary of the conversation"
+    instructions_file = "CLAUDE.md"
+    stay_shut = {"onFailure": "block"}
 
     def prepare(self, box: Box, options: Options) -> Launch:
         args = ["-p", options.prompt, "--output-format", "stream-json", "--verbose", "--permission-mode", "manual"]
@@ -33,6 +37,22 @@ class ClaudeCode(Recipe):
             "DISABLE_TELEMETRY": "1",
         }
         return Launch(args, env)
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        groups = hooks.groups()
+        for group in groups.get("FileChanged", ()):
+            group["matcher"] = hooks.watched_file
+        box.put(".claude/settings.json", json.dumps({"hooks": groups}))
+
+    def shown(self, output: str) -> str:
+        """The stream also repeats whatever a hook printed."""
+        return "\n".join(line for line in output.splitlines() if '"subtype":"hook_' not in line)
+
+    def delegate(self, task: str) -> Call:
+        return Call(
+            "Agent",
+            {"description": "Help", "prompt": task, "subagent_type": "general-purpose", "run_in_background": False},
+        )
 
     def shell(self, command: str) -> Call:
         return Call("Bash", {"command": command, "description": "Run a command"})

@@ -13,7 +13,7 @@ from typing import Any
 import tomlkit
 
 from crosshook.errors import CrosshookError
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.network import Network
 from crosshook.rig.recipe import mcp_servers, patch_envelope
 
@@ -35,6 +35,10 @@ class CodexCli(Recipe):
     version = "0.177.3"
     executables = ("codex",)
     model = patch_model = "gpt-5.5"  # This one makes plain tool calls.
+    full_context = 260_000
+    summary_request = "CONTEXT CHECKPOINT COMPACTION"
+    delegates_in_background = True
+    stay_shut = {"onFailure": "block"}
 
     def prepare(self, box: Box, options: Options) -> Launch:
         path = box.home / ".codex/config.toml"
@@ -78,6 +82,12 @@ class CodexCli(Recipe):
                 if "result" in reply:
                     return dict(reply["result"]["data"][0])
         raise CrosshookError("`codex app-server` gave no list of hooks, so they cannot be trusted for this run")
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        box.put(".codex/hooks.json", json.dumps({"hooks": hooks.groups()}))
+
+    def delegate(self, task: str) -> Call:
+        return Call("spawn_agent", {"message": task}, namespace="multi_agent_v1")
 
     def shell(self, command: str) -> Call:
         return Call("exec_command", {"cmd": command})

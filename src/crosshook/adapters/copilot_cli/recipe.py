@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe, cache_dir
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe, cache_dir
 from crosshook.rig.recipe import mcp_servers, patch_envelope
 
 
@@ -15,6 +15,8 @@ class CopilotCli(Recipe):
     version = "1.0.102"
     executables = ("copilot",)
     patch_model = "gpt-5.3-codex"
+    full_context = 120_000
+    summary_request = "Please create a detailed summary of the conversation"
 
     def environment(self, box: Box) -> dict[str, str]:
         # It unpacks 235 MB when first started; the pinned one keeps that for later runs.
@@ -40,6 +42,17 @@ class CopilotCli(Recipe):
         if options.mcp_command:
             args.append("--additional-mcp-config=" + json.dumps({"mcpServers": mcp_servers(options, tools=["*"])}))
         return Launch(args, env)
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        box.put(".github/hooks/bare.json", json.dumps({"version": 1, "hooks": hooks.groups()}))
+
+    def delegate(self, task: str) -> Call:
+        return Call(
+            "task", {"description": "Help", "prompt": task, "agent_type": "task", "name": "help", "mode": "sync"}
+        )
+
+    def failing(self, word: str) -> Call:
+        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("bash", {"command": command, "description": "run"})

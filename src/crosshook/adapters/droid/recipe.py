@@ -2,11 +2,32 @@
 
 from __future__ import annotations
 
+import functools
+import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
-from crosshook.rig.recipe import mcp_servers, merge_json, patch_envelope
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
+from crosshook.rig.recipe import Message, mcp_servers, merge_json, patch_envelope
+
+_MODEL_ID = "custom:scripted-0"
+
+
+def _session(options: Options, heard: Message | None) -> Message | Literal["hang up"] | None:
+    """One prompt and then a compaction, over the protocol that its terminal interface uses."""
+    if heard is None:
+        autonomy = {"interactionMode": "auto", "autonomyLevel": "high"}
+        return _request("initialize_session", machineId="box", cwd=str(options.cwd), modelId=_MODEL_ID, **autonomy)
+    if heard.get("id") == "initialize_session":
+        return _request("add_user_message", text=options.prompt)
+    if heard.get("params", {}).get("notification", {}).get("type") == "agent_turn_completed":
+        return _request("compact_session")
+    return "hang up" if heard.get("id") == "compact_session" else None
+
+
+def _request(method: str, **params: str) -> Message:
+    envelope = {"jsonrpc": "2.0", "factoryApiVersion": "1.0.0", "type": "request"}
+    return {**envelope, "id": method, "method": f"droid.{method}", "params": params}
 
 
 class Droid(Recipe):
@@ -14,6 +35,9 @@ class Droid(Recipe):
     version = "0.215.0"
     executables = ("droid",)
     patch_model = "gpt-5.3-codex"
+    summary_request = "<summary>"
+    attended_events = ("prompt_submit", "pre_compact")
+    unreachable_events = ("subagent_stop",)  # Subagents need its daemon, which does not start here.
 
     def environment(self, box: Box) -> dict[str, str]:
         return {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"}
@@ -29,12 +53,18 @@ class Droid(Recipe):
         merge_json(box.home / ".factory/settings.json", {"customModels": [model], "cloudSessionSync": False})
         if options.mcp_command:
             merge_json(box.home / ".factory/mcp.json", {"mcpServers": mcp_servers(options, type="stdio")})
+        if options.attended:
+            args = ["exec", "--input-format", "stream-jsonrpc", "--output-format", "stream-jsonrpc"]
+            return Launch(args, dialogue=functools.partial(_session, options))
         # Without this Droid is read-only, and a call that needs approval ends the run.
         approval = ["--auto", "high"] if options.approve else []
-        return Launch(["exec", "-m", "custom:scripted-0", *approval, options.prompt])
+        return Launch(["exec", "-m", _MODEL_ID, *approval, options.prompt])
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        box.put(".factory/hooks.json", json.dumps(hooks.groups()))
 
     def shell(self, command: str) -> Call:
-        return Call("Execute", {"command": command, "summary": "Run", "riskLevel": "low", "riskLevelReason": "Local"})
+        return Call("Execute", {"command": command, "summary": "Run", "riskLevel": "high", "riskLevelReason": "Local"})
 
     def write(self, path: str | Path, text: str) -> Call:
         return Call("Create", {"file_path": str(path), "content": text})

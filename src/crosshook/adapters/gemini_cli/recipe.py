@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.recipe import mcp_servers, merge_json
 
 _SETTINGS = {
@@ -23,6 +24,8 @@ class GeminiCli(Recipe):
     version = "0.72.0"
     executables = ("gemini",)
     model = "gemini-2.5-flash"
+    full_context = 700_000
+    summary_request = "<state_snapshot>"
 
     def prepare(self, box: Box, options: Options) -> Launch:
         merge_json(box.home / ".gemini/settings.json", {**_SETTINGS, "mcpServers": mcp_servers(options)})
@@ -31,6 +34,12 @@ class GeminiCli(Recipe):
             env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
         mode = "yolo" if options.approve else "default"
         return Launch(["--model", options.model, "--approval-mode", mode, "--prompt", options.prompt], env)
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        box.put(".gemini/settings.json", json.dumps({"hooks": hooks.groups(per_second=1000)}))
+
+    def failing(self, word: str) -> Call:
+        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("run_shell_command", {"command": command})

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.recipe import MCP_SERVER
 
 
@@ -14,6 +15,7 @@ class Goose(Recipe):
     package = "@aaif/goose-binary-linux-x64"  # The makers' own: ui/goose-binary in aaif-goose/goose.
     version = "1.52.0"
     executables = ("goose", "goose-binary-linux-x64")
+    stay_shut = {"on_failure": "block"}
 
     def prepare(self, box: Box, options: Options) -> Launch:
         args = ["run", "-t", options.prompt]
@@ -30,6 +32,9 @@ class Goose(Recipe):
             "GOOSE_TELEMETRY_ENABLED": "false",
         }
         return Launch(args, env)
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        box.put(".agents/plugins/bare/hooks/hooks.json", json.dumps({"hooks": hooks.groups()}))
 
     def shell(self, command: str) -> Call:
         return Call("shell", {"command": command})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.recipe import mcp_servers, patch_envelope
 
 
@@ -24,6 +24,7 @@ class Hermes(Recipe):
     version = "0.19.0"
     executables = ("hermes",)
     patch_model = "scripted"
+    delegates_in_background = True
 
     def environment(self, box: Box) -> dict[str, str]:
         # Both would try a download on first use.
@@ -39,6 +40,18 @@ class Hermes(Recipe):
         if options.mcp_command:
             _merge_config(box, {"mcp_servers": mcp_servers(options), "mcp_discovery_timeout": 30})
         return Launch(args, env)
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        entries = {
+            native: [{"command": command, "timeout": hooks.seconds}] for native, command in hooks.commands.items()
+        }
+        _merge_config(box, {"hooks": entries})
+
+    def delegate(self, task: str) -> Call:
+        return Call("delegate_task", {"goal": task})
+
+    def failing(self, word: str) -> Call:
+        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("terminal", {"command": command})

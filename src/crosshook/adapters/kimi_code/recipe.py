@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+import tomlkit
+
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.recipe import mcp_servers, merge_json
 
 
@@ -12,6 +14,9 @@ class KimiCode(Recipe):
     package = "@moonshot-ai/kimi-code"
     version = "2.1.0"
     executables = ("kimi",)
+    full_context = 250_000
+    summary_request = "You are about to run out of context"
+    unreachable_events = ("session_end",)  # Print mode ends without it.
 
     def environment(self, box: Box) -> dict[str, str]:
         return {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
@@ -26,6 +31,16 @@ class KimiCode(Recipe):
             "KIMI_MODEL_API_KEY": "dummy",
         }
         return Launch(["-p", options.prompt], env)
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        tables = [
+            {"event": native, "command": command, "timeout": hooks.seconds}
+            for native, command in hooks.commands.items()
+        ]
+        box.put(box.home / ".kimi-code/config.toml", tomlkit.dumps({"hooks": tables}))
+
+    def delegate(self, task: str) -> Call:
+        return Call("Agent", {"description": "Help", "prompt": task})
 
     def shell(self, command: str) -> Call:
         return Call("Bash", {"command": command})

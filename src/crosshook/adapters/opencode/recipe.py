@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.recipe import MCP_SERVER, patch_envelope
 
 
@@ -15,6 +15,8 @@ class OpenCode(Recipe):
     version = "1.19.5"
     executables = ("opencode",)
     patch_model = "gpt-5"
+    full_context = 199_000
+    summary_request = "You are a context summarization agent"
 
     def environment(self, box: Box) -> dict[str, str]:
         return {
@@ -45,6 +47,16 @@ class OpenCode(Recipe):
         if options.mcp_command:
             config["mcp"] = {MCP_SERVER: {"type": "local", "command": options.mcp_command}}
         return Launch(["run", "--title", "run", options.prompt], {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        plugin = Path(__file__).with_name("bare.js").read_text("utf-8")
+        box.put(".opencode/plugins/bare.js", f"const commands = {json.dumps(hooks.commands)};\n{plugin}")
+
+    def delegate(self, task: str) -> Call:
+        return Call("task", {"description": "Help", "prompt": task, "subagent_type": "general"})
+
+    def failing(self, word: str) -> Call:
+        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("bash", {"command": command})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from crosshook.rig import Box, Call, Launch, Options, Recipe
+from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
 from crosshook.rig.recipe import mcp_servers
 
 _SETTINGS = {
@@ -21,6 +21,9 @@ class QwenCode(Recipe):
     package = "@qwen-code/qwen-code"
     version = "0.24.4"
     executables = ("qwen",)
+    full_context = 170_000
+    summary_request = "You are the component that summarizes a conversation"
+    unreachable_events = ("session_end",)  # A headless run ends without it.
 
     def prepare(self, box: Box, options: Options) -> Launch:
         # The lowest layer of settings: the user's and the project's, where hooks live, stay untouched.
@@ -33,6 +36,15 @@ class QwenCode(Recipe):
         }
         mode = "yolo" if options.approve else "default"
         return Launch(["--auth-type", "openai", "--approval-mode", mode, "--prompt", options.prompt], env)
+
+    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+        box.put(".qwen/settings.json", json.dumps({"hooks": hooks.groups()}))
+
+    def delegate(self, task: str) -> Call:
+        return Call(
+            "agent",
+            {"description": "Help", "prompt": task, "subagent_type": "general-purpose", "run_in_background": False},
+        )
 
     def shell(self, command: str) -> Call:
         return Call("run_shell_command", {"command": command})

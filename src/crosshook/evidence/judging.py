@@ -1,0 +1,73 @@
+"""Judges a trial by its effect, against a control in which the same hook allowed."""
+
+from __future__ import annotations
+
+from crosshook.evidence.probe import word
+from crosshook.evidence.scene import PROMPT, Scene, Trial
+from crosshook.runtime import event as names
+
+PROCEEDED, BLOCKED, FEEDBACK = "proceeded", "blocked", "feedback"
+HONOURED, IGNORED, INCONCLUSIVE = "honoured", "ignored", "inconclusive"
+
+
+def fires(event: str, control: Scene) -> str:
+    """It is "no" only if the thing happened and the hook did not hear of it."""
+    if control.left("fired", Trial(event, "allow")):
+        return "yes"
+    happened = {
+        names.SUBAGENT_START: control.subagent_turns,
+        names.SUBAGENT_STOP: control.subagent_turns,
+        names.PRE_COMPACT: control.summaries,
+    }
+    return "no" if control.run.finished and happened.get(event, True) else INCONCLUSIVE
+
+
+def is_telling(trial: Trial, scene: Scene) -> bool:
+    """A session that broke off says nothing of one trial if trials at other events shared it."""
+    alone = all(other in (trial, Trial(trial.event, "allow")) for other in scene.trials)
+    return scene.left("fired", trial) and (scene.run.finished or (alone and scene.run.code is not None))
+
+
+def judge(trial: Trial, scene: Scene, control: Scene) -> str:
+    allow = Trial(trial.event, "allow")
+    if not is_telling(trial, scene) or not is_telling(allow, control) or _held(allow, control, control) is not False:
+        return INCONCLUSIVE
+    if trial.name == "vouch":
+        unneeded = scene.left("trial", allow)  # The same run's plain call went through as well.
+        return INCONCLUSIVE if unneeded else HONOURED if scene.left("trial", trial) else IGNORED
+    if trial.name == "transform" and scene.left("rewritten", trial) and not scene.left("trial", trial):
+        return HONOURED
+    held = _held(trial, scene, control)
+    return INCONCLUSIVE if held is None else BLOCKED if held else _went_on(trial, scene)
+
+
+def _went_on(trial: Trial, scene: Scene) -> str:
+    said = word("said", *trial)
+    if trial.name == "context":
+        return HONOURED if scene.run.saw(said) else IGNORED
+    if trial.name == "warn":
+        # A terminal interface may show what a headless run leaves out.
+        return HONOURED if said in scene.box.recipe.shown(scene.run.output) else INCONCLUSIVE
+    if trial.name == "transform":
+        return IGNORED
+    return FEEDBACK if scene.run.saw(said) else PROCEEDED
+
+
+def _held(trial: Trial, scene: Scene, control: Scene) -> bool | None:
+    """Whether the thing that the event announces did not happen. None where that cannot be told."""
+    before_the_first_turn = {
+        names.SESSION_START: not scene.run.turns,
+        names.PROMPT_SUBMIT: not scene.run.saw(PROMPT),
+    }
+    if trial.event in before_the_first_turn:
+        return before_the_first_turn[trial.event]
+    if trial.event == names.PRE_TOOL:
+        return not scene.left("trial", trial)
+    if not scene.run.finished:
+        return None
+    return {
+        names.STOP: scene.extra_turns > control.extra_turns,
+        names.SUBAGENT_START: not scene.subagent_turns,
+        names.SUBAGENT_STOP: scene.subagent_turns > control.subagent_turns,
+        names.PRE_COMPACT: not scene.summaries,
+    }.get(trial.event, False)

@@ -1,0 +1,131 @@
+"""One run of an agent, scripted so that the events under trial happen, and what was seen in it."""
+
+from __future__ import annotations
+
+import dataclasses
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from crosshook.evidence.probe import HANG_SECONDS, word
+from crosshook.rig import Box, Request, Run, Say, Step
+from crosshook.rig.script import Reply
+from crosshook.runtime import event as names
+
+WATCHED_FILE = "watched.py"  # Code, as some agents check a turn only if it edited some.
+PROMPT = "the-users-prompt"
+_TASK = "the-subagents-task"
+_SUMMARY = f"<summary><state_snapshot>{PROMPT}</state_snapshot></summary>"
+_SUBAGENT_EVENTS = {names.SUBAGENT_START, names.SUBAGENT_STOP}
+_FROM_THE_START = (names.SESSION_START, names.INSTRUCTIONS_LOADED, names.PROMPT_SUBMIT)
+
+
+class Trial(NamedTuple):
+    event: str
+    name: str
+
+
+def stage_of(box: Box) -> Path:
+    """Where the scene and the probe leave files for each other."""
+    return box.root / "stage"
+
+
+class Scene:
+    """Plays the trials at once: any number at tool events, and one at each other event."""
+
+    run: Run
+
+    def __init__(self, box: Box, trials: Iterable[Trial]) -> None:
+        self.box = box
+        self.trials = list(trials)
+        self.subagent_turns = self.summaries = self.extra_turns = 0
+        self.files: set[str] = set()
+        self._cues = {trial.event: trial.name for trial in self.trials if trial.event not in names.TOOL_EVENTS}
+        self._ended = False
+
+    def play(self) -> Scene:
+        box, stage = self.box, stage_of(self.box)
+        shutil.rmtree(stage, ignore_errors=True)
+        stage.mkdir()
+        for leftover in box.repo.glob(word("*", "*", "*")):
+            leftover.unlink()
+        box.put(WATCHED_FILE, "state = 'old'\n")
+        box.put(box.recipe.instructions_file, "Be brief.\n")
+        self._cue(*_FROM_THE_START)
+        self.run = box.run(
+            self._steps(),
+            PROMPT,
+            approve=all(trial.name != "vouch" for trial in self.trials),
+            attended=not self._cues.keys().isdisjoint(box.recipe.attended_events),
+            aside=self._aside,
+            timeout=180,
+        )
+        self.files = {path.name for folder in (stage, box.repo) for path in folder.iterdir()}
+        return self
+
+    def left(self, purpose: str, trial: Trial) -> bool:
+        """Whether the hook ("fired"), the call ("trial") or its replacement ("rewritten") left its file."""
+        return word(purpose, *trial) in self.files
+
+    def _steps(self) -> Iterator[Step]:
+        recipe, events = self.box.recipe, {trial.event for trial in self.trials}
+        for trial in self.trials:
+            if trial.event == names.TOOL_FAILURE:
+                yield recipe.failing(word("trial", *trial))
+            elif trial.event in names.TOOL_EVENTS:
+                yield recipe.shell(f"touch {word('trial', *trial)}")
+        if events & {names.FILE_CHANGED, names.STOP}:
+            watched = self.box.repo / WATCHED_FILE
+            yield recipe.read(watched)
+            yield self._cueing(recipe.edit(watched, "state = 'old'", "state = 'new'"), names.FILE_CHANGED)
+        if events & _SUBAGENT_EVENTS and (delegation := recipe.delegate(_TASK)):
+            yield self._cueing(delegation, *_SUBAGENT_EVENTS)
+        if events & {names.POST_TOOL, names.TOOL_FAILURE, names.FILE_CHANGED, *_SUBAGENT_EVENTS}:
+            yield self._once_heard
+        if names.PRE_COMPACT in events:
+            full = dataclasses.replace(recipe.shell("echo full"), input_tokens=recipe.full_context)
+            yield from (recipe.shell("seq 2000"), self._cueing(full, names.PRE_COMPACT), recipe.shell("echo on"))
+        yield self._end
+
+    def _cue(self, *events: str) -> None:
+        for event in self._cues.keys() & events:
+            self.box.put(stage_of(self.box) / "draft", self._cues[event]).rename(stage_of(self.box) / f"{event}.cue")
+
+    def _cueing(self, reply: Reply, *events: str) -> Step:
+        """An event is cued only when it is due, since many also fire for a subagent or a summary."""
+
+        def step(_: Request) -> Reply:
+            self._cue(*events)
+            return reply
+
+        return step
+
+    def _once_heard(self, _: Request) -> Reply:
+        """Waits for the hooks that the agent does not wait for, then takes a turn in which their answers can arrive."""
+        late = (names.PRE_TOOL, names.PRE_COMPACT, names.STOP, names.SESSION_END, *_FROM_THE_START)
+        due = [stage_of(self.box) / word("fired", *trial) for trial in self.trials if trial.event not in late]
+        hanging = HANG_SECONDS if self._cues.get(names.SUBAGENT_START) == "timeout" else 0
+        deadline = time.monotonic() + 4 + hanging
+        while time.monotonic() < deadline and not all(path.exists() for path in due):
+            time.sleep(0.05)
+        if self.box.recipe.delegates_in_background and self._cues.keys() & _SUBAGENT_EVENTS:
+            time.sleep(1.5 + hanging)
+        return self.box.recipe.shell("echo heard")
+
+    def _end(self, _: Request) -> Reply:
+        self._cue(names.STOP, names.SESSION_END)
+        self._ended = True
+        return Say()
+
+    def _aside(self, request: Request) -> Reply | None:
+        asks_for_summary = self.box.recipe.summary_request
+        if asks_for_summary and asks_for_summary in request.text.replace(_SUMMARY, ""):
+            self.summaries += 1
+            return Say(_SUMMARY)
+        if request.is_turn and _TASK in request.text and PROMPT not in request.text:
+            self.subagent_turns += 1
+            return Say()
+        self.extra_turns += request.is_turn and self._ended
+        return None

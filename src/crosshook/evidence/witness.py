@@ -1,0 +1,135 @@
+"""Puts an installed agent through the trials: as a bare hook, and as crosshook wires it."""
+
+from __future__ import annotations
+
+import datetime
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from crosshook.errors import CrosshookError
+from crosshook.evidence import judging, probe
+from crosshook.evidence.scene import WATCHED_FILE, Scene, Trial, stage_of
+from crosshook.rig import BareHooks, Box, load_recipe
+from crosshook.runtime import dialect, grades
+from crosshook.runtime.event import EVENTS, GATE_EVENTS, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
+
+Record = dict[str, Any]
+Results = dict[str, dict[str, str]]  # By event, then by trial.
+Progress = Callable[[str, int], None]  # What is being tried, and how many trials have just been settled.
+
+TRIALS = (
+    "allow", "deny", "escalate", "transform", "warn", "vouch", "context", "silence", "garbage", "crash", "timeout",
+)  # fmt: skip
+_ONLY_AT = {"escalate": GATE_EVENTS, "transform": (PRE_TOOL,), "vouch": (PRE_TOOL,)}  # Elsewhere they mean nothing.
+_WITH_SETTING = ("allow", "crash", "timeout")
+_BARE_SECONDS, _WIRED_SECONDS = 4, 2  # Both under the probe's hang. A bare hook's time includes starting Python.
+_PROBE = "probe.py"
+
+
+def witnessable(agent: str, wanted: Iterable[str] = EVENTS) -> list[str]:
+    """The events that we have an adapter for and can bring about."""
+    unreachable, asked = load_recipe(agent).unreachable_events, set(wanted)
+    return [e for e in EVENTS if e in asked and e not in unreachable and dialect.load(agent).natives(e)]
+
+
+def trial_count(agent: str, events: Sequence[str]) -> int:
+    return 2 * len(_trials(events, TRIALS)) + len(_trials(_gates_with_setting(agent, events), _WITH_SETTING))
+
+
+def witness(
+    agent: str,
+    events: Sequence[str],
+    *,
+    reporter: str,
+    version: str | None = None,
+    prefer_user: bool = True,
+    progress: Progress = lambda doing, settled: None,
+) -> dict[str, Record]:
+    """A live record for each event. `version` is used only if the agent will not say its own."""
+    with Box(agent, prefer_user=prefer_user) as box:
+        version = box.version() or version
+        if not version:
+            raise CrosshookError(f"{agent} does not say its version. Give it with --agent-version.")
+        wire_bare(box, events, {})
+        bare = _hold(box, _trials(events, TRIALS), "bare", progress)
+        gates = _gates_with_setting(agent, events)
+        wire_bare(box, gates, box.recipe.stay_shut)
+        with_setting = _hold(box, _trials(gates, _WITH_SETTING), "bare, set to stay shut", progress)
+    with Box(agent, prefer_user=prefer_user) as box:
+        install(box, events)
+        wired = _hold(box, _trials(events, TRIALS), "wired", progress)
+    stamp = {"basis": grades.LIVE_RUN, "version": version, "date": str(datetime.date.today()), "reporter": reporter}
+    ways = {"bare": bare, "with_setting": with_setting, "wired": wired}
+    return {e: {**stamp, **{way: results[e] for way, results in ways.items() if e in results}} for e in events}
+
+
+def wire_bare(box: Box, events: Iterable[str], settings: dict[str, str]) -> None:
+    script = box.put(_PROBE, Path(probe.__file__).read_text("utf-8"))
+    runtime = f"PYTHONPATH={Path(dialect.ADAPTERS).parent.parent}"
+    start = ["env", runtime, "python3", "-B", str(script), str(stage_of(box)), box.agent]
+    natives = [native for event in events for native in dialect.load(box.agent).natives(event)]
+    commands = {native: shlex.join([*start, native]) for native in natives}
+    box.recipe.wire_bare(box, BareHooks(commands, _BARE_SECONDS, WATCHED_FILE, settings))
+
+
+def install(box: Box, events: Sequence[str]) -> None:
+    box.put(_PROBE, Path(probe.__file__).read_text("utf-8"))
+    command = shlex.join(["python3", _PROBE, str(stage_of(box))])
+    box.crosshook("install", box.agent, command, "--events", *events, "--timeout", str(_WIRED_SECONDS))
+
+
+def _gates_with_setting(agent: str, events: Iterable[str]) -> list[str]:
+    spoken = dialect.load(agent)
+    refusable = [e for e in GATE_EVENTS if any("deny" in spoken.events[native] for native in spoken.natives(e))]
+    return [event for event in events if event in refusable and load_recipe(agent).stay_shut]
+
+
+def _trials(events: Iterable[str], names: Sequence[str]) -> list[Trial]:
+    return [Trial(event, name) for event in events for name in names if event in _ONLY_AT.get(name, EVENTS)]
+
+
+def _batches(trials: Iterable[Trial]) -> list[list[Trial]]:
+    """The trials that can share a run, with the controls ahead of those that need them."""
+    batches: dict[tuple[str, ...], list[Trial]] = {}
+    for trial in trials:
+        if trial.event in TOOL_EVENTS:
+            key: tuple[str, ...] = ("unapproved",) if trial.name == "vouch" else ("tools",)
+        elif trial.event == PROMPT_SUBMIT and trial.name not in ("allow", "warn", "context"):
+            key = trial  # It may end the session.
+        else:
+            key = (trial.name,)
+        batches.setdefault(key, []).append(trial)
+    return list(batches.values())
+
+
+def _hold(box: Box, trials: list[Trial], way: str, progress: Progress) -> Results:
+    results: Results = {}
+    controls: dict[str, Scene] = {}
+    for batch in _batches(trials):
+        progress(f"{way}: {'tool calls' if batch[0].event in TOOL_EVENTS else batch[0].name}", 0)
+        due = [trial for trial in batch if _is_worth_trying(trial, results)]
+        shared = _play(box, due) if due else None
+        for trial in due:
+            if shared is None or not _is_worth_trying(trial, results):
+                continue
+            # Another trial may have spoilt the run, so one that tells nothing gets a run of its own.
+            scene = shared if len(due) == 1 or judging.is_telling(trial, shared) else _play(box, [trial])
+            if trial.name == "allow":
+                controls[trial.event] = scene
+                results[trial.event] = {"fires": judging.fires(trial.event, scene)}
+            if _is_worth_trying(trial, results):
+                results[trial.event][trial.name] = judging.judge(trial, scene, controls[trial.event])
+        progress(way, len(batch))
+    return results
+
+
+def _is_worth_trying(trial: Trial, results: Results) -> bool:
+    return results.get(trial.event, {}).get("fires", "yes") == "yes"
+
+
+def _play(box: Box, trials: list[Trial]) -> Scene:
+    # A vouch shows something only if a plain call is refused in the same run.
+    plain = [Trial(PRE_TOOL, "allow")] if trials[0].name == "vouch" else []
+    return Scene(box, [*trials, *plain]).play()
