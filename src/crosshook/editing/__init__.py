@@ -5,7 +5,7 @@ from crosshook.editing.blocks import BEGIN, END, split_block
 from crosshook.editing.claims import Block, Change, Claim, Item, Member, OwnedFile
 from crosshook.editing.document import parse_data, read_data
 from crosshook.editing.locking import locked
-from crosshook.editing.planning import Plan, plan
+from crosshook.editing.planning import Plan, identity, plan, sketch
 from crosshook.editing.text import Text, decode, read_bytes, read_text
 
 __all__ = [
@@ -21,11 +21,13 @@ __all__ = [
     "Text",
     "apply",
     "decode",
+    "identity",
     "locked",
     "parse_data",
     "plan",
     "read_bytes",
     "read_data",
     "read_text",
+    "sketch",
     "split_block",
 ]

@@ -41,7 +41,8 @@ class Item:
 class Member:
     """The key `keys[-1]`, appended to its table. An equal one of the user's stays theirs.
 
-    A different one is an error, or is left alone with `keep_theirs`. `ordered` is for tables whose order has meaning:
+    A different one is an error, or is left alone with `keep_theirs`; so `[]` with `keep_theirs` only asks that the
+    list exist, and items may go into it. `ordered` is for tables whose order has meaning:
     such members are kept last, in the order claimed. With `shorthand`, a string in place of a table means
     `{shorthand: string}`.
     """

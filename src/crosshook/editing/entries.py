@@ -41,6 +41,7 @@ class Reconciler:
         self.members = [claim for claim in claims if isinstance(claim, Member)]
         self.containers = {tuple(keys) for keys in old.containers}
         self.wrapped = {tuple(keys) for keys in old.wrapped}
+        self.required = {member.keys for member in self.members if member.value == [] and member.keep_theirs}
 
     def run(self) -> None:
         # Adding comes first, so that a container whose entries all change keeps its place.
@@ -107,6 +108,12 @@ class Reconciler:
             self._wrap(keys[:depth], member.shorthand)
         self.document.reach(parent, dict)
         present = self.document.get(keys)
+        if keys in self.required:
+            if present is MISSING:
+                self._add(parent, keys[-1], [])
+                self.containers.add(keys)
+            self._record_member(member)
+            return
         if present is not MISSING:
             self.document.syntax.locate(self.document.text, keys)
             is_ours = _holds(self.old.members, keys, present)
@@ -214,14 +221,14 @@ class Reconciler:
         )
         for entry in self.old.members:
             keys = tuple(entry["keys"])
-            needed = keys in claimed or (inherited and entry.get("shared"))
+            needed = keys in claimed or (entry.get("shared") and (inherited or entry["value"] == []))
             if not needed and same(self.document.get(keys), entry["value"]):
                 self._delete(keys)
 
     def _delete(self, route: Route) -> None:
         """Deletes an entry, with each container of ours that holds nothing else."""
         parent = tuple(str(step) for step in route[:-1])
-        while parent in self.containers and len(self.document.get(parent)) == 1:
+        while parent in self.containers - self.required and len(self.document.get(parent)) == 1:
             route, parent = parent, parent[:-1]
         self.document.delete(route)
 

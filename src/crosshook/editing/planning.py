@@ -49,7 +49,8 @@ def _name(path: Path, root: Path) -> str:
     return text.removeprefix(prefix).replace(os.sep, "/")
 
 
-def _identity(path: Path) -> object:
+def identity(path: Path) -> object:
+    """Equal for all names of one file, whether it exists yet or not."""
     try:
         status = os.stat(path)
     except OSError:
@@ -90,7 +91,7 @@ class _Planner:
         files: dict[object, _File] = {}
 
         def file_at(path: Path) -> _File:
-            return files.setdefault(_identity(path), _File(path))
+            return files.setdefault(identity(path), _File(path))
 
         for claim in claims:
             file = file_at(claim.path)
@@ -153,6 +154,16 @@ class _Planner:
         names = {_name(folder, self.root) for folder in ours & needed if not folder.is_relative_to(home)}
         spent = (folder for folder in ours - needed if not self.confine or _inside(folder, self.root))
         return names, sorted(spent, reverse=True)
+
+
+def sketch(claims: Sequence[Claim]) -> str:
+    """The text of a new file that holds these claims, all of one path, and nothing else."""
+    if not claims:
+        return ""
+    if isinstance(claims[0], OwnedFile):
+        return claims[0].data.decode()
+    data, _ = SharedFile(claims[0].path, None, Record(), known=True).reconcile(claims)
+    return (data or b"").decode()
 
 
 def _turn(change: Change, file: _File, ledger: Path) -> int:

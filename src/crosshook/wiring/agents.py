@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from crosshook.config import Scope
+from crosshook.config import Config, Scope
 from crosshook.config.hooks import ALL, names
 from crosshook.config.scope import home_path
 from crosshook.errors import CrosshookError
@@ -81,6 +81,10 @@ class Agent:
         in_force = isinstance(preferred, dict) and preferred.get(table["keys"][0])
         return ConfigFile(scope.root / table["unless" if in_force else "file"], tuple(table["keys"]))
 
+    def facts(self, stem: str) -> dict[str, Any]:
+        """Another TOML file of its folder, which adapters/_schemas/`stem`.json describes."""
+        return _facts(self.id, stem)
+
     def program(self) -> str | None:
         return next(filter(None, map(shutil.which, self.data.get("programs", ()))), None)
 
@@ -90,8 +94,13 @@ class Agent:
 
 
 @cache
+def _facts(agent_id: str, stem: str) -> dict[str, Any]:
+    return tomllib.loads(Path(dialects.ADAPTERS, agent_id, f"{stem}.toml").read_text("utf-8"))
+
+
+@cache
 def agent(agent_id: str) -> Agent:
-    return Agent(agent_id, tomllib.loads(Path(dialects.ADAPTERS, agent_id, "wiring.toml").read_text("utf-8")))
+    return Agent(agent_id, _facts(agent_id, "wiring"))
 
 
 def every_agent() -> list[Agent]:
@@ -111,6 +120,15 @@ def select(given: str | Iterable[str]) -> list[str]:
     """As `choose`, with `all` spelled out."""
     chosen = choose(given)
     return agent_ids() if ALL in chosen else list(chosen)
+
+
+def listed_at(config: Config, route: tuple[str | int, ...], table: dict[str, Any]) -> list[str]:
+    """The ids in the `agents` of the table at `route` in crosshook.toml; all of them by default."""
+    try:
+        words = names(table.get("agents", ALL), (*agent_ids(), ALL), "agent")
+        return select(words)
+    except CrosshookError as error:
+        raise config.error((*route, "agents"), str(error)) from None
 
 
 def reached(listed: Iterable[str], scope: Scope) -> list[Agent]:

@@ -1,0 +1,35 @@
+"""The Antigravity CLI's `action(target)` rules."""
+
+from __future__ import annotations
+
+from crosshook.permissions import native
+from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+
+_ACTIONS = {
+    "shell": "command",
+    "file_read": "read_file",
+    "file_write": "write_file",
+    "network_fetch": "read_url",
+    "mcp": "mcp",
+}
+
+
+def render(rule: Rule, site: Site) -> list[Entry]:
+    target, note = _target(rule) if rule.pattern else ("*", None)
+    return [Entry(("permissions", rule.action), f"{_ACTIONS[rule.capability]}({target})", note=note)]
+
+
+def _target(rule: Rule) -> tuple[str, str | None]:
+    if rule.capability == "shell":
+        if native.pattern_of(rule).startswith("regex:"):
+            raise Unsupported("it would read this pattern as a regular expression")
+        return native.command_prefix_text(rule)
+    if rule.capability == "network_fetch":
+        return native.domain(rule)
+    if rule.capability == "mcp":
+        server, tool = native.server_and_tool(rule)
+        return f"{server}/{tool or '*'}", None
+    path = native.path_glob(rule).removesuffix("/**")
+    if "*" in path or path.startswith("~/") or not path:
+        raise Unsupported("it takes one file or folder, with no *, no ~/ and no name at any depth")
+    return path, "also stops writes there" if (rule.action, rule.capability) == ("deny", "file_read") else None

@@ -1,0 +1,38 @@
+"""Claude Code's `Tool(specifier)` rules."""
+
+from __future__ import annotations
+
+from crosshook.permissions import native
+from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+
+# Write(path) is accepted and never consulted; Edit covers every tool that writes.
+_TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_fetch": "WebFetch"}
+
+
+def render(rule: Rule, site: Site) -> list[Entry]:
+    keys = ("permissions", rule.action)
+    if rule.capability == "mcp":
+        if rule.pattern is None and rule.action == "allow":
+            raise Unsupported("it skips an allow for every MCP server")
+        names = map(native.mcp_name, rule.pattern.split("/")) if rule.pattern else ["*"]
+        return [Entry(keys, "__".join(["mcp", *names]))]
+    tool = _TOOLS[rule.capability]
+    note = "also stops writes there" if (rule.action, tool) == ("deny", "Read") and rule.pattern else None
+    return native.listed(keys, [f"{tool}({each})" for each in _specifiers(rule, site)] or [tool], note)
+
+
+def _specifiers(rule: Rule, site: Site) -> list[str]:
+    if rule.pattern is None:
+        return []
+    if rule.capability == "network_fetch":
+        return [f"domain:{host}" for host in native.hosts(rule)]
+    if rule.capability == "shell":
+        command = native.single_command(rule, "()\\")
+        if command.endswith(":*"):
+            raise Unsupported("it reads a closing :* as the end of a word")
+        return native.command_globs(command) if command.count("*") > 1 else [command]
+    glob = native.path_glob(rule)
+    if glob.startswith("~/"):
+        return [glob]
+    # One slash starts at the folder that holds the settings: the project's root, or else ~/.claude.
+    return [f"./{glob}" if site.user and not glob.startswith("/") else f"/{glob}"]

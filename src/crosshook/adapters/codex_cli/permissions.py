@@ -1,0 +1,19 @@
+"""Codex's Starlark rules: a literal prefix of words, in which `*` would be a word like any other."""
+
+from __future__ import annotations
+
+import json
+
+from crosshook.permissions import native
+from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+
+_DECISIONS = {"deny": "forbidden", "ask": "prompt"}
+
+
+def render(rule: Rule, site: Site) -> list[Entry]:
+    words, note = native.command_prefix(rule, "\\")
+    if "=" in words[0] or not words[0].strip():
+        raise Unsupported("it needs a plain program name first")
+    pattern, why = (json.dumps(value, ensure_ascii=False) for value in (words, f"crosshook rule {rule}"))
+    line = f'prefix_rule(pattern={pattern}, decision="{_DECISIONS[rule.action]}", justification={why})\n'
+    return [Entry((), line, note=note)]

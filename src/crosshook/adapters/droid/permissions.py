@@ -1,0 +1,21 @@
+"""Droid's three command lists. The one called a deny list only prompts, and `*` is a literal word."""
+
+from __future__ import annotations
+
+from crosshook.permissions import native
+from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+
+_LISTS = {"deny": "commandBlocklist", "ask": "commandDenylist", "allow": "commandAllowlist"}
+_WITH_SUBCOMMANDS = ("git", "npm", "yarn", "pnpm", "bun", "gh", "glab")
+
+
+def render(rule: Rule, site: Site) -> list[Entry]:
+    prefix, note = native.command_prefix_text(rule)
+    program, *rest = prefix.split()
+    if rule.action == "allow":
+        kept = 1 if program in _WITH_SUBCOMMANDS else 0
+        if len(rest) > kept or "/" in program or any(word.startswith("-") for word in rest):
+            raise Unsupported("it shortens an allow to the program's name, which would allow more")
+    elif rest:
+        note = "also covers those words with others between them"
+    return [Entry((_LISTS[rule.action],), prefix, note=note)]

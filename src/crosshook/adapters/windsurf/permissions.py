@@ -1,0 +1,14 @@
+"""Windsurf's two command lists. The one called a deny list only prompts."""
+
+from __future__ import annotations
+
+from crosshook.permissions import native
+from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+
+
+def render(rule: Rule, site: Site) -> list[Entry]:
+    prefix, note = native.command_prefix_text(rule)
+    if " " in prefix:
+        raise Unsupported("how it matches an entry of several words is not established")
+    name = "Allow" if rule.action == "allow" else "Deny"
+    return [Entry((f"windsurf.cascadeCommands{name}List",), prefix, note=note)]

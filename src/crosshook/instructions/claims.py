@@ -1,0 +1,119 @@
+"""The claims that `[instructions]` makes, and who is covered by which file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crosshook.config import Config, Scope
+from crosshook.editing import Block, Claim, OwnedFile
+from crosshook.instructions.reading import Reader, imports_in
+from crosshook.instructions.routing import Router
+from crosshook.instructions.scoped import PathRule, render_path_rule
+from crosshook.instructions.settings import Instructions, instructions_of
+from crosshook.wiring import Contribution
+
+_MARKERS_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How the text, or the path rule named `rule`, reaches one agent.
+
+    `how` is reads, import or setting for the text, scoped or always-on for a rule, and else unrepresentable.
+    """
+
+    agent: str
+    how: str
+    file: Path | None = None
+    via: Path | None = None
+    reason: str | None = None
+    rule: str | None = None
+
+
+@dataclass
+class Delivery:
+    claims: list[Claim] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def contribute(config: Config, scope: Scope) -> Contribution:
+    delivery = deliver(instructions_of(config), scope)
+    return Contribution(delivery.claims, delivery.warnings)
+
+
+def deliver(instructions: Instructions, scope: Scope) -> Delivery:
+    """Reads the files that are there, and writes nothing."""
+    router, delivery = Router(instructions, scope), Delivery()
+    if instructions.text:
+        router.route()
+        delivery.claims += [Block(path, text) for path, text in router.files.planned.values()]
+        delivery.claims += [item for items in router.settings.values() for item in items]
+        delivery.warnings += router.notes + _import_warnings(instructions.text, router)
+        for reader in router.readers:
+            _cover(reader, router, delivery)
+    for rule in instructions.rules:
+        _place_rule(rule, router, delivery)
+    return delivery
+
+
+def _cover(reader: Reader, router: Router, delivery: Delivery) -> None:
+    name, shown = reader.agent.id, router.scope.shown
+    arrivals = router.arrivals(reader, fallback=False)
+    if not arrivals:
+        delivery.coverage.append(
+            Coverage(name, "unrepresentable", reason=reader.facts.get("why", "it reads no such file"))
+        )
+        return
+    first = arrivals[0]
+    how = "reads" if first.via is None else "import" if first.via.suffix == ".md" else "setting"
+    delivery.coverage.append(Coverage(name, how, first.path, first.via))
+    if len(arrivals) > 1:
+        ways = " and ".join(shown(load.via or load.path) for load in arrivals)
+        delivery.warnings.append(f"Warning: {name} gets the text more than once, through {ways}.")
+    limit = reader.agent.facts("instructions").get("limit", {}) | reader.facts.get("limit", {})
+    text = router.files.text(first.path)
+    size = _MARKERS_SIZE + (len(text.encode("utf-8", "replace")) if limit.get("unit") == "bytes" else len(text))
+    if limit and size > limit["size"]:
+        delivery.warnings.append(
+            f"Warning: {shown(first.path)} comes to about {size:,} {limit['unit']}, and past {limit['size']:,} "
+            f"{name} {limit['effect']}."
+        )
+
+
+def _import_warnings(text: str, router: Router) -> list[str]:
+    stray = next((name for name in imports_in(text) if not (router.scope.root / name[:255]).exists()), None)
+    return [f"Warning: several agents read @{stray} as a file to import. Put it in backticks."] if stray else []
+
+
+def _place_rule(rule: PathRule, router: Router, delivery: Delivery) -> None:
+    def file_of(reader: Reader, pattern: str) -> Path:
+        return reader.path(pattern.format(name=f"crosshook-{rule.name}"))
+
+    written: dict[Path, str] = {}
+    found: dict[str, Coverage] = {}
+    scoping = [reader for reader in router.readers if "rules" in reader.facts]
+    # An agent that also honours another's rule file needs none of its own, which would load twice.
+    for reader in sorted(scoping, key=lambda reader: "also" in reader.facts["rules"]):
+        rules, name = reader.facts["rules"], reader.agent.id
+        path = file_of(reader, rules.get("also", rules["file"]))
+        try:
+            if path not in written:
+                path = file_of(reader, rules["file"])
+                written[path] = render_path_rule(rule, rules["form"])
+            found[name] = Coverage(name, "scoped", path, rule=rule.name)
+        except ValueError as error:
+            found[name] = Coverage(name, "unrepresentable", reason=str(error), rule=rule.name)
+    for path, text in written.items():
+        router.files.add(path, text)
+        delivery.claims.append(OwnedFile(path, text.encode()))
+    for reader in router.readers:
+        name = reader.agent.id
+        if name not in found:
+            path_read = next((load.path for load in reader.loads(router.files) if load.path in written), None)
+            reason = "it loads that file whatever the paths" if path_read else "it has no rules for paths"
+            found[name] = Coverage(
+                name, "always-on" if path_read else "unrepresentable", path_read, None, reason, rule.name
+            )
+        delivery.coverage.append(found[name])
