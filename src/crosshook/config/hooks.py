@@ -42,6 +42,7 @@ class Hook:
     tools: tuple[str, ...]  # empty for every kind
     timeout: float
     on_error: str
+    watch: tuple[str, ...] = ()  # files, for an agent that reports changes only to those it is told of
     listings: bool = True  # whether it wants tools that only list names
 
     @classmethod
@@ -66,6 +67,7 @@ class Hook:
             _chosen(table, "tools", getattr(builtin, "TOOLS", ()), KINDS, "kind of tool"),
             timeout,
             on_error,
+            tuple(table.get("watch", ())),
             getattr(builtin, "LISTINGS", True),
         )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from crosshook.runtime import dialect
@@ -82,7 +83,7 @@ def call_of(payload: Payload, agent: str | None, environment: Mapping[str, str])
     spoken = spoken or dialect.recognise(data, environment)
     if spoken is None:
         raise PayloadError("it is in no known agent's dialect; name the agent")
-    return Call(spoken, data)
+    return Call(spoken, data, None, {"anchor": os.getcwd()})
 
 
 def answer(payload: Payload, handler: Handler, agent: str | None, environment: Mapping[str, str]) -> Reply:

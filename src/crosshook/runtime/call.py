@@ -17,7 +17,10 @@ _MCP_FIELDS = ("mcp_server", "mcp_tool", "mcp_url", "mcp_command")
 
 
 class Call:
-    """`native` names the event when the payload does not. `known` overrides fields of the payload."""
+    """`native` names the event when the payload does not. `known` overrides fields of the payload.
+
+    Its `anchor` is where relative paths start when the payload has no cwd.
+    """
 
     def __init__(
         self,

@@ -124,7 +124,7 @@ def _split_mcp_name(call: Call) -> tuple[str | None, str] | None:
 
 
 def changes(call: Call) -> Changes:
-    cwd = call.text("cwd")
+    cwd = call.text("cwd") or call.known.get("anchor")
     if call.tool is None:
         described = call.spec.get("file")
         holder = lookup(call.payload, described["in"]) if described and "in" in described else call.payload
@@ -196,4 +196,5 @@ def _edited_files(spec: dict[str, Any], arguments: Any, path: str) -> list[FileC
 
 def _with_content(files: list[FileChange], cwd: str | None) -> Changes:
     texts = [file.content for file in files if file.content is not None]
-    return [file.resolved(cwd) for file in files if file.path], "\n".join(texts) if texts else None
+    lines = [text.removesuffix("\n") for text in texts[:-1]] + texts[-1:]
+    return [file.resolved(cwd) for file in files if file.path], "\n".join(lines) if texts else None

@@ -33,7 +33,12 @@ def compile_hook(hook: Hook, scope: Scope) -> CompiledHook:
         "timeout": hook.timeout,
         "on_error": hook.on_error,
     }
-    optional = {"builtin": hook.builtin, "file": hook.script, "arguments": hook.python_arguments}
+    optional = {
+        "builtin": hook.builtin,
+        "file": hook.script,
+        "arguments": hook.python_arguments,
+        "watch": list(hook.watch) or None,
+    }
     return compiled | {key: value for key, value in optional.items() if value is not None}
 
 

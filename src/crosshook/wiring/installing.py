@@ -33,7 +33,7 @@ def install(
 ) -> Outcome:
     """Wires a hook. A name that exists is updated: it keeps what is not given here, and gains these agents."""
     scope = scope or Scope.project()
-    _refuse_nested(scope)
+    refuse_nested(scope)
     given = {
         "name": name,
         "command": _anchored(command.strip(), scope),
@@ -137,7 +137,7 @@ def _anchored(command: str, scope: Scope) -> str:
     return command
 
 
-def _refuse_nested(scope: Scope) -> None:
+def refuse_nested(scope: Scope) -> None:
     """An entry starts the nearest `.crosshook`, so a second one below would stand in for the repo's own."""
     if scope.user or (scope.root / ".git").exists():
         return

@@ -54,6 +54,8 @@ def slots(host: Agent, hooks: Sequence[CompiledHook]) -> list[Slot]:
             shut = spec["event"] in GATE_EVENTS and any(hook["on_error"] == "deny" for hook in due)
             matchable = host.entry.get("matcher") and spec["event"] in TOOL_EVENTS and "kinds" not in spec
             matcher = _matcher(host.dialect, due) if matchable else None
+            if native == host.entry.get("watch_event"):
+                matcher = "|".join(dict.fromkeys(name for hook in due for name in hook.get("watch", ()))) or None
             found.append(Slot(host, native, spec["event"], shut, matcher, _timeout(host, native, due)))
     return found
 

@@ -58,6 +58,9 @@ def _row(outcome: Outcome, each: Agent, hooks: Sequence[Hook]) -> Row:
     steps = [
         each.data[key] for key in ("step", "user_step" if scope.user or each.home_only else "trust") if key in each.data
     ]
+    watched = each.entry.get("watch_event")
+    if watched and any(each.dialect.spec(watched)["event"] in hook.events and not hook.watch for hook in mine):
+        steps.append('for file_changed, add watch = ["FILE", ...] to the hook')
     return Row(each.id, scope.shown(file.path), grades, lacks, ROOT_ONLY if limited else None, steps)
 
 

@@ -1,0 +1,41 @@
+import json
+from pathlib import Path
+
+from tests.support.faults import FAULTS, SECRET
+from tests.support.project import handler
+
+PAYLOADS = Path(__file__).parents[1] / "payloads"
+
+
+def test_try_shows_each_agents_answer_and_executes_nothing(project):
+    project.install("codex_cli,gemini_cli")
+    rows = project.cli("try", "--shell", "echo AKIA > made", "--expect", "deny").out.splitlines()[1:]
+    assert [row.split(maxsplit=2) for row in rows] == [
+        ["codex_cli", "deny", "no AWS keys in files"],
+        ["gemini_cli", "deny", "no AWS keys in files"],
+    ]
+    project.cli("try", "--shell", "echo hi > made", "--expect", "deny", code=1)
+    assert not (project.root / "made").exists()
+
+
+def test_try_runs_what_is_on_disk_not_what_should_be(project):
+    project.install("claude_code,codex_cli")
+    project.put(".codex/hooks.json", project.read(".codex/hooks.json").replace("ch_dir=", "exit 0; ch_dir=", 1))
+    assert "not so on: codex_cli" in project.cli("try", "--write", "a", "AKIA", "--expect", "deny", code=1).out
+
+
+def test_a_broken_handler_shows_its_traceback_and_meets_no_expectation(project):
+    project.install("claude_code", FAULTS["exception"][0])
+    assert f"KeyError: '{SECRET}'" in project.cli("try", "--read", "a", "--expect", "deny", code=1).out
+
+
+def test_an_outcome_is_met_by_what_it_degrades_to(project):
+    project.install("claude_code,codex_cli", handler("return Decision.ask('sure?')"))
+    answers = json.loads(project.cli("try", "--shell", "ls", "--expect", "ask", "--json").out)
+    assert [answer["outcome"] for answer in answers] == ["escalate", "deny"]
+
+
+def test_a_payload_is_said_again_in_the_other_dialects(project):
+    project.install("cursor,goose", handler("return Decision.deny(event.command)"))
+    out = project.cli("try", "--payload", PAYLOADS / "cursor/beforeShellExecution.json", "--json").out
+    assert [(answer["agent"], answer["reason"]) for answer in json.loads(out)][1] == ("goose", "pytest -q")

@@ -1,0 +1,70 @@
+"""The PowerShell form of each entry, under a real PowerShell."""
+
+import json
+import shutil
+
+import pytest
+
+from crosshook import testing
+from crosshook.wiring.agents import agent as wiring_of
+from crosshook.wiring.agents import every_agent
+from tests.support.faults import FAULTS
+
+LS = testing.shell("ls")
+KEY = testing.write("é.md", "é AKIA0000")
+HOSTS = [
+    each.id
+    for each in every_agent()
+    if each.host is each and each.entry.keys() & {"polyglot", "powershell_key", "scripts_from"}
+]
+
+
+def under_powershell(project, agent, event, cwd=""):
+    pwsh = shutil.which("pwsh")
+    assert pwsh, "pwsh is not on PATH"
+    native, payload = testing.payload_for(event, agent)
+    each, line = wiring_of(agent), project.command(agent, native)
+    if "powershell_key" in each.entry:
+        (entry,) = json.loads(project.read(each.data["project"]["file"]))["hooks"][native]
+        line = entry.get("hooks", [entry])[0][each.entry["powershell_key"]]
+    shell = (pwsh, "-NoProfile", "-File" if "scripts_from" in each.entry else "-Command")
+    line, cwd = (line.split()[-1], ".agents") if "scripts_from" in each.entry else (line, cwd)
+    quiet = {
+        "POWERSHELL_TELEMETRY_OPTOUT": "1",
+        "POWERSHELL_UPDATECHECK": "Off",
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    }
+    done = project.run(line, payload, shell=shell, cwd=cwd, env=quiet)
+    assert done.code == 0 or (agent, done.code) == ("windsurf", 2), done.err
+    return testing.read_reply(agent, native, done.out, done.err, done.code)
+
+
+@pytest.mark.parametrize("agent", HOSTS)
+def test_the_gate_holds_and_lets_work_through(project, agent):
+    project.install(agent)
+    (project.bin / "sh").unlink()
+    (project.root / "sub").mkdir()
+    assert under_powershell(project, agent, LS).outcome == "allow"
+    assert under_powershell(project, agent, KEY, "sub").reason == "no AWS keys in files"
+    (project.bin / "python3").unlink()
+    assert "could not run" in under_powershell(project, agent, LS).reason
+
+
+def test_a_death_is_named_and_a_pause_gets_a_person_out(project):
+    project.install("codex_cli", FAULTS["os._exit(0)"][0], "--events", "pre_tool,stop")
+    assert 'hook "my_handler"' in under_powershell(project, "codex_cli", LS).reason
+    shutil.rmtree(project.root / ".crosshook")
+    assert under_powershell(project, "codex_cli", LS).outcome == "deny"
+    assert under_powershell(project, "codex_cli", testing.stop()).outcome == "allow"
+    (project.home / ".crosshook-pause").touch()
+    assert under_powershell(project, "codex_cli", LS).outcome == "allow"
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_on_windows_the_stores_python3_is_passed_over_for_py(project, shell):
+    project.install("claude_code")
+    (project.bin / "python3").rename(project.bin / "py")
+    (project.bin / "python3").write_text("#!/bin/sh\nexit 49\n")
+    (project.bin / "python3").chmod(0o755)
+    options = {"shell": (shutil.which(shell), "-c"), "env": {"OS": "Windows_NT"}}
+    assert [project.fire("claude_code", event, **options).outcome for event in (LS, KEY)] == ["allow", "deny"]
