@@ -38,6 +38,7 @@ class Call:
         becomes = self.spec.get("becomes")
         if becomes and _holds(becomes, lookup(payload, becomes["if"])):
             self.event_name = becomes["event"]
+            self.spec = {key: value for key, value in self.spec.items() if key not in becomes.get("loses", ())}
         self.tool: str | None = self.spec.get("tool") or self.text("tool")
         self._changes: tuple[list[FileChange], str | None] | None = None
 

@@ -56,7 +56,7 @@ class Dialect:
 
 
 def agent_ids() -> list[str]:
-    folders = sorted(os.listdir(ADAPTERS))
+    folders = sorted(name for name in os.listdir(ADAPTERS) if not name.startswith("_"))
     return [name for name in folders if os.path.isfile(os.path.join(ADAPTERS, name, "dialect.json"))]
 
 
