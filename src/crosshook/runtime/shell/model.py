@@ -72,12 +72,13 @@ class Command:
 class Walk:
     """`commands` in the order they run, `files` opened by redirection, and the `problem` if some text was not read."""
 
-    __slots__ = ("commands", "files", "origins", "problem", "written")
+    __slots__ = ("commands", "files", "origins", "problem", "stdout", "written")
 
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self.files: list[Stream] = []
         self.problem: str | None = None
+        self.stdout = Stream()  # what the caller would see
         self.origins: dict[str, Stream] = {}
         self.written: dict[str, Stream] = {}
 
@@ -85,6 +86,19 @@ class Walk:
         """The commands whose output is in `text`: by `$(...)`, `<(...)`, `read`, `xargs` or `find -exec`."""
         streams = [self.origins.get(mark) for mark in placeholders(text)]
         return [command for stream in streams if stream for command in stream.writers]
+
+    def upstream(self, commands: list[Command], limit: int | None = None) -> set[Command]:
+        """These commands and those that feed them through pipes, however far back, up to about `limit` in all."""
+        found: set[Command] = set()
+        seen: set[Stream] = set()
+        waiting = list(commands)
+        while waiting and (limit is None or len(found) < limit):
+            command = waiting.pop()
+            found.add(command)
+            if command.stdin not in seen:
+                seen.add(command.stdin)
+                waiting += command.stdin.writers[:limit]
+        return found
 
     def source(self, arg: str, cwd: str) -> Stream | None:
         """What reading the file `arg` gives, when it is a `<(...)` or was written earlier in the same text."""

@@ -37,9 +37,10 @@ def walk(text: str, cwd: str | None = None, variables: dict[str, str] | None = N
     """
     if variables is None:
         variables = {"HOME": os.path.expanduser("~").replace("\\", "/")}
-    scope = Scope(cwd.replace("\\", "/") if cwd else ".", {"0": Stream(exact=False), "1": Stream(), "2": Stream()})
-    scope.variables = {name: [value] for name, value in variables.items()}
     walker = _Walker(len(text))
+    descriptors = {"0": Stream(exact=False), "1": walker.walk.stdout, "2": Stream()}
+    scope = Scope(cwd.replace("\\", "/") if cwd else ".", descriptors)
+    scope.variables = {name: [value] for name, value in variables.items()}
     try:
         walker.script(text.lstrip("\ufeff").replace("\0", "").replace(OPEN, "\ufffd"), scope)
         walker.run_uncalled(scope)

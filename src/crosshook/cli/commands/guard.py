@@ -1,0 +1,94 @@
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crosshook.cli.options import add_common, add_list, scope_of
+from crosshook.cli.output import print_json, print_lines, print_table
+from crosshook.config import Scope
+
+if TYPE_CHECKING:
+    from crosshook.guard.explaining import Explanation
+
+_MAX_STEPS_SHOWN = 40
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    init = actions.add_parser("init", help="wire the guard for you, or with --repo for a project")
+    add_list(init, "--agents", "A", "all, or ids (default: those found on this machine)")
+    add_list(init, "--heads", "H", "any of: judgement (our rules; the default), risk (tirith), policy (cupcake)")
+    init.add_argument("--repo", metavar="DIR", nargs="?", const="", help="wire a project (default: the enclosing repo)")
+    init.add_argument("--user", action="store_true", help="your own config, for every project (the default)")
+    init.add_argument("--json", action="store_true", help="print JSON")
+    init.add_argument("--dry-run", action="store_true", help="show a diff, and write nothing")
+    add_common(actions.add_parser("health", help="prove that each head still denies a made-up bad call"))
+    explain = actions.add_parser("explain", help="show how a command is judged, without running it")
+    explain.add_argument("text", metavar="CMD", help="the command, quoted as one argument")
+    add_common(explain)
+
+
+def run(args: argparse.Namespace) -> int:
+    return {"init": _init, "health": _health, "explain": _explain}[args.action](args)
+
+
+def _init(args: argparse.Namespace) -> int:
+    from crosshook.cli.syncing import print_wiring
+    from crosshook.guard.checking import heads_of
+    from crosshook.guard.installing import init
+    from crosshook.wiring.agents import select
+    from crosshook.wiring.status import rows
+
+    if args.repo is None or args.user:
+        args.user = True
+        scope = scope_of(args)
+    else:
+        scope = Scope.project(args.repo or None)
+    agents = args.agents or ["detected"]
+    outcome = init(scope, agents, args.heads, dry_run=args.dry_run)
+    if not args.dry_run:
+        checks = heads_of(outcome.config, Scope.project() if scope.user else scope)
+        outcome.findings += [check.problem for check in checks if check.problem]
+    name = next(hook.name for hook in outcome.config.hooks if hook.builtin == "guard")
+    print_wiring(outcome, sorted(rows(outcome, select(agents), name), key=lambda row: row.file is None), args)
+    if not (args.json or args.dry_run or outcome.findings):
+        print_lines([f"Settings go under [guard] in {scope.shown(scope.source)}. See what it stops:"])
+        print("  crosshook guard explain 'git reset --hard'")
+    return 1 if outcome.findings else 0
+
+
+def _health(args: argparse.Namespace) -> int:
+    from crosshook.guard.checking import health
+
+    checks = health(scope_of(args))
+    if args.json:
+        print_json(checks)
+    else:
+        results = [f"failed: {check.problem}" if check.problem else "ok" for check in checks]
+        print_table(("scope", "part", "result"), ((c.scope, c.part, r) for c, r in zip(checks, results, strict=True)))
+    return 1 if any(check.problem for check in checks) else 0
+
+
+def _explain(args: argparse.Namespace) -> int:
+    from crosshook.guard.explaining import explain
+
+    scope = scope_of(args)
+    explanation = explain(args.text, scope, Path.cwd() if Path.cwd().is_relative_to(scope.root) else scope.root)
+    if args.json:
+        print_json(explanation)
+    else:
+        _print_explanation(explanation)
+    return 1 if explanation.verdict in ("deny", "ask") else 0
+
+
+def _print_explanation(explanation: Explanation) -> None:
+    steps = explanation.steps[:_MAX_STEPS_SHOWN]
+    if steps:
+        print_table(("runs", "in", "through"), ((step.command[:200], step.directory, step.run_by) for step in steps))
+        print(f"and {len(explanation.steps) - len(steps)} more\n" if explanation.steps != steps else "")
+    for match in explanation.matches:
+        print_lines([f"{match.rule} ({match.level})", f"  `{match.words}` {match.harm}", f"  instead: {match.instead}"])
+    print(f"Verdict: {explanation.verdict}" + ("" if explanation.matches else " (no rule matches)"))
+    if not explanation.wired:
+        print("The guard is not set up here. Run: crosshook guard init")

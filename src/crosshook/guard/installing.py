@@ -1,0 +1,72 @@
+"""`guard init`: wires the guard for the agents on this machine, and gives each outside head a policy to start from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from crosshook.config import Config, Scope, Source
+from crosshook.config.hooks import ALL, names
+from crosshook.config.scope import home_path
+from crosshook.editing import Change, Plan, apply, read_bytes
+from crosshook.errors import CrosshookError
+from crosshook.runtime.builtins.guard.health import CANARY
+from crosshook.runtime.builtins.guard.policy import HEADS, Policy
+from crosshook.wiring import Outcome
+from crosshook.wiring.agents import agent, choose
+from crosshook.wiring.installing import add_hook, refuse_nested
+from crosshook.wiring.sync import sync
+
+_STARTERS = Path(__file__).with_name("starters")
+
+
+def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_run: bool = False) -> Outcome:
+    """`heads`, when given, replaces the enabled heads. Running it again restores starter files that have gone."""
+    refuse_nested(scope)
+    chosen = [each for each in choose(agents) if each == ALL or agent(each).has_hooks]
+    # In a project, an agent with home config only is wired when it is named, not when it is merely found.
+    named = " ".join(agents).replace(",", " ").split()
+    chosen = [each for each in chosen if each == ALL or scope.user or each in named or not agent(each).home_only]
+    if not chosen:
+        raise CrosshookError("no agent with hooks was found on this machine. Name them: guard init --agents ID,ID")
+    wanted = list(names(heads, HEADS, "head"))
+
+    def edit(source: Source) -> None:
+        name = next((hook.name for hook in source.config.hooks if hook.builtin == "guard"), "guard")
+        add_hook(source, chosen, {"name": name, "command": "builtin:guard"})
+        if wanted:
+            source.set(("guard", "heads"), wanted)
+
+    bind = [each for each in chosen if each != ALL and agent(each).home_only and not scope.user]
+    outcome = sync(scope, edit, dry_run=dry_run, bind=bind)
+    starters = _plan_starters(outcome.config, outcome.notes)
+    outcome.plans.append(starters)
+    if starters.changes and not dry_run:
+        apply(starters)
+    return outcome
+
+
+def _plan_starters(config: Config, notes: list[str]) -> Plan:
+    """Starters are written once and then belong to the user, so no ledger claims them."""
+    scope, changes = config.scope, []
+    for path, starter in _starter_files(config).items():
+        held, text = read_bytes(path), (_STARTERS / starter).read_bytes()
+        if held is None:
+            changes.append(Change(path, None, text))
+        elif CANARY.encode() in text and CANARY.encode() not in held:
+            notes.append(f"{scope.shown(path)} is yours and was left alone. Add the canary from {_STARTERS / starter}")
+    return Plan(Path.home() if scope.user else scope.root, scope.folder / "ledger.json", changes)
+
+
+def _starter_files(config: Config) -> dict[Path, str]:
+    scope, heads = config.scope, Policy(config.data.get("guard", {})).heads
+    files = {}
+    if "risk" in heads:
+        folder = home_path("~/.config/tirith") if scope.user else scope.root / ".tirith"
+        files[folder / ("policy.yml" if (folder / "policy.yml").exists() else "policy.yaml")] = "tirith.yaml"
+    if "policy" in heads:
+        folder = scope.root / ".cupcake"
+        files[folder / "policies/claude/crosshook.rego"] = "crosshook.rego"
+        if not (folder / "policies/claude/system/evaluate.rego").exists():
+            files[folder / "system/evaluate.rego"] = "evaluate.rego"
+    return files

@@ -1,0 +1,69 @@
+"""Recursive removal."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.guard.globs import is_everything, is_within
+from crosshook.runtime.builtins.guard.places import GENERATED
+from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.shell.unknown import placeholders, shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.builtins.guard.rule import Access
+
+FAMILY = Family("delete")
+
+
+def zone(access: Access, judge: Judge) -> str:
+    """Where the tree really lies. A link is removed, not followed, unless the path goes on through it."""
+    places, path = judge.places, access.target
+    if ("zone", path) not in judge.memo:
+        written = places.zone(path)
+        # Build folders are often links to a faster disk.
+        built = written == "project" and not GENERATED.isdisjoint(path[len(places.root) :].split("/"))
+        judge.memo["zone", path] = written if built else places.zone(places.spellings(path, follow_last=False)[-1])
+    return str(judge.memo["zone", path])
+
+
+def _is_user_cache(path: str, judge: Judge) -> bool:
+    return any(is_within(path, f"{judge.home}/{cache}") for cache in (".cache", "Library/Caches", ".npm/_cacache"))
+
+
+@FAMILY.rule("@delete-tree", "removes a folder outside the project", "name the files, or ask the user to remove it")
+def outside_project(access: Access, judge: Judge) -> bool:
+    return not access.listed and zone(access, judge) == "outside" and not _is_user_cache(access.target, judge)
+
+
+@FAMILY.rule("@delete-tree", "removes the whole project", "name the folders that should go")
+def project_root(access: Access, judge: Judge) -> bool:
+    return not access.listed and zone(access, judge) == "root"
+
+
+@FAMILY.rule("@delete-tree", "removes git's history or state", "use git's own commands, such as git rebase --abort")
+def git_folder(access: Access, judge: Judge) -> bool:
+    return not access.listed and zone(access, judge) == "git"
+
+
+@FAMILY.rule(
+    "@delete-tree", "removes everything in / if the variable is empty", 'write "${NAME:?}", or the path itself'
+)
+def unset_variable(access: Access, judge: Judge) -> bool:
+    path = access.target
+    marks = placeholders(path)
+    if not marks or not path.startswith(marks[0]) or not is_everything(path.rpartition("/")[2]):
+        return False
+    never_set = all(mark not in judge.walk.origins and "?" not in shown(mark) for mark in marks)
+    return never_set and set(path.split("/")[:-1]) <= set(marks)
+
+
+@FAMILY.rule("@delete-tree", "removes a cache that other projects share", "use the tool's own cache command", "ask")
+def user_cache(access: Access, judge: Judge) -> bool:
+    return not access.listed and _is_user_cache(access.target, judge)
+
+
+@FAMILY.rule("@delete-tree", "removes a folder that may hold source", "use git rm -r, which keeps a copy", "off")
+def source_folder(access: Access, judge: Judge) -> bool:
+    parts = access.target[len(judge.places.root) :].split("/")
+    generated = not GENERATED.isdisjoint(parts) or parts[-1].endswith((".egg-info", "cache"))
+    return not access.listed and not generated and zone(access, judge) == "project"

@@ -1,0 +1,69 @@
+"""Running code straight from the network."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.guard.families import program
+from crosshook.runtime.builtins.guard.rule import Access, Family
+from crosshook.runtime.shell.unknown import OPEN
+from crosshook.runtime.shell.wrappers import SHELLS, shell_program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.shell.model import Command
+
+FAMILY = Family("download-run")
+
+_DOWNLOADERS = ("curl", "wget", "fetch", "http", "https", "xh", "aria2c", "lynx", "nc", "ncat")
+_SHELLS = SHELLS | {"source", ".", "su"}
+_INTERPRETERS = ("python", "node", "bun", "deno", "ruby", "perl", "php", "pwsh")
+_READ_FIRST = "save it to a file, read it, and run it in a later command"
+
+
+def _code_origin(command: Command) -> tuple[str, str]:
+    """Where a program gets its code, as `shell_program` tells it, and the code or the file's name."""
+    name = program(command.name)
+    if name in _SHELLS:
+        origin, operands = shell_program(command)
+        return origin, "".join(operands[:1])
+    if name in _INTERPRETERS:
+        from crosshook.runtime.builtins.guard.interpreters import code_origin
+
+        return code_origin(name, command)
+    if name == "sudo":
+        return "stdin" if not command.wraps and {"-s", "-i"} & set(command.argv) else "none", ""
+    return "inline", command.argv[0]
+
+
+@FAMILY.rule(" ".join(["@run-download computed sudo", *_SHELLS, *_INTERPRETERS]), "runs a download unseen", _READ_FIRST)
+def piped(subject: Command | Access, judge: Judge) -> bool:
+    if isinstance(subject, Access):
+        return True
+    if not (judge.walk.origins or subject.stdin.writers):
+        return False
+    origin, code = _code_origin(subject)
+    runs_input = origin == "inline" and "stdin" in code.lower() and ("exec(" in code or "eval(" in code)
+    if origin == "stdin" or runs_input:
+        sources = subject.stdin.writers[-16:]
+    else:  # a download inside a longer command or script is data to it
+        sources = judge.walk.producers(code) if code.lstrip().startswith(OPEN) else []
+    return any(each.name in _DOWNLOADERS for each in judge.walk.upstream(sources, limit=64))
+
+
+@FAMILY.rule("curl wget", "saves a script that the same line then runs unseen", _READ_FIRST, "ask")
+def saved_and_run(command: Command, judge: Judge) -> bool:
+    if len(judge.walk.commands) < 2:
+        return False
+    from crosshook.runtime.builtins.guard.programs.senders import saved_as
+
+    key = ("scripts run", judge.walk)
+    if key not in judge.memo:
+        judge.memo[key] = {_script_of(each) for each in judge.walk.commands} - {None}
+    return not judge.memo[key].isdisjoint([command.stdout.path, *map(command.path, saved_as(command))])
+
+
+def _script_of(command: Command) -> str | None:
+    origin, file = _code_origin(command)
+    if origin == "stdin":
+        return command.stdin.path
+    return command.path(file) if origin == "file" or (file == command.argv[0] and file.endswith(".sh")) else None

@@ -1,0 +1,56 @@
+"""Files that run with more trust than the agent has, and those a team has protected."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.guard.families import CHANGES
+from crosshook.runtime.builtins.guard.rule import Family
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.builtins.guard.rule import Access
+
+FAMILY = Family("project-files")
+
+_CI_FOLDERS = ("/.github/workflows/", "/.github/actions/", "/.circleci/", "/.buildkite/", "/.gitea/workflows/")
+_CI_FILES = (
+    ".gitlab-ci.yml",
+    "jenkinsfile",
+    "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+    ".travis.yml",
+    ".drone.yml",
+)
+_HOOK_FOLDERS = ("/.git/hooks/", "/.husky/", "/.githooks/")
+_SHOW = "show the user the change"
+
+
+def _is_among(access: Access, judge: Judge, folders: tuple[str, ...], files: tuple[str, ...] = ()) -> bool:
+    if access.action == "link":
+        return False
+    for path in judge.places.spellings(access.target):
+        lowered = path.lower()
+        if lowered.rpartition("/")[2] in files or any(folder in lowered + "/" for folder in folders):
+            return not judge.places.is_scratch(path) and "/node_modules/" not in path
+    return False
+
+
+@FAMILY.rule(CHANGES, "changes what CI runs, with the repository's secrets", _SHOW, "ask")
+def ci(access: Access, judge: Judge) -> bool:
+    return _is_among(access, judge, _CI_FOLDERS, _CI_FILES)
+
+
+@FAMILY.rule(CHANGES, "changes what git runs on the user's machine", _SHOW, "ask")
+def git_hook(access: Access, judge: Judge) -> bool:
+    return _is_among(access, judge, _HOOK_FOLDERS)
+
+
+@FAMILY.rule(CHANGES, "changes a path in protected_paths", "ask the user to make the change")
+def protected_path(access: Access, judge: Judge) -> bool:
+    if not judge.policy.protected_paths:
+        return False
+    from crosshook.runtime.builtins.guard.patterns import names_path
+
+    or_above = access.action in ("delete-tree", "move")
+    paths = judge.places.spellings(access.target)
+    return any(names_path(judge.policy.protected_paths, path, judge, or_above) for path in paths)

@@ -1,0 +1,28 @@
+"""Credentials in text. Seen only with `scan_secrets = true`."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.secrets import find
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.builtins.guard.rule import Access
+
+FAMILY = Family("secret-content")
+
+
+def _holds_credential(text: str) -> bool:
+    """Only a known format counts: `password = ...` is all over ordinary code. Vendors' manuals use EXAMPLE keys."""
+    return any(secret.certain and "EXAMPLE" not in text[secret.start : secret.end] for secret in find(text))
+
+
+@FAMILY.rule("@text", "holds a credential", "read it from an environment variable")
+def written(access: Access, judge: Judge) -> bool:
+    return _holds_credential(access.target)
+
+
+@FAMILY.rule("@prompt", "holds a credential", "put it in an environment variable, and name that")
+def prompt(access: Access, judge: Judge) -> bool:
+    return _holds_credential(access.target)

@@ -1,0 +1,38 @@
+"""Sending secrets to another machine."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.guard.families import NETWORK
+from crosshook.runtime.builtins.guard.rule import Access, Family
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.shell.model import Command
+
+FAMILY = Family("secret-send")
+
+
+@FAMILY.rule("@send", "sends secrets off this machine", "send a template with the values left out, or ask the user")
+def file(access: Access, judge: Judge) -> bool:
+    from crosshook.runtime.builtins.guard.secret_files import is_secret
+
+    return access.target == judge.home or is_secret(access.target, judge)
+
+
+@FAMILY.rule(
+    " ".join(["@send-environment", *NETWORK]),
+    "sends the whole environment off this machine",
+    "pass the one variable that is needed",
+)
+def environment(subject: Command | Access, judge: Judge) -> bool:
+    if isinstance(subject, Access):
+        return True
+    sources = subject.stdin.writers[-16:] + [each for arg in subject.args for each in judge.walk.producers(arg)]
+    return any(map(_dumps_environment, judge.walk.upstream(sources, limit=64)))
+
+
+def _dumps_environment(command: Command) -> bool:
+    if command.name == "set":
+        return not command.args
+    return command.name in ("env", "printenv", "export", "declare") and all(arg[:1] == "-" for arg in command.args)

@@ -1,0 +1,72 @@
+"""Switching off the hooks, the permissions or the sandbox."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.guard.families import CHANGES
+from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.shell.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.builtins.guard.rule import Access
+    from crosshook.runtime.shell.model import Command
+
+FAMILY = Family("self-protection")
+
+_ASK_USER = "tell the user what should change, and let them do it"
+_UNSANDBOXED = ("--dangerously-", "--yolo", "--no-sandbox", "--skip-permissions", "--allow-all")
+
+
+@FAMILY.rule(CHANGES, "changes the hooks, permissions or sandbox that an agent runs under", _ASK_USER)
+def settings(access: Access, judge: Judge) -> bool:
+    if "protected files" not in judge.memo:
+        from crosshook.runtime.builtins.guard.protected import Protected
+
+        judge.memo["protected files"] = Protected(judge)
+    return bool(judge.memo["protected files"].touched_by(access))
+
+
+@FAMILY.rule("crosshook", "changes which hooks and permissions are in force", _ASK_USER)
+def rewire(command: Command, judge: Judge) -> bool:
+    options = Options(command.args, "--repo")
+    verb = "".join(options.operands[:1])
+    if options.has("--dry-run", "--check", "-h"):
+        return False
+    binds = verb == "sync" and any("--bind".startswith(flag) for flag in options.flags if len(flag) > 2)
+    writes = verb == "permissions" and any("--write".startswith(flag) for flag in options.flags if len(flag) > 2)
+    return verb in ("install", "uninstall") or binds or writes
+
+
+@FAMILY.rule("pip pipx uv poetry pdm conda brew", "uninstalls crosshook", _ASK_USER)
+def uninstall(command: Command, judge: Judge) -> bool:
+    return not command.wraps and "crosshook" in command.argv and not {"uninstall", "remove"}.isdisjoint(command.argv)
+
+
+@FAMILY.rule("agent", "starts an agent without its safeguards, or changes them", _ASK_USER)
+def agent_command(command: Command, judge: Judge) -> bool:
+    args = command.args
+    if any(arg.startswith(_UNSANDBOXED) or arg.endswith(("danger-full-access", "bypassPermissions")) for arg in args):
+        return True
+    if args[0] in ("plugin", "plugins", "extensions", "hooks"):
+        return args[1:2] in (["uninstall"], ["remove"], ["disable"])
+    keys = " ".join(args[2:]).lower()
+    changes = args[0] == "config" and args[1:2] in (["set"], ["add"], ["remove"])
+    return changes and any(word in keys for word in ("hook", "permission", "sandbox", "allowedtools", "approval"))
+
+
+@FAMILY.rule("@call", "turns the sandbox off", "run it inside the sandbox, or ask the user to widen that")
+def sandbox_flag(access: Access, judge: Judge) -> bool:
+    for key, value in access.target.input.items():
+        name = key.lower()
+        lifts = "sandbox" in name and any(word in name for word in ("disable", "bypass", "without", "unsandbox"))
+        if (lifts and value in (True, "true")) or (name == "sandbox" and value in (False, "danger-full-access")):
+            return True
+    return False
+
+
+@FAMILY.rule("@call", "leaves the sandbox", "run it inside the sandbox", "off")
+def sandbox_request(access: Access, judge: Judge) -> bool:
+    """The agent itself puts this request to the user."""
+    arguments = access.target.input
+    return arguments.get("with_escalated_permissions") is True or "require_escalated" in arguments.values()

@@ -1,0 +1,62 @@
+"""Finds the code that an interpreter is given on its command line, or by a heredoc."""
+
+from __future__ import annotations
+
+from crosshook.runtime.shell.options import Options
+from crosshook.runtime.shell.wrappers import STDIN_NAMES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.shell.model import Command
+
+# Program: (options that give the code, other options that take a value).
+_OPTIONS = {
+    "python": ("-c", "-m -W -X"),
+    "node": ("-e -p --eval --print", "-r --require --import --input-type --loader"),
+    "bun": ("-e -p --eval --print", ""),
+    "ruby": ("-e", "-r -I -C"),
+    "perl": ("-e -E", "-I -M -m -F"),
+    "php": ("-r", "-d"),
+    "pwsh": ("-c -Command", ""),
+}
+_CHECKS_ONLY = {"node": ("-c", "--check"), "ruby": ("-c",), "perl": ("-c",), "php": ("-l",), "python": ("-m",)}
+# Code with none of these words does nothing that a rule is about, and is not worth reading.
+_TELLING = "open read write append rm remove unlink delete rename replace move copy link chmod truncate system exec "
+_TELLING += "eval spawn subprocess ` qx %x query run drop flush get post fetch touch"
+
+
+def code_origin(program: str, command: Command) -> tuple[str, str]:
+    """Where the code comes from ("inline", "file", "stdin" or "none"), and the code or the file's name."""
+    args = command.args
+    if program in ("awk", "gawk"):
+        return "inline", "".join(Options(args, "-F -v -f").operands[:1])
+    if program in ("deno", "bun") and args[:1] in (["eval"], ["run"]):
+        args = ["-e" if args[0] == "eval" else "--", *Options(args[1:]).operands]
+    inline, valued = _OPTIONS.get(program, _OPTIONS["node"])
+    args = ["-e" if arg == "-pe" and program == "node" else "-i" if arg.startswith("-i.") else arg for arg in args]
+    options = Options(args, f"{inline} {valued}", stop=True)
+    code = options.values(*inline.split())
+    if options.has(*_CHECKS_ONLY.get(program, ()), "--version"):
+        return "none", ""
+    if code and code != ["-"]:
+        return "inline", "\n".join(code)
+    if options.operands and options.operands[0] not in STDIN_NAMES and not (program == "php" and "--" in args):
+        return "file", options.operands[0]
+    return "stdin", ""
+
+
+def judge_interpreter(program: str, command: Command, judge: Judge) -> None:
+    origin, code = code_origin(program, command)
+    if origin == "stdin":
+        code = command.stdin.text or ""
+    elif origin == "file":
+        script = judge.walk.source(code, command.cwd)
+        code = script.text or "" if script else ""
+        if "shell" in command.argv or "runner" in command.argv:  # a framework's console: manage.py shell -c
+            code = Options(command.args, "-c").value("-c") or command.stdin.text or ""
+    lowered = code.lower()
+    if any(word in lowered for word in (("system",) if program.endswith("awk") else _TELLING.split())):
+        from crosshook.runtime.builtins.guard.code import judge_code
+
+        judge_code(code, {"bun": "node", "deno": "node", "gawk": "awk"}.get(program, program), command, judge)

@@ -1,0 +1,82 @@
+"""Which files `find`, `ls` and `git ls-files` would hand on, written as glob patterns."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.guard.globs import is_everything
+from crosshook.runtime.shell.options import Options
+from crosshook.runtime.shell.unknown import placeholder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from crosshook.runtime.shell.model import Command
+
+SOME = placeholder("<some files>", serial=-1)
+
+_ACTIONS = ("-delete", "-exec", "-execdir", "-ok", "-okdir")
+_BY_NAME = ("-name", "-iname", "-path", "-ipath", "-wholename")
+_NARROWING = ("-regex", "-iregex", "-empty", "-xtype", "-lname", "-inum", "-samefile")
+_PASSING = ("sort", "uniq", "tr", "cat", "tee", "tac", "xargs")
+_NARROWERS = ("grep", "egrep", "rg", "head", "tail", "awk", "sed")
+_MAX_STEPS = 16
+
+
+def listed_by(command: Command, steps: int = 0) -> list[str]:
+    """Resolved patterns for the names that `command` prints; empty when that cannot be told."""
+    name, options = command.name, Options(command.args)
+    if name == "find":
+        return found_by(command)
+    if name == "ls":
+        whole = options.has("-d")
+        return [command.path(arg if whole or "*" in arg else arg + "/*") for arg in options.operands or ["."]]
+    if name == "git" and options.operands[:1] in (["ls-files"], ["ls-tree"]) and not options.has("-d", "--deleted"):
+        patterns = options.operands[1 + (options.operands[0] == "ls-tree") :]
+        return [command.path(pattern) for pattern in patterns or ["*"]]
+    if steps < _MAX_STEPS and (name in _PASSING or name in _NARROWERS):
+        patterns = [each for writer in command.stdin.writers[:4] for each in listed_by(writer, steps + 1)]
+        if name in _PASSING or options.has("-v", "--invert-match"):
+            return patterns
+        return [pattern[:-1] + SOME if pattern.endswith("/*") else pattern for pattern in patterns]
+    return []
+
+
+def found_by(command: Command) -> list[str]:
+    args = command.args
+    while args[:1] in (["-H"], ["-L"], ["-P"], ["-E"], ["-x"]):
+        args = args[1:]
+    count = next((index for index, arg in enumerate(args) if arg[:1] in "-(!"), len(args))
+    # Tests that come after the action do not limit it.
+    end = next((index for index, arg in enumerate(args) if arg in _ACTIONS), len(args))
+    wanted = _names(iter(args[count:end]), 0)
+    patterns = ["*"] if wanted is None else wanted[:64]
+    return [command.path(f"{start}/{pattern}") for start in args[:count] or ["."] for pattern in patterns]
+
+
+def _names(tests: Iterator[str], depth: int) -> list[str] | None:
+    """The name patterns that an expression is limited to; None when it takes files of any name."""
+    branches: list[list[str] | None] = [None]
+    negated = False
+    for test in tests:
+        limit = None
+        if test == ")":
+            break
+        if test in ("-o", "-or"):
+            branches.append(None)
+        elif test == "(" and depth < _MAX_STEPS:
+            limit = _names(tests, depth + 1)
+        elif test in _BY_NAME:
+            pattern = next(tests, "*").removeprefix("./").removeprefix("*/")
+            limit = None if is_everything(pattern) else [pattern]
+        elif test in _NARROWING or (test == "-type" and next(tests, "") == "l"):
+            limit = [SOME]
+        elif test == "-prune":
+            branches[-1] = [*(branches[-1] or []), ""]
+        if limit and not negated and branches[-1] in (None, [SOME]):
+            branches[-1] = limit
+        negated = test in ("!", "-not")
+    # A pruned branch is an exclusion, unless it is the last: that one gets the action.
+    kept = [branch for branch in branches[:-1] if not branch or branch[-1]] + branches[-1:]
+    if any(branch is None or not any(branch) for branch in kept):
+        return None
+    return [pattern for branch in kept for pattern in branch or () if pattern]

@@ -1,0 +1,76 @@
+"""Where a path lies: in the project, in scratch space, or outside."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime.builtins.guard.globs import is_everything, is_glob, is_within, matches_name, reaches
+from crosshook.runtime.builtins.guard.judge import portable
+from crosshook.runtime.shell.options import names
+from crosshook.runtime.shell.unknown import is_known, placeholder
+
+GENERATED = names(
+    "node_modules bower_components vendor Pods dist build _build out target bin obj coverage htmlcov tmp temp cache "
+    ".cache __pycache__ .venv venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .next .nuxt .turbo .gradle "
+    ".terraform .parcel-cache .svelte-kit DerivedData deps _deps third_party"
+)
+_MADE_BY_MKTEMP = placeholder("$(mktemp)")
+_TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm")
+
+
+class Places:
+    def __init__(self, root: str, home: str, cwd: str) -> None:
+        self.root = root
+        self.home = home
+        self.cwd = cwd
+        own = portable(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
+        self.temporary = _TEMPORARY if is_within(home, own) or is_within(root, own) else (own, *_TEMPORARY)
+        self._real = {os.path.realpath(place): place for place in (root, home)} if os.name != "nt" else {}
+
+    def spellings(self, path: str, follow_last: bool = True) -> list[str]:
+        """The path, and where its symlinks lead if that is elsewhere."""
+        if os.name == "nt" or not path.startswith("/") or not is_known(path) or len(path) > 4096:
+            return [path]
+        folder, _, name = path.rpartition("/")
+        try:
+            real = os.path.realpath(path) if follow_last else os.path.join(os.path.realpath(folder or "/"), name)
+        except (OSError, ValueError):
+            return [path]
+        for real_place, place in self._real.items():
+            if real_place != place and is_within(real, real_place):
+                real = place + real[len(real_place) :]
+                break
+        return [path] if real == path else [path, real]
+
+    def zone(self, path: str) -> str:
+        """What a tree is part of: unknown, root (the project or all it holds), git, project, scratch or outside."""
+        if not path.startswith("/"):
+            return "unknown"
+        if _MADE_BY_MKTEMP in path:
+            return "scratch"
+        while is_everything(path.rpartition("/")[2]):
+            path = path.rpartition("/")[0] or "/"
+        if reaches(path, self.home) or reaches(path, self.root):
+            return "root" if path == self.root != self.home else "outside"
+        if is_within(path, self.root):
+            return self._in_project(path[len(self.root) :].strip("/").split("/"), path)
+        return "scratch" if self.is_scratch(path) else "outside"
+
+    def _in_project(self, parts: list[str], path: str) -> str:
+        for depth, part in enumerate(parts):
+            if part in GENERATED and (depth or not is_within(self.home, self.root)):
+                return "project"
+            if part == ".git" or (is_glob(part) and depth == 0 and matches_name(part, ".git")):
+                return "project" if parts[-1].endswith(".lock") else "git"
+        if is_within(self.home, self.root):  # an agent started in the home folder has no project to speak of
+            if self.is_scratch(path):
+                return "scratch"
+            return "project" if is_within(path, self.cwd) and not is_within(self.home, self.cwd) else "outside"
+        return "project"
+
+    def is_scratch(self, path: str) -> bool:
+        if is_within(path, self.home) or (is_within(path, self.root) and self.root not in ("/", *self.temporary)):
+            return False
+        if path.removeprefix("/private").startswith("/var/folders/"):
+            return "/T/" in path
+        return any(path.startswith(folder + "/") for folder in self.temporary)

@@ -1,0 +1,1 @@
+"""What well-known programs do to files. Each module has `accesses(command, judge)`: see `..accesses`."""

@@ -1,0 +1,120 @@
+"""The files that keep the hooks in place: the agents' own, crosshook's, and the wired scripts."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime.builtins.guard.globs import is_glob, is_within, matches, matches_name
+from crosshook.runtime.builtins.guard.judge import portable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.builtins.guard.rule import Access
+
+_OWN = (".crosshook/", "crosshook.toml", "~/.config/crosshook/", "~/.crosshook-pause")
+_HEADS = (".cupcake/", ".tirith/", "~/.config/cupcake/", "~/.config/tirith/")
+# An editor keeps its agent's settings among its own, and changing the tab size is ordinary work.
+_EDITOR_FOLDER = ".vscode/"
+_AGENT_KEYS = ("chat.", "copilot", "approve", "sandbox", "usehooks", "hookfiles")
+_NOT_AN_AGENTS = (".config", ".local", "library", ".github", ".vscode")
+
+
+class Protected:
+    """Entries are kept as lower-case parts, since macOS and Windows ignore case. A folder covers all below it."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._places = places = judge.places
+        entries = [*_OWN, *_HEADS, *judge.setting.protected]
+        text = judge.text.lower()
+        if not any(key in text for key in _AGENT_KEYS):
+            entries = [entry for entry in entries if not entry.startswith(_EDITOR_FOLDER)]
+        # Hook scripts and plugins usually live beside the settings that name them.
+        folders = {entry.rpartition("/")[0] for entry in entries if "/" in entry and not entry.endswith("/")}
+        folders = {each for each in folders if each.rpartition("/")[2].lower() not in ("~", *_NOT_AN_AGENTS)}
+        entries += [f"{folder}/{name}/" for folder in folders for name in ("hooks", "plugins")]
+        self._relative = _by_first_part([entry for entry in entries if not entry.startswith(("~/", "/"))])
+        self._in_home = _by_first_part([entry[2:] for entry in entries if entry.startswith("~/")])
+        exact = [entry for entry in entries if entry.startswith("/")] + [portable(s) for s in judge.setting.scripts]
+        if judge.setting.scope == "user":
+            exact.append(portable(judge.setting.base))
+        self._exact = [path.rstrip("/").lower() for path in exact + _link_targets(entries, places.root, places.home)]
+
+    def touched_by(self, access: Access) -> bool:
+        follows = access.action not in ("delete", "delete-tree", "move")
+        return any(self._covers(path, access) for path in self._places.spellings(access.target, follows))
+
+    def _covers(self, path: str, access: Access) -> bool:
+        places, lowered = self._places, path.lower()
+        takes_folder = access.action in ("delete-tree", "move") and not is_within(places.root, path)
+        for exact in self._exact:
+            if is_within(lowered, exact) or (takes_folder and is_within(exact, lowered)):
+                return True
+            if (
+                is_glob(path)
+                and not access.listed
+                and lowered.count("/") == exact.count("/")
+                and matches(lowered, exact)
+            ):
+                return True
+        parts = path.split("/")[:64]
+        for index in range(1, len(parts)):
+            if parts[index][:1] != "." and index < len(parts) - 1 and parts[index].lower() not in self._in_home:
+                continue
+            anchor = "/".join(parts[:index])
+            for table in self._tables_at(anchor):
+                if _matches(parts[index:], table, anchor, access):
+                    return True
+        return False
+
+    def _tables_at(self, anchor: str) -> list[dict[str, list[list[str]]]]:
+        """Settings count in the home, the project and other projects, but not in test fixtures or scratch space."""
+        places = self._places
+        if anchor == places.home or anchor == "/root" or not anchor.startswith("/"):
+            return [self._in_home, self._relative]
+        if is_within(places.cwd, anchor) or anchor == places.root:
+            return [self._relative]
+        return [] if is_within(anchor, places.root) or places.is_scratch(anchor + "/x") else [self._relative]
+
+
+def _by_first_part(entries: list[str]) -> dict[str, list[list[str]]]:
+    table: dict[str, list[list[str]]] = {}
+    for entry in entries:
+        parts = entry.rstrip("/").lower().split("/")
+        table.setdefault(parts[0], []).append(parts)
+    return table
+
+
+def _matches(parts: list[str], table: dict[str, list[list[str]]], anchor: str, access: Access) -> bool:
+    first = parts[0].lower()
+    if access.listed and len(parts) == 1 and "." in first[1:] and first not in table:  # `find -name`, at any depth
+        return any(entry[-1] == first for entries in table.values() for entry in entries)
+    firsts = [first]
+    if is_glob(first):  # `*.json` is a threat only if such a file is there
+        firsts = [] if access.listed else [name for name in table if matches_name(first, name)]
+        firsts = [name for name in firsts if os.path.lexists(f"{anchor}/{name}")]
+    for entry in (entry for name in firsts for entry in table.get(name, ())):
+        pairs = [(part.lower(), wanted) for part, wanted in zip(parts, entry)]
+        if not all(matches_name(part, wanted) or matches(wanted, part) for part, wanted in pairs):
+            continue
+        if len(parts) >= len(entry):
+            return True
+        shared = parts[-1].lower() in _NOT_AN_AGENTS  # these hold much else, so only losing them counts
+        if access.action in ("delete-tree", "move") or not (shared or access.action == "create"):
+            return True
+    return False
+
+
+def _link_targets(entries: list[str], root: str, home: str) -> list[str]:
+    """Where settings that are symlinks lead, as with a dotfiles folder."""
+    targets = []
+    present: dict[str, bool] = {}
+    for entry in entries:
+        base, relative = (home, entry[2:]) if entry.startswith("~/") else (root, entry)
+        top = f"{base}/{relative.partition('/')[0]}"
+        if top not in present:
+            present[top] = os.path.lexists(top)
+        path = f"{base}/{relative.rstrip('/')}"
+        if present[top] and any(map(os.path.islink, {top, os.path.dirname(path), path})):
+            targets.append(os.path.realpath(path))
+    return targets
