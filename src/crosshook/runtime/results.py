@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STREAMS = ("stdout", "stderr")
-_TEXT_KEYS = (
+TEXT_KEYS = (
     "llmContent",
     "text_result_for_llm",
     "textResultForLlm",
@@ -33,10 +33,10 @@ def as_text(value: Any) -> str | None:
     if isinstance(value, dict):
         if any(isinstance(value.get(stream), str) for stream in _STREAMS):
             return "\n".join(str(value[stream]) for stream in _STREAMS if value.get(stream))
-        filled = next((value[key] for key in _TEXT_KEYS if value.get(key)), None)
+        filled = next((value[key] for key in TEXT_KEYS if value.get(key)), None)
         if filled is not None:
             return as_text(filled)
-        if any(value.get(key) == "" for key in _TEXT_KEYS):
+        if any(value.get(key) == "" for key in TEXT_KEYS):
             return ""
     return fastjson.dumps(value)
 

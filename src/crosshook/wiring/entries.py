@@ -65,7 +65,7 @@ def installed_command(slot: Slot, location: Location) -> str:
     if not _by_script(slot, location):
         return command(slot, location)
     # Valid in both sh and cmd.exe, with no quotes. A failure of both is a deny to this agent.
-    script = slot.agent.entry["scripts_from"] + _script(slot)
+    script = f"{slot.agent.entry['scripts_from']}{_script(slot)}"
     line = f"sh {script}.sh || powershell -NoProfile -ExecutionPolicy Bypass -File {script}.ps1"
     return line if slot.shut else f"{line} || exit 0"
 

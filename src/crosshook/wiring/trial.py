@@ -137,7 +137,7 @@ def run_entry(each: Agent, command: str, stdin: bytes, scope: Scope) -> subproce
     file = each.config_file(scope)
     cwd = file.path.parent if file and "scripts_from" in each.entry else root
     environment = {name: value for name, value in os.environ.items() if name != NESTED and "PROJECT_DIR" not in name}
-    environment |= {TRIAL: "1", "PWD": str(cwd)}
+    environment |= {TRIAL: "1", "PWD": str(cwd), "PYTHONDONTWRITEBYTECODE": "1"}
     if "project_variable" in each.dialect.data:
         environment[each.dialect.data["project_variable"]] = str(root)
     return subprocess.run(

@@ -1,0 +1,44 @@
+"""Codex trusts the folder, and then each hook by its place in the file and a hash of its entry."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from crosshook.adapters.codex_cli.recipe import CodexCli
+from crosshook.editing import read_data
+from crosshook.rig import Box
+from crosshook.wiring.agents import Agent
+from crosshook.wiring.hooks import Wiring
+
+
+def missing(agent: Agent, wiring: Wiring) -> str | None:
+    scope, path = wiring.config.scope, wiring.files[agent.id].path
+    settings = read_data(agent.home_path("~/.codex/config.toml")) or {}
+    projects = settings.get("projects", {})
+    folders = (scope.root, *scope.root.parents)
+    if not scope.user and not any(projects.get(str(folder), {}).get("trust_level") == "trusted" for folder in folders):
+        return "the folder, nor the hook"
+    events = (read_data(path) or {}).get("hooks", {})
+    states = settings.get("hooks", {}).get("state", {})
+    current = _hashes(agent, json.dumps({"hooks": events})) if agent.program() else {}
+    for native, groups in events.items():
+        for index, group in enumerate(groups if isinstance(groups, list) else ()):
+            if wiring.location.tag in str(group):
+                place = f"{re.sub(r'(?<!^)(?=[A-Z])', '_', native).lower()}:{index}:0"
+                state = states.get(f"{path}:{place}", {})
+                if state.get("enabled") is False:
+                    return f"the hook at {native} is switched off"
+                if "trusted_hash" not in state:
+                    return f"the hook at {native}"
+                if current.get(place, state["trusted_hash"]) != state["trusted_hash"]:
+                    return f"the hook at {native} has moved or changed since it was accepted"
+    return None
+
+
+def _hashes(agent: Agent, hooks: str) -> dict[str, str]:
+    """The hash is Codex's own to compute, so a Codex in a throwaway home is asked for it."""
+    with Box(agent.id, prefer_user=True) as box:
+        box.put(box.home / ".codex/hooks.json", hooks)
+        listed = CodexCli().list_hooks(box)["hooks"]
+    return {hook["key"].rpartition("hooks.json:")[2]: hook["currentHash"] for hook in listed}

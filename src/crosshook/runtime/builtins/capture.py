@@ -1,0 +1,83 @@
+"""Records the shapes of payloads: keys and types, the event's and the tool's name, and no value."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from crosshook.runtime import dialect, event, fastjson, results, secrets, state, tools
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from crosshook.runtime.dispatch import Trace
+    from crosshook.runtime.setting import Setting
+
+EVENTS = event.EVENTS
+ON_ERROR = "allow"
+
+VERSION = 1
+MASK = "<key>"
+MAX_DEPTH = 8
+_NAME = re.compile(r"[A-Za-z][\w.:-]{0,79}")
+_IDENTIFIER = re.compile(r"(?=.*[a-z])[A-Za-z_]{1,40}")
+_MAPS = re.compile(r"env|environment|headers|answers|annotations|variables|vars|params|labels|secrets|files", re.I)
+_TYPES = {dict: "object", list: "list", str: "string", bool: "boolean", int: "number", float: "number"}
+
+
+def record(trace: Trace, setting: Setting) -> None:
+    if setting.trial:
+        return
+    seen = trace.event
+    text = fastjson.dumps(
+        {
+            "version": VERSION,
+            "agent": seen.agent,
+            "native_event": _name(seen.native_event),
+            "tool": _name(seen.tool),
+            "shape": shape_of(seen.raw, dialect.load(seen.agent), opaque_result=seen.kind in ("mcp", "other")),
+        }
+    )
+    folder = captures_folder(setting.root if setting.scope == "project" else None)
+    os.makedirs(folder, 0o700, exist_ok=True)
+    path = os.path.join(folder, f"{state.checksum(text.encode())}.json")  # so each shape is kept once
+    with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
+        file.write(text)
+    os.replace(file.name, path)
+
+
+def captures_folder(root: str | None) -> str:
+    return os.path.join(state.state_folder(root) if root else state.state_home(), "captures")
+
+
+def shape_of(payload: dict[str, Any], spoken: dialect.Dialect, *, opaque_result: bool) -> dict[str, list[str]]:
+    """Each path in the payload, with the types found there.
+
+    A key is kept where a program chose it: in the envelope, among a tool's arguments, and in the records of a list.
+    Anywhere else it may be the user's data, and is masked unless it is a word that we already know.
+    """
+    fields = [path for paths in spoken.fields.values() for path in paths]
+    known = {word for path in fields for word in path.split(".")} | {"type", *results.TEXT_KEYS}
+    known.update(*tools.USUAL_KEYS.values())
+    results_at = tuple(spoken.fields.get("output", ())) if opaque_result else ()
+    found: dict[str, set[str]] = {}
+
+    def walk(value: Any, path: str, depth: int) -> None:
+        found.setdefault(path, set()).add(_TYPES.get(type(value), "null"))
+        if isinstance(value, list) and depth < MAX_DEPTH:
+            for item in value:
+                walk(item, f"{path}[]", depth + 1)
+        elif isinstance(value, dict) and depth < MAX_DEPTH:
+            chosen = depth <= 1 or path in fields or (path.endswith("[]") and not opaque_result)
+            chosen = chosen and not _MAPS.fullmatch(path.rpartition(".")[2]) and not path.startswith(results_at)
+            for key, item in value.items():
+                kept = key in known or (chosen and _IDENTIFIER.fullmatch(key) and not secrets.find(key))
+                walk(item, f"{path}.{key if kept else MASK}".lstrip("."), depth + 1)
+
+    walk(payload, "", 0)
+    return {path: sorted(types) for path, types in sorted(found.items()) if path}
+
+
+def _name(name: str | None) -> str | None:
+    return name if name is None or (_NAME.fullmatch(name) and not secrets.find(name)) else MASK

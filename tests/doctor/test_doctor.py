@@ -1,0 +1,125 @@
+import datetime
+import json
+
+import pytest
+
+from crosshook.runtime import grades
+from tests.support.faults import FAULTS, SECRET
+from tests.support.project import files_in
+
+SETTINGS = ".claude/settings.json"
+
+
+def findings(project, code):
+    said = json.loads(project.cli("doctor", "--json", code=code).out)["findings"]
+    assert all(finding["fix"] for finding in said)
+    return "\n".join(f"{finding['level']}: {finding['what']} {finding['detail']}" for finding in said)
+
+
+def change_settings(project, change):
+    settings = json.loads(project.read(SETTINGS))
+    change(settings)
+    project.put(SETTINGS, json.dumps(settings))
+
+
+def add_entry(entry):
+    return lambda project: change_settings(project, lambda settings: settings["hooks"]["PreToolUse"].append(entry))
+
+
+def stub_python(project):
+    (project.bin / "python3").unlink()
+    (project.bin / "python3").write_text("#!/bin/sh\nexit 49\n")
+    (project.bin / "python3").chmod(0o755)
+
+
+def noisy_shell(project):
+    project.env["SHELL"] = str(project.put("shell", "#!/bin/sh\necho ready\n"))
+    (project.root / "shell").chmod(0o755)
+
+
+SABOTAGE = {
+    "drift": lambda project: project.put(SETTINGS, "{}"),
+    "my_handler.py is missing": lambda project: (project.root / "my_handler.py").unlink(),
+    f"KeyError: '{SECRET}'": lambda project: project.put("my_handler.py", FAULTS["exception"][0]),
+    "the launcher does not start": stub_python,
+    "does not block": lambda project: project.put(".crosshook/hook.sh", "exit 75"),
+    "turned off by disableAllHooks": lambda project: project.put(
+        ".claude/settings.local.json", '{"disableAllHooks": true}'
+    ),
+    'has no "hooks" list': add_entry({"type": "command", "command": "theirs"}),
+    "double wiring": add_entry({"hooks": [{"type": "command", "command": "python3 my_handler.py"}]}),
+    ".claude/settings.json:1": lambda project: project.put(SETTINGS, "{,"),
+    "prints text as it starts": noisy_shell,
+}
+
+
+def test_healthy_wiring_has_no_problem_and_nothing_is_changed(project):
+    project.install("claude_code,windsurf,antigravity,junie,opencode")
+    before = files_in(project.base)
+    assert "No problems" in project.cli("doctor").out
+    assert files_in(project.base) == before
+
+
+@pytest.mark.parametrize("said", SABOTAGE)
+def test_sabotage_is_a_problem(project, said):
+    project.install("claude_code")
+    SABOTAGE[said](project)
+    assert said in findings(project, 1).partition("\nnote: ")[0]
+
+
+def test_what_does_not_break_a_hook_is_a_note(project, monkeypatch):
+    project.install("claude_code")
+    project.cli("install", "claude_code", "python3 my_handler.py", "--user")
+    add_entry({"matcher": "bash", "hooks": [{"type": "command", "command": "theirs"}]})(project)
+    (project.home / ".crosshook-pause").touch()
+    recorded = datetime.date.fromisoformat(grades.cell("claude_code", "pre_tool").date)
+    monkeypatch.setattr(grades, "STALE_AFTER_DAYS", (datetime.date.today() - recorded).days - 1)
+    said = findings(project, 0)
+    for note in ("paused for 60", "fits no tool", "cancel or bypass a rewrite", "runs twice", "days old", "root only"):
+        assert note in said
+
+
+def test_codex_is_not_trusted_until_the_folder_and_the_hook_are(project):
+    project.install("codex_cli")
+    settings = project.home / ".codex/config.toml"
+    settings.parent.mkdir()
+    assert "installed, not trusted: the folder" in findings(project, 1)
+    settings.write_text(f'[projects."{project.root}"]\ntrust_level = "trusted"\n')
+    assert "not trusted: the hook at PreToolUse" in findings(project, 1)
+    state = f'[hooks.state."{project.root}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n'
+    settings.write_text(settings.read_text() + state)
+    assert "trusted" not in findings(project, 0)
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "accepted"),
+    [
+        ("gemini_cli", ".gemini/trustedFolders.json", lambda project: {str(project.home): "TRUST_PARENT"}),
+        ("copilot_cli", ".copilot/config.json", lambda project: {"trustedFolders": [str(project.root)]}),
+        (
+            "claude_code",
+            ".claude.json",
+            lambda project: {"projects": {str(project.root): {"hasTrustDialogAccepted": True}}},
+        ),
+        (
+            "hermes",
+            ".hermes/shell-hooks-allowlist.json",
+            lambda project: {
+                "approvals": [{"event": "pre_tool_call", "command": project.command("hermes", "pre_tool_call")}]
+            },
+        ),
+    ],
+)
+def test_trust_is_read_from_the_agents_own_record(project, agent, file, accepted):
+    project.install(agent)
+    assert "not trusted" in findings(project, None)
+    project.put(project.home / file, json.dumps(accepted(project)))
+    assert "not trusted" not in findings(project, 0)
+
+
+def test_a_stale_or_damaged_binding_is_a_problem(project):
+    project.install("kimi_code")
+    (project.home / ".kimi-code/config.toml").write_text("")
+    assert "bound entries in your home have drifted" in findings(project, 1)
+    project.put("my_handler.py", "# pulled\n" + project.read("my_handler.py"))
+    assert "my_handler.py has changed since this repo was bound" in findings(project, 1)
