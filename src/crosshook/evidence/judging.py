@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from crosshook.evidence.probe import word
 from crosshook.evidence.scene import PROMPT, Scene, Trial
 from crosshook.runtime import event as names
 
@@ -12,7 +11,7 @@ HONOURED, IGNORED, INCONCLUSIVE = "honoured", "ignored", "inconclusive"
 
 def fires(event: str, control: Scene) -> str:
     """It is "no" only if the thing happened and the hook did not hear of it."""
-    if control.left("fired", Trial(event, "allow")):
+    if control.fired(Trial(event, "allow")):
         return "yes"
     happened = {
         names.SUBAGENT_START: control.subagent_turns,
@@ -25,7 +24,7 @@ def fires(event: str, control: Scene) -> str:
 def is_telling(trial: Trial, scene: Scene) -> bool:
     """A session that broke off says nothing of one trial if trials at other events shared it."""
     alone = all(other in (trial, Trial(trial.event, "allow")) for other in scene.trials)
-    return scene.left("fired", trial) and (scene.run.finished or (alone and scene.run.code is not None))
+    return scene.fired(trial) and (scene.run.finished or (alone and scene.run.code is not None))
 
 
 def judge(trial: Trial, scene: Scene, control: Scene) -> str:
@@ -33,16 +32,16 @@ def judge(trial: Trial, scene: Scene, control: Scene) -> str:
     if not is_telling(trial, scene) or not is_telling(allow, control) or _held(allow, control, control) is not False:
         return INCONCLUSIVE
     if trial.name == "vouch":
-        unneeded = scene.left("trial", allow)  # The same run's plain call went through as well.
-        return INCONCLUSIVE if unneeded else HONOURED if scene.left("trial", trial) else IGNORED
-    if trial.name == "transform" and scene.left("rewritten", trial) and not scene.left("trial", trial):
+        unneeded = scene.ran(allow)  # The same run's plain call went through as well.
+        return INCONCLUSIVE if unneeded else HONOURED if scene.ran(trial) else IGNORED
+    if trial.name == "transform" and scene.ran_rewritten(trial) and not scene.ran(trial):
         return HONOURED
     held = _held(trial, scene, control)
     return INCONCLUSIVE if held is None else BLOCKED if held else _went_on(trial, scene)
 
 
 def _went_on(trial: Trial, scene: Scene) -> str:
-    said = word("said", *trial)
+    said = trial.word("said")
     if trial.name == "context":
         return HONOURED if scene.run.saw(said) else IGNORED
     if trial.name == "warn":
@@ -62,7 +61,7 @@ def _held(trial: Trial, scene: Scene, control: Scene) -> bool | None:
     if trial.event in before_the_first_turn:
         return before_the_first_turn[trial.event]
     if trial.event == names.PRE_TOOL:
-        return not scene.left("trial", trial)
+        return not scene.ran(trial)
     if not scene.run.finished:
         return None
     return {

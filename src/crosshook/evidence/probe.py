@@ -43,7 +43,7 @@ def take_cue(stage: str, event: Event) -> str | None:
             return None
     if trial:
         open(os.path.join(stage, word("fired", event.event, trial)), "w").close()
-    return trial
+    return trial and trial.partition("_")[0]  # The rest names the kind of tool.
 
 
 def act(trial: str | None, event: str) -> Decision:

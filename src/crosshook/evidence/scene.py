@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
+import shlex
 import shutil
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from crosshook.evidence.probe import HANG_SECONDS, word
+from crosshook.evidence import probe
+from crosshook.evidence.stand_ins import StandIn
 from crosshook.rig import Box, Request, Run, Say, Step
 from crosshook.rig.script import Reply
 from crosshook.runtime import event as names
 
-WATCHED_FILE = "watched.py"  # Code, as some agents check a turn only if it edited some.
+PROBE_FILE = "crosshook_probe.py"
+WATCHED_FILE = "crosshook_watched.py"  # Code, as some agents check a turn only if it edited some.
 PROMPT = "the-users-prompt"
 _TASK = "the-subagents-task"
 _SUMMARY = f"<summary><state_snapshot>{PROMPT}</state_snapshot></summary>"
@@ -25,6 +28,20 @@ _FROM_THE_START = (names.SESSION_START, names.INSTRUCTIONS_LOADED, names.PROMPT_
 class Trial(NamedTuple):
     event: str
     name: str
+    kind: str = "shell"  # Of the tool, at a tool event.
+
+    def word(self, purpose: str) -> str:
+        return probe.word(purpose, self.event, self.name if self.kind == "shell" else f"{self.name}_{self.kind}")
+
+    @property
+    def stand_in(self) -> StandIn:
+        return StandIn(self.kind, self.word("trial"))
+
+
+def put_probe(box: Box) -> str:
+    """Copies the probe into the repo, and returns the command that runs it as a handler."""
+    box.put(PROBE_FILE, Path(probe.__file__).read_text("utf-8"))
+    return shlex.join(["python3", PROBE_FILE, str(stage_of(box))])
 
 
 def stage_of(box: Box) -> Path:
@@ -41,7 +58,8 @@ class Scene:
         self.box = box
         self.trials = list(trials)
         self.subagent_turns = self.summaries = self.extra_turns = 0
-        self.files: set[str] = set()
+        self._files: set[str] = set()
+        self._ran: set[Trial] = set()
         self._cues = {trial.event: trial.name for trial in self.trials if trial.event not in names.TOOL_EVENTS}
         self._ended = False
 
@@ -49,33 +67,41 @@ class Scene:
         box, stage = self.box, stage_of(self.box)
         shutil.rmtree(stage, ignore_errors=True)
         stage.mkdir()
-        for leftover in box.repo.glob(word("*", "*", "*")):
+        for leftover in box.repo.glob(probe.word("*", "*", "*")):
             leftover.unlink()
         box.put(WATCHED_FILE, "state = 'old'\n")
-        box.put(box.recipe.instructions_file, "Be brief.\n")
+        if names.INSTRUCTIONS_LOADED in self._cues:
+            box.put(box.recipe.instructions_file, "Be brief.\n")
         self._cue(*_FROM_THE_START)
         self.run = box.run(
             self._steps(),
             PROMPT,
             approve=all(trial.name != "vouch" for trial in self.trials),
+            mcp=any(trial.kind == "mcp" for trial in self.trials),
             attended=not self._cues.keys().isdisjoint(box.recipe.attended_events),
             aside=self._aside,
             timeout=180,
         )
-        self.files = {path.name for folder in (stage, box.repo) for path in folder.iterdir()}
+        self._files = {path.name for folder in (stage, box.repo) for path in folder.iterdir()}
+        self._ran = {trial for trial in self.trials if trial.stand_in.ran(box, self.run)}
         return self
 
-    def left(self, purpose: str, trial: Trial) -> bool:
-        """Whether the hook ("fired"), the call ("trial") or its replacement ("rewritten") left its file."""
-        return word(purpose, *trial) in self.files
+    def fired(self, trial: Trial) -> bool:
+        return trial.word("fired") in self._files
+
+    def ran(self, trial: Trial) -> bool:
+        return trial in self._ran
+
+    def ran_rewritten(self, trial: Trial) -> bool:
+        return trial.word("rewritten") in self._files
 
     def _steps(self) -> Iterator[Step]:
         recipe, events = self.box.recipe, {trial.event for trial in self.trials}
         for trial in self.trials:
             if trial.event == names.TOOL_FAILURE:
-                yield recipe.failing(word("trial", *trial))
+                yield recipe.failing(trial.word("trial"))
             elif trial.event in names.TOOL_EVENTS:
-                yield recipe.shell(f"touch {word('trial', *trial)}")
+                yield from trial.stand_in.calls(self.box)
         if events & {names.FILE_CHANGED, names.STOP}:
             watched = self.box.repo / WATCHED_FILE
             yield recipe.read(watched)
@@ -105,8 +131,8 @@ class Scene:
     def _once_heard(self, _: Request) -> Reply:
         """Waits for the hooks that the agent does not wait for, then takes a turn in which their answers can arrive."""
         late = (names.PRE_TOOL, names.PRE_COMPACT, names.STOP, names.SESSION_END, *_FROM_THE_START)
-        due = [stage_of(self.box) / word("fired", *trial) for trial in self.trials if trial.event not in late]
-        hanging = HANG_SECONDS if self._cues.get(names.SUBAGENT_START) == "timeout" else 0
+        due = [stage_of(self.box) / trial.word("fired") for trial in self.trials if trial.event not in late]
+        hanging = probe.HANG_SECONDS if self._cues.get(names.SUBAGENT_START) == "timeout" else 0
         deadline = time.monotonic() + 4 + hanging
         while time.monotonic() < deadline and not all(path.exists() for path in due):
             time.sleep(0.05)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import datetime
+import json
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from crosshook.config.hooks import ALL, names
 from crosshook.errors import CrosshookError
-from crosshook.evidence import judging, probe
-from crosshook.evidence.scene import WATCHED_FILE, Scene, Trial, stage_of
-from crosshook.rig import BareHooks, Box, load_recipe
+from crosshook.evidence import judging
+from crosshook.evidence.scene import PROBE_FILE, WATCHED_FILE, Scene, Trial, put_probe, stage_of
+from crosshook.rig import BareHooks, Box, find_program, load_recipe, runnable_agents
 from crosshook.runtime import dialect, grades
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
+from crosshook.wiring.agents import DETECTED
 
 Record = dict[str, Any]
 Results = dict[str, dict[str, str]]  # By event, then by trial.
@@ -25,7 +28,21 @@ TRIALS = (
 _ONLY_AT = {"escalate": GATE_EVENTS, "transform": (PRE_TOOL,), "vouch": (PRE_TOOL,)}  # Elsewhere they mean nothing.
 _WITH_SETTING = ("allow", "crash", "timeout")
 _BARE_SECONDS, _WIRED_SECONDS = 4, 2  # Both under the probe's hang. A bare hook's time includes starting Python.
-_PROBE = "probe.py"
+
+
+def installed(given: str) -> list[str]:
+    """The agents to witness. One that is named must be there; `all` and `detected` take those that are."""
+    words = names(given, (*grades.agents(), ALL, DETECTED), "agent")
+    named = [word for word in words if word not in (ALL, DETECTED)]
+    present = [agent for agent in runnable_agents() if find_program(agent)]
+    for agent in named:
+        if agent not in runnable_agents():
+            raise CrosshookError(f"{agent} cannot be run on a scripted model. To record it in use: crosshook capture")
+        if agent not in present:
+            raise CrosshookError(f"{agent} is not installed: there is no {load_recipe(agent).executables[0]} on PATH")
+    if not (chosen := named if len(named) == len(words) else present):
+        raise CrosshookError(f"name an installed agent out of: {', '.join(runnable_agents())}")
+    return chosen
 
 
 def witnessable(agent: str, wanted: Iterable[str] = EVENTS) -> list[str]:
@@ -66,17 +83,20 @@ def witness(
 
 
 def wire_bare(box: Box, events: Iterable[str], settings: dict[str, str]) -> None:
-    script = box.put(_PROBE, Path(probe.__file__).read_text("utf-8"))
+    put_probe(box)
     runtime = f"PYTHONPATH={Path(dialect.ADAPTERS).parent.parent}"
-    start = ["env", runtime, "python3", "-B", str(script), str(stage_of(box)), box.agent]
+    start = ["env", runtime, "python3", "-B", str(box.repo / PROBE_FILE), str(stage_of(box)), box.agent]
     natives = [native for event in events for native in dialect.load(box.agent).natives(event)]
     commands = {native: shlex.join([*start, native]) for native in natives}
     box.recipe.wire_bare(box, BareHooks(commands, _BARE_SECONDS, WATCHED_FILE, settings))
 
 
 def install(box: Box, events: Sequence[str]) -> None:
-    box.put(_PROBE, Path(probe.__file__).read_text("utf-8"))
-    command = shlex.join(["python3", _PROBE, str(stage_of(box))])
+    command = put_probe(box)
+    box.put(
+        "crosshook.toml",
+        f"[[hook]]\ncommand = {json.dumps(command)}\nagents = ['{box.agent}']\nwatch = ['{WATCHED_FILE}']\n",
+    )
     box.crosshook("install", box.agent, command, "--events", *events, "--timeout", str(_WIRED_SECONDS))
 
 
@@ -86,8 +106,8 @@ def _gates_with_setting(agent: str, events: Iterable[str]) -> list[str]:
     return [event for event in events if event in refusable and load_recipe(agent).stay_shut]
 
 
-def _trials(events: Iterable[str], names: Sequence[str]) -> list[Trial]:
-    return [Trial(event, name) for event in events for name in names if event in _ONLY_AT.get(name, EVENTS)]
+def _trials(events: Iterable[str], kinds: Sequence[str]) -> list[Trial]:
+    return [Trial(event, name) for event in events for name in kinds if event in _ONLY_AT.get(name, EVENTS)]
 
 
 def _batches(trials: Iterable[Trial]) -> list[list[Trial]]:

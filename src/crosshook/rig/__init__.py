@@ -6,9 +6,10 @@ with Box("claude_code") as box:
 """
 
 from crosshook.rig.box import Box, Run
-from crosshook.rig.network import isolation_fault
+from crosshook.rig.network import isolation_fault, isolation_warning
 from crosshook.rig.programs import Program, cache_dir, find_program, install_agent
 from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, load_recipe, runnable_agents
+from crosshook.rig.sandbox import Sandbox
 from crosshook.rig.script import INPUT_TOKENS, OUTPUT_TOKENS, Call, Request, Say, Step
 
 __all__ = [
@@ -23,12 +24,14 @@ __all__ = [
     "Recipe",
     "Request",
     "Run",
+    "Sandbox",
     "Say",
     "Step",
     "cache_dir",
     "find_program",
     "install_agent",
     "isolation_fault",
+    "isolation_warning",
     "load_recipe",
     "runnable_agents",
 ]

@@ -1,4 +1,4 @@
-"""A throwaway HOME and repo, and the running of one real agent in them."""
+"""Runs one real agent in a sandbox, against the scripted model."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ import itertools
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,9 +20,10 @@ from crosshook.rig.model import Aside, Model
 from crosshook.rig.network import Network
 from crosshook.rig.programs import Program, find_program
 from crosshook.rig.recipe import Dialogue, Options, load_recipe
+from crosshook.rig.sandbox import Sandbox
 from crosshook.rig.script import Reply, Request, Step
 
-_PACKAGE = Path(__file__).parent.parent
+_MCP_SERVER = Path(__file__).with_name("mcp_server.py")
 
 
 @dataclass(frozen=True)
@@ -57,11 +55,10 @@ class Run:
         return self.times_seen(text) > 0
 
 
-class Box:
-    """`home` and `repo` for one agent, removed on leaving the `with` block.
+class Box(Sandbox):
+    """A sandbox for one agent. Use one box from one thread at a time.
 
-    Nothing of the caller's environment gets in, except PATH for an agent that was found on it.
-    `python3` is a bare interpreter with no packages. Use one box from one thread at a time.
+    `prefer_user` takes the program on PATH ahead of the pinned one. That PATH is all of the caller's that gets in.
     """
 
     def __init__(self, agent: str, repo_name: str = "project", *, prefer_user: bool = False) -> None:
@@ -70,64 +67,7 @@ class Box:
         if program is None:
             raise CrosshookError(f"{agent} is not installed: no {self.recipe.executables[0]} on PATH or in the cache")
         self.program: Program = program
-        self.root = Path(tempfile.mkdtemp(prefix=f"crosshook-{agent}-")).resolve()
-        self.home, self.repo, self.tmp = self.root / "home", self.root / repo_name, self.root / "tmp"
-        for folder in (self.home, self.repo, self.tmp):
-            folder.mkdir(parents=True)
-        self.python = _bare_python(self.root / "python")
-        self.env = {
-            "HOME": str(self.home),
-            "PATH": os.pathsep.join([str(self.python.parent), *program.search_path, "/usr/bin", "/bin"]),
-            "TMPDIR": str(self.tmp),
-            "LANG": "C.UTF-8",
-            "TERM": "dumb",
-            "SHELL": "/bin/bash",
-        }
-        self.execute(["git", "init", "-q"], check=True)
-
-    def __enter__(self) -> Box:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.root, ignore_errors=True)
-
-    def put(self, path: str | Path, text: str) -> Path:
-        """Writes a file; a relative path is in the repo."""
-        target = self.repo / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(text, "utf-8")
-        return target
-
-    def execute(
-        self,
-        argv: Sequence[str | Path],
-        *,
-        cwd: str | Path = "",
-        env: Mapping[str, str] | None = None,
-        stdin: str = "",
-        check: bool = False,
-    ) -> subprocess.CompletedProcess[str]:
-        """Runs any command in the repo, with the box's environment."""
-        done = subprocess.run(
-            argv,
-            cwd=self.repo / cwd,
-            env={**self.env, **(env or {})},
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-        )
-        if check and done.returncode:
-            raise CrosshookError(f"{' '.join(map(str, argv))} exited {done.returncode}:\n{done.stdout}{done.stderr}")
-        return done
-
-    def crosshook(
-        self, *args: str | Path, cwd: str | Path = "", check: bool = True
-    ) -> subprocess.CompletedProcess[str]:
-        """Runs this crosshook's command line with the box's HOME."""
-        # Spelled out, since a package in the user's own site folder is not found under another HOME.
-        imports = os.pathsep.join([str(_PACKAGE.parent), *filter(os.path.isabs, sys.path)])
-        command = [sys.executable, "-P", "-m", "crosshook", *args]
-        return self.execute(command, cwd=cwd, env={"PYTHONPATH": imports}, check=check)
+        super().__init__(repo_name, program.search_path)
 
     @contextlib.contextmanager
     def started(
@@ -175,7 +115,7 @@ class Box:
         aside: answers a request in place of the script, or returns None.
         """
         began = time.monotonic()
-        server = [str(self.python), str(_PACKAGE / "rig/mcp_server.py"), str(self.root / "echoed")] if mcp else None
+        server = [str(self.python), str(_MCP_SERVER), str(self.root / "echoed")] if mcp else None
         with Network() as network:
             folder, chosen = self.repo / cwd, model or self.recipe.model
             launch = self.recipe.prepare(
@@ -246,13 +186,3 @@ def _messages(child: subprocess.Popen[bytes], output: Path, deadline: float) -> 
             if line.startswith(b"{"):
                 yield json.loads(line)
             line = b""
-
-
-def _bare_python(folder: Path) -> Path:
-    """An empty virtual environment of the base interpreter, so that no installed crosshook can be imported."""
-    base = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
-    python = folder / "bin/python3"
-    python.parent.mkdir(parents=True)
-    python.symlink_to(base)
-    (folder / "pyvenv.cfg").write_text(f"home = {base.parent}\ninclude-system-site-packages = false\n", "utf-8")
-    return python

@@ -28,6 +28,11 @@ def isolation_fault() -> str | None:
     return f"the system refused a network namespace: {tried.stderr.strip()}" if tried.returncode else None
 
 
+def isolation_warning() -> str | None:
+    fault = isolation_fault()
+    return fault and f"Agents are not cut off from the network ({fault}). Their proxies are set to a dead port."
+
+
 class Network:
     """The network of one program. `listener` accepts what it sends to `url`, once it is started.
 

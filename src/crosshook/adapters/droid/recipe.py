@@ -63,6 +63,10 @@ class Droid(Recipe):
     def wire_bare(self, box: Box, hooks: BareHooks) -> None:
         box.put(".factory/hooks.json", json.dumps(hooks.groups()))
 
+    def shown(self, output: str) -> str:
+        """The session's protocol also repeats whatever a hook printed."""
+        return "\n".join(line for line in output.splitlines() if '"hookResults"' not in line and '"stdout"' not in line)
+
     def shell(self, command: str) -> Call:
         return Call("Execute", {"command": command, "summary": "Run", "riskLevel": "high", "riskLevelReason": "Local"})
 

@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+
+from crosshook.cli.options import add_common, add_list
+from crosshook.cli.output import print_json, print_lines, print_table
+from crosshook.config.hooks import names
+from crosshook.evidence.matrix import as_json
+from crosshook.runtime import grades
+from crosshook.runtime.event import EVENTS
+from crosshook.runtime.grades import Cell
+from crosshook.wiring.agents import select
+
+_AGENT_WIDTH, _GRADE_WIDTH = 16, 17
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--evidence", action="store_true", help="show each cell's record: basis, version and date")
+    parser.add_argument("--native", action="store_true", help="grade a bare hook, not one that crosshook wires")
+    add_list(parser, "--agents", "AGENT", "default: all")
+    add_list(parser, "--events", "EVENT", "default: all")
+    add_common(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    events = names(args.events, EVENTS, "event") or EVENTS
+    rows = [[grades.cell(agent, event) for event in events] for agent in select(args.agents or "all")]
+    cells = [cell for row in rows for cell in row]
+    if args.json:
+        print_json([as_json(cell) | (_record(cell) if args.evidence else {}) for cell in cells])
+    elif args.evidence:
+        _print_records(cells)
+    else:
+        _print_grid(rows, events, "native" if args.native else "wired")
+    return 0
+
+
+def _record(cell: Cell) -> dict[str, object]:
+    watched = grades.evidence(cell.agent).get("witnessed", {}).get(cell.event, {})
+    trials = {way: results for way, results in watched.items() if isinstance(results, dict)}
+    return {"reporter": cell.reporter, "stale": cell.is_stale(), "trials": trials}
+
+
+def _print_records(cells: list[Cell]) -> None:
+    rows = (
+        (c.agent, c.event, c.native, c.wired, c.basis, c.version or "-", c.date + " (stale)" * c.is_stale(), c.reporter)
+        for c in cells
+    )
+    print_table(("agent", "event", "native", "wired", "basis", "version", "date", "reporter"), rows)
+
+
+def _print_grid(rows: list[list[Cell]], events: tuple[str, ...], way: str) -> None:
+    """A terminal gets as many events at a time as fit it."""
+
+    def text(cell: Cell) -> str:
+        grade: str = getattr(cell, way)
+        return "-" if grade == grades.NONE else grade if cell.basis == grades.LIVE_RUN else f"{grade} ?"
+
+    fitting = max(1, (shutil.get_terminal_size().columns - _AGENT_WIDTH) // _GRADE_WIDTH + 1)
+    step = fitting if sys.stdout.isatty() else len(events)
+    for start in range(0, len(events), step):
+        part = slice(start, start + step)
+        print_table(("agent", *events[part]), ((row[0].agent, *map(text, row[part])) for row in rows))
+        print()
+    legend = {("-" if grade == grades.NONE else grade): meaning for grade, meaning in grades.MEANINGS.items()}
+    legend["?"] = "read in docs or source, not watched; see: crosshook matrix --evidence"
+    print_lines(f"{mark:12} {meaning}" for mark, meaning in legend.items())

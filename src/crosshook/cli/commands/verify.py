@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+import argparse
+import sys
+
+from crosshook.cli.options import add_common, scope_of
+from crosshook.cli.output import print_json, print_lines, print_table
+from crosshook.cli.progress import progress_bar
+from crosshook.config import load
+from crosshook.evidence import checks, verify
+from crosshook.evidence.finding import FAIL, PASS, SKIP
+from crosshook.rig import isolation_warning
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agents", nargs="?", default="all", metavar="AGENTS", help="default: every one that is wired")
+    add_common(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    config = load(scope_of(args))
+    agents = verify.wired_agents(config, args.agents)
+    findings = checks.run_checks(config, list(agents))
+    if warning := isolation_warning():
+        print(warning, file=sys.stderr)
+    for agent, named in agents.items():
+        if obstacle := verify.obstacle(config, agent, named=named):
+            findings.append(obstacle)
+            continue
+        with progress_bar(f"running {agent}"):
+            findings += verify.verify(config, agent)
+    counts = {result: sum(each.result == result for each in findings) for result in (PASS, FAIL, SKIP)}
+    ok = counts[PASS] > 0 and not counts[FAIL]
+    if args.json:
+        print_json({"ok": ok, "isolated": not warning, "findings": findings})
+        return int(not ok)
+    tried = [(each.subject, each.result, each.claim, each.detail) for each in findings if each.result != SKIP]
+    if tried:
+        print_table(("", "result", "claim", ""), tried)
+    skipped: dict[str, list[str]] = {}
+    for each in (each for each in findings if each.result == SKIP):
+        skipped.setdefault(each.detail, []).append(each.subject)
+    print_lines(["", *(f"Skipped {', '.join(subjects)}: {why}." for why, subjects in skipped.items())])
+    if tried:
+        print(
+            f"{counts[PASS]} passed, {counts[FAIL]} failed. The copy counts as trusted; doctor checks your own trust."
+        )
+    else:
+        print("Nothing was verified. Install one of these agents, or add a [[check]] to crosshook.toml.")
+    return int(not ok)

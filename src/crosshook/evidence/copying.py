@@ -1,0 +1,111 @@
+"""Copies a repo's wiring into a sandbox as it stands. Nothing is generated anew, so what is broken stays broken."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from crosshook.config import Config, Scope
+from crosshook.editing import read_data
+from crosshook.rig import Sandbox
+from crosshook.runtime.state import repo_key
+from crosshook.wiring import binding
+from crosshook.wiring.agents import Agent, every_agent
+from crosshook.wiring.commands import Location
+from crosshook.wiring.hooks import Wiring
+
+# The wiring and the handlers are always copied. The rest, which a handler may read, is copied up to these limits.
+MAX_FILES, MAX_FILE_BYTES, MAX_BYTES = 5000, 1 << 20, 64 << 20
+_PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")  # Too large to copy, so they are linked.
+_BOUND = ".config/crosshook/bound"
+
+
+def copy_wiring(config: Config, sandbox: Sandbox) -> None:
+    root = config.scope.root
+    for packages in _PACKAGE_FOLDERS:
+        if (root / packages).is_dir():
+            (sandbox.repo / packages).symlink_to(root / packages)
+    for path in dict.fromkeys(map(Path, map(os.path.normpath, [*_wiring_files(config), *_other_files(root)]))):
+        name = Path(os.path.relpath(path, root))
+        if path.is_file() and name.parts[0] not in ("..", ".git", *_PACKAGE_FOLDERS):
+            (sandbox.repo / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, sandbox.repo / name)
+    if bound := binding.binding_of(config.scope):
+        _copy_binding(bound, sandbox)
+    sandbox.use_callers_programs()
+
+
+def hook_list_of(each: Agent, sandbox: Sandbox) -> Path:
+    """The compiled list that this agent's entries read in the copy."""
+    return _bound_list(sandbox) if each.home_only else sandbox.repo / ".crosshook/hooks.json"
+
+
+def _bound_list(sandbox: Sandbox) -> Path:
+    return sandbox.home / _BOUND / f"repos/{repo_key(str(sandbox.repo))}.json"
+
+
+def _wiring_files(config: Config) -> Iterator[Path]:
+    wiring, root = Wiring.of(config), config.scope.root
+    yield from (config.scope.source, *binding.handler_files(wiring), *(file.path for file in wiring.files.values()))
+    yield from (path for path in config.scope.folder.rglob("*") if "__pycache__" not in path.parts)
+    # An agent's other settings, ignored by git or not, can turn its hooks off.
+    yield from (root / name for each in every_agent() for name in each.dialect.data.get("protect", ()))
+
+
+def _other_files(root: Path) -> Iterator[Path]:
+    """What git does not ignore, nearest the root first."""
+    command = ["git", "-C", str(root), "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    listed = subprocess.run(command, capture_output=True, check=False)
+    names = os.listdir(root) if listed.returncode else os.fsdecode(listed.stdout).split("\0")
+    room = MAX_BYTES
+    for name in sorted(names, key=lambda name: name.count("/"))[:MAX_FILES]:
+        path = root / name
+        if os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size <= min(room, MAX_FILE_BYTES):
+            room -= path.stat().st_size
+            yield path
+
+
+def _copy_binding(bound: binding.Binding, sandbox: Sandbox) -> None:
+    """Bound entries name the repo and the home by path, and only those paths are changed."""
+    folder, key = sandbox.home / _BOUND, repo_key(str(sandbox.repo))
+    shutil.copytree(binding.folder(), folder, ignore=shutil.ignore_patterns("repos", "__pycache__"))
+    sandbox.put(_bound_list(sandbox), json.dumps({**bound.listed, "base": str(sandbox.repo), "key": key}))
+    moved = _mover({binding.folder(): folder, bound.repo: sandbox.repo}, {bound.listed["key"]: key})
+    for each in every_agent():
+        file = each.config_file(Scope.home())
+        if each.home_only and each.id in bound.agents and file:
+            # The rest of the file holds the user's keys and models, and stays where it is.
+            hooks = (read_data(file.path) or {}).get(file.keys[0], {})
+            copy = {file.keys[0]: _ours(hooks, bound.location.tag, moved)}
+            target = sandbox.home / each.data["user"]["file"].removeprefix("~/")
+            sandbox.put(target, _as_toml(copy) if target.suffix == ".toml" else json.dumps(copy, ensure_ascii=False))
+
+
+def _mover(paths: dict[Path, Path], words: dict[str, str]) -> Callable[[str], str]:
+    """Swaps each path as a shell line spells it, and as it is spelled in a line inside a line."""
+    swaps = dict(words)
+    for pair in paths.items():
+        old, new = (str(Location.at("", path, "").sh)[1:-1] for path in pair)
+        swaps |= {old.replace("'", "'\"'\"'"): new.replace("'", "'\"'\"'"), old: new}
+    pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
+    return lambda text: pattern.sub(lambda found: swaps[found[0]], text)
+
+
+def _ours(value: Any, tag: str, moved: Callable[[str], str]) -> Any:
+    if isinstance(value, list):
+        return [_ours(item, tag, moved) for item in value if tag in str(item)]
+    if isinstance(value, dict):
+        return {key: _ours(item, tag, moved) for key, item in value.items()}
+    return moved(value) if isinstance(value, str) else value
+
+
+def _as_toml(data: dict[str, Any]) -> str:
+    import tomlkit
+
+    return tomlkit.dumps(data)

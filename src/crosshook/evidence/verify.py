@@ -1,0 +1,173 @@
+"""Proves a repo's own wiring on a real agent, in a throwaway copy, with harmless calls."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from crosshook.config import Config, Hook
+from crosshook.errors import CrosshookError
+from crosshook.evidence import judging, stand_ins
+from crosshook.evidence.asking import Question, ask
+from crosshook.evidence.checks import described
+from crosshook.evidence.copying import copy_wiring, hook_list_of
+from crosshook.evidence.finding import FAIL, PASS, SKIP, Finding
+from crosshook.evidence.probe import word
+from crosshook.evidence.scene import PROMPT, Scene, Trial, put_probe
+from crosshook.evidence.witness import witnessable
+from crosshook.rig import Box, find_program, runnable_agents
+from crosshook.runtime import event as names
+from crosshook.runtime import grades
+from crosshook.runtime.launcher.bound import pin
+from crosshook.wiring import agents
+from crosshook.wiring.binding import binding_of
+from crosshook.wiring.compiling import compile_hook
+
+# The events that any short session brings about, on any version.
+_EVENTS = (names.SESSION_START, names.PROMPT_SUBMIT, names.PRE_TOOL, names.POST_TOOL, names.STOP, names.SESSION_END)
+_DENIALS = {
+    names.PROMPT_SUBMIT: "a denied prompt does not reach the model",
+    names.STOP: "a refused stop keeps it working",
+}
+_PROBE_NAME = "crosshook-verify"
+
+
+def wired_agents(config: Config, given: str) -> dict[str, bool]:
+    """The agents to verify, and whether each was asked for by name."""
+    if not config.hooks:
+        raise CrosshookError(f"no hook is wired in {config.scope.root}. See: crosshook install --help")
+    named = given.lower().replace("-", "_").replace(",", " ").split()
+    return {each: each in named for each in agents.select(given) if each in named or _hooks(config, each)}
+
+
+def obstacle(config: Config, agent: str, *, named: bool) -> Finding | None:
+    """Why the agent cannot be run. That fails only if it was asked for, or should have been possible."""
+    bound = binding_of(config.scope)
+    if not _hooks(config, agent):
+        result, why = FAIL, "crosshook.toml gives it no hook"
+    elif agent not in runnable_agents():
+        result, why = SKIP, "cannot be run on a scripted model"
+    elif not find_program(agent):
+        result, why = FAIL if named else SKIP, "not installed"
+    elif agents.agent(agent).home_only and not (bound and agent in bound.agents):
+        result, why = FAIL, "not bound on this machine (run: crosshook sync --bind)"
+    else:
+        return None
+    return Finding(agent, result, "it can be tried", why)
+
+
+def verify(config: Config, agent: str) -> list[Finding]:
+    with Box(agent, config.scope.root.name, prefer_user=True) as box:
+        subject = f"{agent} {box.version() or ''}".strip()
+        try:
+            copy_wiring(config, box)
+            return [Finding(subject, *line) for line in _lines(config, box)]
+        except CrosshookError as error:
+            return [Finding(subject, FAIL, "it can be tried", str(error))]
+
+
+def _hooks(config: Config, agent: str) -> list[Hook]:
+    each = agents.agent(agent)
+    reaching = [hook for hook in config.hooks if each in agents.reached(hook.agents, config.scope)]
+    return [hook for hook in reaching if any(map(each.dialect.natives, hook.events))]
+
+
+def _lines(config: Config, box: Box) -> Iterator[tuple[str, str, str]]:
+    hooks, listing = _hooks(config, box.agent), hook_list_of(agents.agent(box.agent), box)
+    if lacking := _not_compiled(hooks, config, listing):
+        yield FAIL, "the launcher has every hook", f"{lacking} is not as crosshook.toml has it (run: crosshook sync)"
+        return
+    wired = [
+        e for e in names.EVENTS if any(e in h.events for h in hooks) and agents.agent(box.agent).dialect.natives(e)
+    ]
+    controls = [trial for event in witnessable(box.agent, wired) for trial in _controls(event, hooks, box)]
+    if untried := [event for event in wired if all(trial.event != event for trial in controls)]:
+        yield SKIP, "the hook fires", f"no stand-in for {', '.join(untried)}"
+    if not controls:
+        return
+    answers = [answer for (answer,) in ask(box, _questions(controls, box.agent))]
+    if broken := next((answer for answer in answers if answer.broken), None):
+        yield FAIL, "the hooks give an answer", described(broken)
+    # A strict policy may rightly refuse our stand-ins. The probe is then left to answer alone.
+    objects = not broken and any(answer.outcome in ("deny", "escalate", "transform") for answer in answers)
+    _add_probe(box, config, listing, keep_gates=not objects)
+    yield from _tried(box, controls)
+
+
+def _not_compiled(hooks: Sequence[Hook], config: Config, listing: Path) -> str | None:
+    try:
+        compiled = json.loads(listing.read_text("utf-8"))["hooks"]
+        return next((f'hook "{h.name}"' for h in hooks if compile_hook(h, config.scope) not in compiled), None)
+    except (OSError, ValueError, LookupError, TypeError):
+        return listing.name
+
+
+def _controls(event: str, hooks: Sequence[Hook], box: Box) -> list[Trial]:
+    """For a tool event, one for each kind that a hook asks for, since each has its own place in the matcher."""
+    if event not in names.TOOL_EVENTS or event not in _EVENTS:
+        return [Trial(event, "allow")] if event in _EVENTS else []
+    asked = {kind for hook in hooks if event in hook.events for kind in hook.tools or ("shell", "write")}
+    return [Trial(event, "allow", kind) for kind in stand_ins.kinds_for(box) if kind in asked]
+
+
+def _questions(controls: Sequence[Trial], agent: str) -> list[Question]:
+    questions: list[Question] = [("prompt", [PROMPT], [agent])]
+    calls = [trial.stand_in for trial in controls if trial.event in names.TOOL_EVENTS]
+    return questions + [(call.kind, call.as_arguments(), [agent]) for call in calls]
+
+
+def _add_probe(box: Box, config: Config, listing: Path, *, keep_gates: bool) -> None:
+    """Adds one hook to the compiled list. Of the user's only gates stay: the rest may run tests or notify people."""
+    listed = json.loads(listing.read_text("utf-8"))
+    kept = names.GATE_EVENTS if keep_gates else ()
+    for hook in listed["hooks"]:
+        hook["events"] = [event for event in hook["events"] if event in kept]
+    table = {"name": _PROBE_NAME, "command": put_probe(box), "agents": [box.agent], "events": list(_EVENTS)}
+    probe = compile_hook(Hook.from_table(table), config.scope)
+    listed["hooks"].append(probe)
+    if "pins" in listed:
+        listed["pins"][probe["file"]] = pin((box.repo / probe["file"]).read_bytes())
+    listing.write_text(json.dumps(listed), "utf-8")
+
+
+def _tried(box: Box, controls: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:
+    denials = [trial._replace(name="deny") for trial in controls if trial.event == names.PRE_TOOL]
+    scene = Scene(box, [*controls, *denials]).play()
+    if not scene.run.turns:
+        said = " ".join(box.recipe.shown(scene.run.output).split())[-300:]
+        yield FAIL, "the session starts", f"the prompt never reached the model: {said}"
+        return
+    silent = [_named(trial) for trial in controls if not scene.fired(trial)]
+    events = ", ".join(dict.fromkeys(trial.event for trial in controls))
+    yield _line("the hook fires", silent and f"not at {', '.join(silent)} (run: crosshook doctor)", events)
+    if denials:
+        yield from _call_lines(scene, denials)
+    for event, claim in _DENIALS.items():
+        if (
+            Trial(event, "allow") in controls
+            and scene.fired(Trial(event, "allow"))
+            and grades.can_block(box.agent, event)
+        ):
+            denial = Trial(event, "deny")
+            result = judging.judge(denial, Scene(box, [denial]).play(), scene)
+            yield _line(claim, result != judging.BLOCKED and f"result: {result}")
+
+
+def _call_lines(scene: Scene, denials: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:
+    kinds = ", ".join(trial.kind for trial in denials)
+    held = [trial.kind for trial in denials if not scene.ran(trial._replace(name="allow"))]
+    yield _line("an allowed call runs", held and f"{', '.join(held)} did not run", kinds)
+    ran = [trial.kind for trial in denials if scene.ran(trial)]
+    # A call that was stopped without our reason was stopped by something else.
+    unexplained = not scene.run.saw(word("said", names.PRE_TOOL, "deny")) or not all(map(scene.fired, denials))
+    fault = f"{', '.join(ran)} ran" if ran else unexplained and "it was stopped, but not by the hook's answer"
+    yield _line("a denied call does not", fault, "the reason reached the model")
+
+
+def _named(trial: Trial) -> str:
+    return f"{trial.event} for {trial.kind}" if trial.event in names.TOOL_EVENTS else trial.event
+
+
+def _line(claim: str, fault: object, detail: str = "") -> tuple[str, str, str]:
+    return (FAIL, claim, str(fault)) if fault else (PASS, claim, detail)
