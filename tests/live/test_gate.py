@@ -27,7 +27,7 @@ def made(box):
 
 
 def calls(box):
-    log = box.root / "calls"
+    log = box.repo.parent / "calls"
     names = log.read_text().split()
     log.unlink()
     return names

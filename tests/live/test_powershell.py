@@ -22,6 +22,9 @@ HOSTS = [
 def under_powershell(project, agent, event, cwd=""):
     pwsh = shutil.which("pwsh")
     assert pwsh, "pwsh is not on PATH"
+    for helper in ("dirname", "readlink"):  # conda's pwsh is a shell script
+        if not (project.bin / helper).exists():
+            (project.bin / helper).symlink_to(shutil.which(helper))
     native, payload = testing.payload_for(event, agent)
     each, line = wiring_of(agent), project.command(agent, native)
     if "powershell_key" in each.entry:

@@ -32,6 +32,12 @@ def uses_colour() -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
 
 
+def coloured(word: str) -> str:
+    """A grade or an outcome, in its colour."""
+    code = {"green": "32", "yellow": "33", "red": "31", "dim": "2"}.get(_STYLES.get(word.strip(), ""))
+    return f"\x1b[{code}m{word}\x1b[0m" if code and uses_colour() else word
+
+
 def print_json(value: Any) -> None:
     def plain(item: Any) -> Any:
         return dataclasses.asdict(item) if dataclasses.is_dataclass(item) and not isinstance(item, type) else str(item)

@@ -77,6 +77,10 @@ class Hook:
         return _builtin_name(self.command)
 
     @property
+    def module(self) -> ModuleType | None:
+        return _builtin_module(self.command)
+
+    @property
     def script(self) -> str | None:
         return script_in(self.command)
 

@@ -20,10 +20,12 @@ class Setting:
     base       the folder of that crosshook.toml, which paths in the table are relative to
     protected  the agents' hook, permission and sandbox files, and folders (ending in "/"). Home's begin "~/"
     scripts    absolute paths of the handler scripts wired beside it
+    events     the events that its hook is wired for
+    seconds    its hook's timeout
     trial      true under `try`, `doctor` and `verify`: judge as usual, but store and send nothing
     """
 
-    __slots__ = ("base", "protected", "root", "scope", "scripts", "table", "trial")
+    __slots__ = ("base", "events", "protected", "root", "scope", "scripts", "seconds", "table", "trial")
 
     def __init__(
         self,
@@ -34,6 +36,8 @@ class Setting:
         base: str | None = None,
         protected: Sequence[str] = (),
         scripts: Sequence[str] = (),
+        events: Sequence[str] = (),
+        seconds: float = 10,
         trial: bool = False,
     ) -> None:
         self.table = table
@@ -42,6 +46,8 @@ class Setting:
         self.base = base or root
         self.protected = protected
         self.scripts = scripts
+        self.events = events
+        self.seconds = seconds
         self.trial = trial
 
     @property

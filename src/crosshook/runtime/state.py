@@ -48,6 +48,10 @@ def enclosing_repo(folder: str) -> str:
     return here
 
 
+def is_inside(path: str, folder: str) -> bool:
+    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
+
+
 def pause_seconds_left() -> float:
     try:
         age = time.time() - os.stat(os.path.expanduser(PAUSE_FILE)).st_mtime
@@ -55,3 +59,9 @@ def pause_seconds_left() -> float:
         return 0.0
     # A file dated in the future would never expire.
     return min(PAUSE_SECONDS - age, PAUSE_SECONDS) if -60 < age < PAUSE_SECONDS else 0.0
+
+
+def make_private_folder(folder: str) -> None:
+    """A folder inside a repo's state folder. `makedirs` gives its mode to the last step alone."""
+    os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
+    os.makedirs(folder, 0o700, exist_ok=True)

@@ -39,6 +39,8 @@ def compile_hook(hook: Hook, scope: Scope) -> CompiledHook:
         "arguments": hook.python_arguments,
         "watch": list(hook.watch) or None,
     }
+    if hook.module:
+        compiled |= {"judges": hasattr(hook.module, "handle"), "records": hasattr(hook.module, "record")}
     return compiled | {key: value for key, value in optional.items() if value is not None}
 
 

@@ -40,7 +40,7 @@ def record(trace: Trace, setting: Setting) -> None:
         }
     )
     folder = captures_folder(setting.root if setting.scope == "project" else None)
-    os.makedirs(folder, 0o700, exist_ok=True)
+    state.make_private_folder(folder)
     path = os.path.join(folder, f"{state.checksum(text.encode())}.json")  # so each shape is kept once
     with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
         file.write(text)

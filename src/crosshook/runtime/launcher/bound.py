@@ -8,6 +8,8 @@ import sys
 from importlib.machinery import PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 
+from crosshook.runtime.state import is_inside
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -41,7 +43,7 @@ def serves(hooks: HookList, entry: str, call: Call) -> bool:
     spoken = call.dialect.data
     if spoken.get("runs_hooks_elsewhere"):
         cwd = call.text("cwd")
-        return bool(cwd and _inside(cwd, hooks.base))
+        return bool(cwd and is_inside(cwd, hooks.base))
     started_in = os.environ.get(spoken.get("project_variable", "")) or os.getcwd()
     at_root = os.path.realpath(started_in) == hooks.base
     return not (at_root and hooks.has_entry(entry, call.event_name))
@@ -61,8 +63,8 @@ class PinnedImports:
         if (
             origin
             and not ours
-            and _inside(origin, self._base)
-            and not any(_inside(origin, folder) for folder in installed)
+            and is_inside(origin, self._base)
+            and not any(is_inside(origin, folder) for folder in installed)
         ):
             relative = os.path.relpath(os.path.realpath(origin), self._base).replace(os.sep, "/")
             if not self._pins.get(relative):
@@ -76,7 +78,3 @@ class _SourceOnly(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
-
-
-def _inside(path: str, folder: str) -> bool:
-    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))

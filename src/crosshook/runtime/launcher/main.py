@@ -117,24 +117,25 @@ class _Launch:
 
             stops = StopCount(self.hooks.base, call)
             call = stops.told(call)
+        judges = [hook for hook in due if hook.get("judges", True)]
         if obstacle:
-            runs, decision = [Run(hook["name"], None, obstacle) for hook in due], Decision.allow()
+            runs, decision = [Run(hook["name"], None, obstacle) for hook in judges], Decision.allow()
         else:
-            runs, decision = judge(call, [hook["name"] for hook in due], runner.look)
+            runs, decision = judge(call, [hook["name"] for hook in judges], runner.look)
         self.journal.deadline(OWN_SECONDS)
         notices = [STALE] if self.hooks.is_stale() else []
         if any(run.failure for run in runs):
             from crosshook.runtime.launcher.verdict import with_failures
 
-            decision, skipped = with_failures(decision, runs, due, call)
+            decision, skipped = with_failures(decision, runs, judges, call)
             notices += [skipped] if skipped else []
         decision = degraded(decision, call)
         decision = stops.capped(decision) if stops else decision
         reply = encode(decision, call, "\n".join(notices) or None)
         if not self.wound_up:
             self.journal.note(winding_up=True)
-            builtins = [hook for hook in due if "builtin" in hook]
-            if builtins:
-                runner.record(builtins, Trace(call.event(), runs, decision, state.pause_seconds_left() > 0))
+            recorders = [hook for hook in due if hook.get("records")]
+            if recorders:
+                runner.record(recorders, Trace(call.event(), runs, decision, state.pause_seconds_left() > 0))
             script.wind_up()
         return reply

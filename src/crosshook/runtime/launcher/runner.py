@@ -71,9 +71,7 @@ class Runner:
         os.chdir(self.hooks.base)
         if "builtin" in hook:
             module = _builtin(hook)
-            if not hasattr(module, "handle"):
-                return Decision.allow()
-            return consult(lambda event: module.handle(event, self._setting(module, event)), event)
+            return consult(lambda event: module.handle(event, self._setting(hook, module, event, seconds)), event)
         code = script.compiled(os.path.join(self.hooks.base, hook["file"])) if "arguments" in hook else None
         if code:
             return script.run_script(code, hook["arguments"], event)
@@ -87,12 +85,11 @@ class Runner:
         for hook in hooks:
             try:
                 module = _builtin(hook)
-                if hasattr(module, "record"):
-                    module.record(trace, self._setting(module, trace.event))
+                module.record(trace, self._setting(hook, module, trace.event, hook["timeout"]))
             except Exception as error:
                 print(f'crosshook: hook "{hook["name"]}" {from_exception(error)}', file=sys.stderr)
 
-    def _setting(self, module: Any, event: Event) -> Setting:
+    def _setting(self, hook: Hook, module: Any, event: Event, seconds: float) -> Setting:
         from crosshook.runtime.setting import Setting
 
         hooks = self.hooks
@@ -103,7 +100,9 @@ class Runner:
             scope="project" if own_project else hooks.scope,
             base=hooks.base,
             protected=hooks.data.get("protected", ()),
-            scripts=[os.path.join(hooks.base, hook["file"]) for hook in hooks.hooks if hook.get("file")],
+            scripts=[os.path.join(hooks.base, each["file"]) for each in hooks.hooks if each.get("file")],
+            events=hook["events"],
+            seconds=seconds,
             trial=self.trial,
         )
 

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import signal
-import subprocess
-import threading
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.event import PROTOCOL_VERSION
 from crosshook.runtime.failure import Failure, frames_in, place
-from crosshook.runtime.payload import MAX_BYTES
+from crosshook.runtime.process import run_shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +18,6 @@ if TYPE_CHECKING:
     from crosshook.runtime.event import Event
     from crosshook.runtime.launcher.hooklist import Hook
 
-_DRAIN_SECONDS = 0.2  # a child of the handler may keep its pipes open
 _FALSE_DENIALS = r"^(\S+: )?(line )?\d+: (syntax error|unexpected EOF)|can't open file|cannot open \S+: No such file"
 
 
@@ -30,48 +26,13 @@ def run_command(hook: Hook, event: Event, seconds: float, runtime: str, debug: b
         raise Failure("cannot be read (FileNotFoundError)")
     inherited = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(entry)]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([runtime, *inherited]), "CROSSHOOK_AGENT": event.agent}
-    status, stdout, stderr = _communicate(hook["command"], fastjson.dumps(event.to_dict()) + "\n", environment, seconds)
+    stdin = fastjson.dumps(event.to_dict()) + "\n"
+    status, stdout, stderr = run_shell(hook["command"], seconds, stdin=stdin, environment=environment)
+    if status is None:
+        raise Failure("passed its timeout")
     if debug:
         os.write(2, stderr.encode("utf-8", "replace"))
     return _answer(status, stdout, stderr)
-
-
-def _communicate(command: str, text: str, environment: dict[str, str], seconds: float) -> tuple[int, str, str]:
-    pipe = subprocess.PIPE
-    child = subprocess.Popen(
-        command, shell=True, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, bufsize=0, start_new_session=True
-    )
-    heard = bytearray(), bytearray()
-    jobs = [(_feed, child.stdin, text.encode()), (_collect, child.stdout, heard[0]), (_collect, child.stderr, heard[1])]
-    threads = [threading.Thread(target=job, args=arguments, daemon=True) for job, *arguments in jobs]  # type: ignore[arg-type]
-    waiter = threading.Thread(target=child.wait, daemon=True)  # wait(timeout) would poll, and answer late
-    for thread in (*threads, waiter):
-        thread.start()
-    waiter.join(seconds)
-    if waiter.is_alive():
-        if hasattr(os, "killpg"):
-            os.killpg(child.pid, signal.SIGKILL)
-        child.kill()
-        raise Failure("passed its timeout")
-    for thread in threads[1:]:
-        thread.join(_DRAIN_SECONDS)
-    return child.returncode, heard[0].decode("utf-8-sig", "replace"), heard[1].decode("utf-8", "replace")
-
-
-def _feed(stream: Any, data: bytes) -> None:
-    rest = memoryview(data)
-    try:
-        with stream:
-            while rest:
-                rest = rest[stream.write(rest) :]
-    except OSError:
-        pass  # the handler answered without reading it all
-
-
-def _collect(stream: Any, into: bytearray) -> None:
-    while chunk := stream.read(1 << 16):
-        if len(into) < MAX_BYTES:
-            into += chunk
 
 
 def _answer(status: int, stdout: str, stderr: str) -> Decision:

@@ -1,0 +1,81 @@
+"""Gives the model files, or a command's output, when a session starts or with each prompt."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime import dialect
+from crosshook.runtime.decision import Decision
+from crosshook.runtime.tally import Tally
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from crosshook.runtime.event import Event
+    from crosshook.runtime.setting import Setting
+
+EVENTS = ("session_start", "prompt_submit")
+ON_ERROR = "allow"
+TABLE = "context"
+
+DEFAULT_COMMAND = "git status --short --branch"
+DEFAULT_MAX_CHARACTERS = 10_000
+_CUT = "\n[cut]"
+
+
+def handle(event: Event, setting: Setting) -> Decision | None:
+    spoken = dialect.load(event.agent)
+    if not _is_due(event, setting, spoken):
+        return None
+    wanted = setting.table.get("max_characters", DEFAULT_MAX_CHARACTERS)
+    limit = min(wanted, spoken.data.get("context_limit", wanted))
+    problems: list[str] = []
+    text = "\n\n".join(_sections(setting, limit, problems))
+    if len(text) > limit:
+        text = text[: limit - len(_CUT)] + _CUT
+        problems.append(f"the text was cut to {limit} characters")
+    if problems:
+        return Decision.warn(f"crosshook context: {'; '.join(problems)}", context=text or None)
+    return Decision.allow(context=text or None)
+
+
+def _is_due(event: Event, setting: Setting, spoken: dialect.Dialect) -> bool:
+    def heard_at(name: str) -> bool:
+        return name in setting.events and any("context" in spoken.events[native] for native in spoken.natives(name))
+
+    once = setting.table.get("when", "session_start" if "session_start" in setting.events else "prompt") != "prompt"
+    if event.event == "session_start":
+        return not heard_at("prompt_submit") or (once and heard_at("session_start"))
+    if event.event != "prompt_submit" or not once:
+        return True
+    if heard_at("session_start") or not heard_at("prompt_submit"):
+        return False
+    # This agent takes no context when a session starts, so the first prompt carries it.
+    given = Tally(setting.root, "context", event.agent, event.session_id)
+    first = not given.count()
+    if first and not setting.trial:
+        given.add()
+    return first
+
+
+def _sections(setting: Setting, limit: int, problems: list[str]) -> Iterator[str]:
+    table = setting.table
+    for name in table.get("files", ()):
+        try:
+            with open(os.path.join(setting.base, os.path.expanduser(name)), "rb") as file:
+                data = file.read(4 * limit + 4)
+        except OSError as error:
+            problems.append(f"{name}: {error.strerror}")
+            continue
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+        yield f"# {name}\n" + text.replace("\r\n", "\n").strip()
+    command = table.get("command", None if "files" in table else DEFAULT_COMMAND)
+    if command:
+        from crosshook.runtime.process import run_shell
+
+        status, output, _ = run_shell(command, setting.seconds * 0.8, cwd=setting.root)
+        if status != 0:
+            problems.append(f"`{command}` {'took too long' if status is None else f'exited with status {status}'}")
+        if output.strip():
+            yield f"# {command}\n{output.strip()}"

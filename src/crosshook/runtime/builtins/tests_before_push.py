@@ -1,0 +1,77 @@
+"""Denies `git push` unless the tests pass on the tree as it is. It runs them, unless they passed on this very tree."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime.decision import Decision
+from crosshook.runtime.state import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.event import Event
+    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.shell.model import Command, Walk
+
+EVENTS = ("pre_tool",)
+TOOLS = ("shell",)
+TIMEOUT = 280  # as in testrun, which an ordinary command should not have to import
+TABLE = "tests"
+
+# What may come before the push in the same command, because it leaves the working tree as it was tested.
+_STILL_PROGRAMS = {"cd", "pushd", "popd", "echo", "printf", "cat", "ls", "pwd", "true", "test", "[", "export", "set"}
+_STILL_GIT = {"add", "commit", "status", "diff", "log", "show", "fetch", "tag", "remote", "branch", "rev-parse", "push"}
+_GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
+_EVIDENCE = {"rule": "tests-before-push"}
+
+
+def handle(event: Event, setting: Setting) -> Decision | None:
+    if event.event != "pre_tool" or event.kind != "shell" or "git" not in (event.command or ""):
+        return None
+    from crosshook.runtime.shell.walk import walk
+
+    found = walk(event.command or "", event.cwd or setting.root)
+    pushes = [index for index, command in enumerate(found.commands) if _pushes(command, setting.root)]
+    if not pushes and not (found.problem and "push" in (event.command or "")):
+        return None
+    from crosshook.runtime import testrun
+
+    tests = testrun.command_for(setting)
+    if tests is None:
+        return Decision.deny(f"tests-before-push: {testrun.NO_COMMAND}", _EVIDENCE)
+    own = [command.argv for command in walk(tests, setting.root).commands]
+    if _changes_tree(
+        found, [c for c in found.commands[: pushes[-1] if pushes else 0] if c.argv not in own], setting.root
+    ):
+        return Decision.deny("This command may change files before it pushes. Push in a command of its own.", _EVIDENCE)
+    failure = testrun.failure(tests, setting)
+    return Decision.deny(f"The tests must pass before a push. {failure}", _EVIDENCE) if failure else None
+
+
+def _git_words(command: Command) -> tuple[str, list[str]]:
+    """The folder that git runs in, and the words from its subcommand on."""
+    folder, words = command.cwd, list(command.args)
+    while words and words[0].startswith("-"):
+        option = words.pop(0)
+        value = words.pop(0) if option in _GIT_VALUES and words else ""
+        folder = os.path.join(folder, value) if option == "-C" else folder
+    return os.path.normpath(folder), words
+
+
+def _pushes(command: Command, root: str) -> bool:
+    from crosshook.runtime.shell.unknown import is_known
+
+    if command.name != "git" or command.remote:
+        return False
+    folder, words = _git_words(command)
+    elsewhere = is_known(folder) and os.path.isdir(folder) and not is_inside(folder, root)
+    return words[:1] == ["push"] and not elsewhere and not {"--dry-run", "-n", "--help", "-h"}.intersection(words)
+
+
+def _changes_tree(found: Walk, earlier: list[Command], root: str) -> bool:
+    for command in earlier:
+        still = command.wraps or command.name in _STILL_PROGRAMS
+        if not still and not (command.name == "git" and _STILL_GIT.intersection(_git_words(command)[1][:1])):
+            return True
+    writers = (file.writers for file in found.files if file.mode != "<" and file.path and is_inside(file.path, root))
+    return any(command in earlier for commands in writers for command in commands)
