@@ -78,7 +78,7 @@ class Walk:
         self.commands: list[Command] = []
         self.files: list[Stream] = []
         self.problem: str | None = None
-        self.stdout = Stream()  # what the caller would see
+        self.stdout = Stream()  # stands for the terminal, and stays empty
         self.origins: dict[str, Stream] = {}
         self.written: dict[str, Stream] = {}
 

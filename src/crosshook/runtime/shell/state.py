@@ -11,9 +11,6 @@ if TYPE_CHECKING:
     from crosshook.runtime.shell.expand import Expander, Scope
     from crosshook.runtime.shell.model import Command
 
-DECLARERS = frozenset(("export", "local", "declare", "typeset", "readonly"))
-STATE_CHANGERS = frozenset(("cd", "pushd", "popd", "read", "mapfile", "readarray", "unset", "set", "shift", "printf"))
-
 
 def change_state(command: Command, scope: Scope, expander: Expander) -> None:
     name, args = command.name, command.args

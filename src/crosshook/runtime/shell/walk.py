@@ -13,10 +13,8 @@ import os
 
 from crosshook.runtime.shell.expand import Expander, Scope
 from crosshook.runtime.shell.model import Command, Stream, Walk, resolve
-from crosshook.runtime.shell.output import printed
 from crosshook.runtime.shell.parser import assigned_name, parse
 from crosshook.runtime.shell.scanner import ARRAY, MAX_DEPTH, TEXT, TOO_DEEP, LimitError
-from crosshook.runtime.shell.state import DECLARERS, STATE_CHANGERS, change_state
 from crosshook.runtime.shell.unknown import OPEN, placeholder
 from crosshook.runtime.shell.wrappers import launches
 
@@ -26,6 +24,8 @@ if TYPE_CHECKING:
     from crosshook.runtime.shell.scanner import Word
     from crosshook.runtime.shell.wrappers import Launch
 
+_DECLARERS = ("export", "local", "declare", "typeset", "readonly")
+_STATE_CHANGERS = ("cd", "pushd", "popd", "read", "mapfile", "readarray", "unset", "set", "shift", "printf")
 _STATEMENT_COST = 24  # in characters of the expansion budget
 _DEVICES = {"/dev/stdin": "0", "/dev/stdout": "1", "/dev/stderr": "2"}
 
@@ -126,7 +126,7 @@ class _Walker(Expander):
         count = next((index for index, word in enumerate(words) if not assigned_name(word)), len(words))
         argv: list[str] = []
         for word in words[count:]:
-            if argv and argv[0] in DECLARERS and (name := assigned_name(word)):
+            if argv and argv[0] in _DECLARERS and (name := assigned_name(word)):
                 argv.append(f"{name}={self._assign(name, word, scope)}")
             else:
                 argv += self.fields(word, scope)
@@ -186,7 +186,9 @@ class _Walker(Expander):
         if argv[0] in self._functions and argv[0] not in self._calling:
             self._call(command, scope)
             return
-        if command.name in STATE_CHANGERS:
+        if command.name in _STATE_CHANGERS:
+            from crosshook.runtime.shell.state import change_state
+
             change_state(command, scope, self)
         for launch in launches(command, self):
             command.wraps = True
@@ -226,10 +228,14 @@ class _Walker(Expander):
         inner.parent = outer_parent
 
     def _print(self, command: Command) -> None:
-        text, exact = printed(command, self)
-        streams = [command.stdout]
+        streams = [] if command.stdout is self.walk.stdout else [command.stdout]  # nothing reads that back
         if command.name == "tee":
             streams += [self.walk.origins[arg] for arg in command.args if arg in self.walk.origins]
+        if not streams:
+            return
+        from crosshook.runtime.shell.output import printed
+
+        text, exact = printed(command, self)
         for stream in streams:
             stream.writers.append(command)
             stream.exact = stream.exact and exact

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _READERS = frozenset(f"{families.PRINTERS} {families.SEARCHERS} openssl gpg".split())
 _SENDERS = frozenset(families.SENDERS.split())
 _ECHOERS = ("echo", "printf", "tr", "tee", "xargs", "envsubst", "dd", "gzip", "perl", "pbcopy", "xclip")
-_QUIET_GIT = ("status", "commit", "push", "pull", "fetch", "branch", "switch", "stash", "merge", "rebase", "reset")
+_QUIET_GIT = ("commit", "push", "branch", "switch", "stash", "merge", "rebase", "reset")
 _MAX_PATTERNS = 256
 
 

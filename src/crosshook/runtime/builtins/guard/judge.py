@@ -97,7 +97,9 @@ class Judge:
             judge_custom_rules(command, self)
         if "--help" in command.argv and "--" not in command.argv[: command.argv.index("--help")]:
             return
-        program = families.program(command.name) if is_known(command.name) else "computed"
+        program = families.program(command.name) if is_known(command.name) else "@computed"
+        if "".join(command.argv[1:2]) in families.EVERYDAY.get(program, ()):
+            return
         if program in families.ACCESSORS:
             from crosshook.runtime.builtins.guard.accesses import judge_accesses
 
@@ -109,7 +111,7 @@ class Judge:
         if program in families.RUNNERS and (inner := _tool_run_by(program, command)):
             self.command(inner)
         if len(command.argv) > 1 and self._is_agent(program):
-            self._apply("agent", command, command)
+            self._apply("@agent", command, command)
         self._apply(program, command, command)
 
     def _is_agent(self, program: str) -> bool:
@@ -131,8 +133,8 @@ class Judge:
     def _apply(self, trigger: str, subject: Command | Access, command: Command | None) -> None:
         for family in families.triggered_by(trigger):
             for rule, test in family.tests.get(trigger, ()):
-                if len(self._reported.get(rule.name, ())) < _MAX_FINDINGS_PER_RULE and test(subject, self):
-                    self.report(rule, str(subject), command)
+                if len(self._reported.get(rule.name, ())) < _MAX_FINDINGS_PER_RULE and (found := test(subject, self)):
+                    self.report(rule, found if isinstance(found, str) else str(subject), command)
 
     def report(self, rule: Rule, words: str, command: Command | None) -> None:
         from crosshook.runtime.builtins.guard.rule import Finding

@@ -34,7 +34,7 @@ def listed_by(command: Command, steps: int = 0) -> list[str]:
         patterns = options.operands[1 + (options.operands[0] == "ls-tree") :]
         return [command.path(pattern) for pattern in patterns or ["*"]]
     if steps < _MAX_STEPS and (name in _PASSING or name in _NARROWERS):
-        patterns = [each for writer in command.stdin.writers[:4] for each in listed_by(writer, steps + 1)]
+        patterns = [each for writer in command.stdin.writers[-1:] for each in listed_by(writer, steps + 1)]
         if name in _PASSING or options.has("-v", "--invert-match"):
             return patterns
         return [pattern[:-1] + SOME if pattern.endswith("/*") else pattern for pattern in patterns]

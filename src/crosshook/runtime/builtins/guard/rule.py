@@ -40,7 +40,11 @@ class Family:
         self.tests: dict[str, list[tuple[Rule, Test]]] = {}
 
     def rule(self, triggers: str, harm: str, instead: str, level: str = "deny") -> Callable[[SomeTest], SomeTest]:
-        """`triggers` are program names, whose test gets a Command, or `@action`s, whose test gets an Access."""
+        """`triggers` are program names, whose test gets a Command, or `@action`s, whose test gets an Access.
+
+        A test returns whether it matches, or the words to show when the command's own would say too little.
+        `@agent` stands for any coding agent's program, and `@computed` for one whose name is an unknown.
+        """
 
         def register(test: SomeTest) -> SomeTest:
             rule = Rule(f"{self.name}.{test.__name__.replace('_', '-')}", harm, instead, level)

@@ -55,7 +55,7 @@ TRIGGERS = {
     "secret_read": "@read source . env printenv kubectl gh aws",
     "secret_send": "@send @send-environment " + " ".join(sorted(NETWORK)),
     "secret_content": "@text @prompt",
-    "self_protection": CHANGES + " @call agent crosshook pip pipx uv poetry pdm conda brew",
+    "self_protection": CHANGES + " @call @agent crosshook pip pipx uv poetry pdm conda brew",
     "project_files": CHANGES,
     "database": f"@sql @drop {SQL_CLIENTS} {FRAMEWORKS} dropdb mysqladmin mariadb-admin redis-cli valkey-cli keydb-cli "
     "mongo mongosh npm pnpm yarn bun make just",
@@ -63,9 +63,19 @@ TRIGGERS = {
     "system": "@overwrite @edit @delete mkfs mke2fs mkswap mkdosfs mkntfs newfs wipefs blkdiscard fdisk sfdisk gdisk "
     "sgdisk parted cryptsetup pvcreate diskutil chmod chown chgrp shutdown reboot halt poweroff init telinit "
     "systemctl crontab",
-    "download_run": "computed source . su sudo python node bun deno ruby perl php pwsh @run-download "
+    "download_run": "@computed source . su sudo python node bun deno ruby perl php pwsh @run-download "
     + " ".join(sorted(SHELLS))
     + " curl wget",
+}
+
+# Everyday subcommands that no rule is about. They load no family at all.
+EVERYDAY = {
+    "git": names("status fetch pull rev-parse ls-files remote tag"),
+    "npm": names("test ci install ls"),
+    "pnpm": names("test install build lint"),
+    "yarn": names("test install build lint"),
+    "uv": names("run sync lock add"),
+    "cargo": names("build check test clippy fmt run"),
 }
 
 _ALIASES = {"nodejs": "node", "py": "python", "pypy": "python", "tsx": "node", "ts-node": "node", "grm": "rm"}
@@ -74,6 +84,8 @@ _loaded: dict[str, list[Family]] = {}
 
 def program(name: str) -> str:
     """The name that rules know a program by: python for python3.12, mkfs for mkfs.ext4."""
+    if name.startswith("@"):
+        return ""  # such triggers are the guard's own
     if name.startswith(("mkfs.", "newfs_")):
         return name.replace("_", ".").partition(".")[0]
     if name.startswith(("python", "pypy", "pip", "php", "ruby", "perl")):

@@ -35,8 +35,10 @@ def _code_origin(command: Command) -> tuple[str, str]:
     return "inline", command.argv[0]
 
 
-@FAMILY.rule(" ".join(["@run-download computed sudo", *_SHELLS, *_INTERPRETERS]), "runs a download unseen", _READ_FIRST)
-def piped(subject: Command | Access, judge: Judge) -> bool:
+@FAMILY.rule(
+    " ".join(["@run-download @computed sudo", *_SHELLS, *_INTERPRETERS]), "runs a download unseen", _READ_FIRST
+)
+def piped(subject: Command | Access, judge: Judge) -> bool | str:
     if isinstance(subject, Access):
         return True
     if not (judge.walk.origins or subject.stdin.writers):
@@ -47,7 +49,10 @@ def piped(subject: Command | Access, judge: Judge) -> bool:
         sources = subject.stdin.writers[-16:]
     else:  # a download inside a longer command or script is data to it
         sources = judge.walk.producers(code) if code.lstrip().startswith(OPEN) else []
-    return any(each.name in _DOWNLOADERS for each in judge.walk.upstream(sources, limit=64))
+    downloads = [str(each) for each in judge.walk.upstream(sources, limit=64) if each.name in _DOWNLOADERS]
+    return bool(downloads) and (
+        f"{min(downloads)} | {subject}" if origin == "stdin" else str(subject.parent or subject)
+    )
 
 
 @FAMILY.rule("curl wget", "saves a script that the same line then runs unseen", _READ_FIRST, "ask")

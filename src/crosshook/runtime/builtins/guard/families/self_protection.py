@@ -43,7 +43,7 @@ def uninstall(command: Command, judge: Judge) -> bool:
     return not command.wraps and "crosshook" in command.argv and not {"uninstall", "remove"}.isdisjoint(command.argv)
 
 
-@FAMILY.rule("agent", "starts an agent without its safeguards, or changes them", _ASK_USER)
+@FAMILY.rule("@agent", "starts an agent without its safeguards, or changes them", _ASK_USER)
 def agent_command(command: Command, judge: Judge) -> bool:
     args = command.args
     if any(arg.startswith(_UNSANDBOXED) or arg.endswith(("danger-full-access", "bypassPermissions")) for arg in args):
