@@ -7,20 +7,7 @@ import sys
 import pytest
 
 from crosshook.runtime import logfiles
-
-
-def store(project, *lines):
-    with project.entered():
-        for line in lines:
-            defaults = {
-                "v": 1,
-                "time": "2026-01-02T03:04:05.000Z",
-                "agent": "cursor",
-                "event": "pre_tool",
-                "outcome": "allow",
-            }
-            data = line if isinstance(line, bytes) else json.dumps({**defaults, **line}).encode() + b"\n"
-            logfiles.append(logfiles.log_folder(str(project.root)), data, 400, 100)
+from tests.support.audit import store
 
 
 @pytest.mark.parametrize(

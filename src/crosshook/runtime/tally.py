@@ -11,7 +11,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 class Tally:
-    """The count is a file's size, so that calls at the same moment cannot spoil it. A disk that fails counts nothing."""
+    """The count is a file's size, so calls at the same moment cannot spoil it. A disk that fails counts nothing."""
 
     def __init__(self, root: str, *key: object) -> None:
         self._folder = os.path.join(state.state_folder(root), "tallies")

@@ -1,0 +1,58 @@
+"""A summary as one HTML page, with no script and nothing fetched."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import jinja2
+
+from crosshook.audit.summary import Summary
+
+SESSIONS = 60
+ROWS = 25
+DAYS = 60
+
+
+@dataclass(frozen=True)
+class Day:
+    """`dollars` is for the usage that has a price; `unknown` says that there was more."""
+
+    dollars: float | None
+    tokens: int | None
+    unknown: bool
+
+
+def render(summary: Summary, root: Path, days: Mapping[str, Day], torn: int = 0) -> str:
+    sessions = sorted((each for each in summary.sessions.values() if each.first), key=lambda each: each.last)[
+        -SESSIONS:
+    ]
+    start = min((_seconds(each.first) for each in sessions), default=0.0)
+    length = max(max((_seconds(each.last) for each in sessions), default=0.0) - start, 1.0)
+    files = (summary.changed + summary.read).most_common(ROWS)
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters |= {
+        "along": lambda time: f"{(_seconds(time) - start) / length * 100:.2f}",
+        "clock": lambda time: time[:16].replace("T", " "),
+        "count": lambda number: f"{number:,}",
+        "inside": lambda path: path.removeprefix(f"{root.as_posix()}/"),
+        "money": lambda dollars: f"${dollars:,.{2 if dollars >= 0.1 else 4}f}",
+    }
+    return environment.get_template("report.html").render(
+        name=root.name,
+        summary=summary,
+        torn=torn,
+        sessions=sorted(sessions, key=lambda each: each.first),
+        denials=sorted(summary.denials.values(), key=lambda each: -each.count)[:ROWS],
+        files=[(path, summary.changed[path], summary.read[path]) for path, _ in files],
+        latency=sorted(summary.latency.items(), key=lambda item: -item[1].percentile(0.95)),
+        days=sorted(days.items())[-DAYS:],
+        dearest=max((day.dollars or 0 for day in days.values()), default=0),
+    )
+
+
+def _seconds(time: str) -> float:
+    return datetime.fromisoformat(time).timestamp()
