@@ -95,13 +95,13 @@ def regex_text(text: str) -> str:
 
 
 def command_regex(pattern: str, anything: str = ".*") -> str:
-    """Not anchored."""
+    """Not anchored, and with no repeated group."""
     body = anything.join(map(regex_text, pattern.removesuffix(" *").split("*")))
-    return body + (rf"(?:\s{anything})?" if pattern.endswith(" *") else "")
+    return body + (rf"(?:\s{anything}|)" if pattern.endswith(" *") else "")
 
 
 def host_regex(pattern: str) -> str:
-    return r"(?:[\w-]+\.)" + ("+" if pattern.startswith("*.") else "*") + regex_text(pattern.removeprefix("*."))
+    return (r"[\w.-]+\." if pattern.startswith("*.") else r"(?:[\w.-]+\.|)") + regex_text(pattern.removeprefix("*."))
 
 
 def hosts(rule: Rule) -> list[str]:

@@ -7,6 +7,8 @@ from crosshook.permissions.native import Entry, Rule, Site, Unsupported
 
 # Write(path) is accepted and never consulted; Edit covers every tool that writes.
 _TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_fetch": "WebFetch"}
+# With no specifier a rule names one tool only: a bare Edit lets Write through (seen on 2.1.358).
+_SIBLINGS = {"Bash": ["Monitor", "PowerShell"], "Read": ["Grep"], "Edit": ["Write", "NotebookEdit"]}
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
@@ -17,8 +19,9 @@ def render(rule: Rule, site: Site) -> list[Entry]:
         names = map(native.mcp_name, rule.pattern.split("/")) if rule.pattern else ["*"]
         return [Entry(keys, "__".join(["mcp", *names]))]
     tool = _TOOLS[rule.capability]
-    note = "also stops writes there" if (rule.action, tool) == ("deny", "Read") and rule.pattern else None
-    return native.listed(keys, [f"{tool}({each})" for each in _specifiers(rule, site)] or [tool], note)
+    note = "also stops writes there" if (rule.action, tool) == ("deny", "Read") else None
+    scoped = [f"{tool}({each})" for each in _specifiers(rule, site)]
+    return native.listed(keys, scoped or [tool, *_SIBLINGS.get(tool, ())], note)
 
 
 def _specifiers(rule: Rule, site: Site) -> list[str]:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from crosshook.permissions.native import Entry, Rule, Site
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
-    if rule.action == "allow" and not site.user:
-        raise Unsupported("it reads allowed URLs only from its home folder; use --user")
     urls = [f"{scheme}://{host}" for host in native.hosts(rule) for scheme in ("https", "http")]
-    return native.listed(("allowedUrls" if rule.action == "allow" else "deniedUrls",), urls)
+    return native.listed(("allowedUrls",), urls)

@@ -20,7 +20,7 @@ def render(rule: Rule, site: Site) -> list[Entry]:
             raise Unsupported("it has no such rule for a whole server")
         return [Entry(("permissions", "allowed_tools"), f"mcp_{server}_{tool}")]
     if rule.pattern:
-        raise Unsupported("it has no such rule with a pattern, only for a whole tool")
+        raise Unsupported("it has no such rule: it takes whole tools, not patterns")
     tools = _TOOLS[rule.capability]
     if rule.action == "allow":
         return native.listed(("permissions", "allowed_tools"), tools)

@@ -16,10 +16,14 @@ _TOOLS = {
 }
 # Priority decides, not severity. Only our deny outranks the user's own policies, so none of theirs is loosened.
 _DECISIONS = {"deny": ("deny", 999), "ask": ("ask_user", 1), "allow": ("allow", 0)}
-_IN_STRING = r'(?:[^"\\]|\\.)*'
+# It skips a rule whose expression repeats a group or is very long (seen on 0.72.0). A NUL ends each argument.
+_IN_STRING = r"[^\x00]*"
+_MAX_PATTERN = 150
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
+    if len(rule.pattern or "") > _MAX_PATTERN:
+        raise Unsupported(f"it may skip a rule whose pattern is longer than {_MAX_PATTERN} characters")
     decision, priority = _DECISIONS[rule.action]
     fields = {**_subject(rule), "decision": decision, "priority": priority}
     if rule.action == "deny":
@@ -40,7 +44,7 @@ def _subject(rule: Rule) -> dict[str, Any]:
         return {"toolName": tools}
     if rule.capability == "shell":
         as_json = json.dumps(native.single_command(rule), ensure_ascii=False)[1:-1]
-        return {"toolName": tools[0], "commandRegex": native.command_regex(as_json, _IN_STRING) + '"'}
+        return {"toolName": tools[0], "commandRegex": native.command_regex(as_json, _IN_STRING) + r'"\x00'}
     if rule.capability == "network_fetch":
         if rule.action == "allow":
             raise Unsupported("one call may fetch several hosts, so an allow for one would let the others in")
@@ -48,5 +52,5 @@ def _subject(rule: Rule) -> dict[str, Any]:
     name = native.name_regex(rule, '[^"/]')
     return {
         "toolName": tools,
-        "argsPattern": rf'\x00"(?:file_path|dir_path|include)":\[?"(?:[^\x00]*[/\\"])?{name}[/\\"]',
+        "argsPattern": rf'\x00"(?:file_path|dir_path|include)":\[?"(?:[^\x00]*[/\\"]|){name}[/\\"]',
     }
