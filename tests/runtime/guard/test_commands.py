@@ -11,7 +11,7 @@ from tests.support.guard import levels, stopped
 def read_cases():
     cases = {}
     for line in Path(__file__).with_name("commands.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
+        if line.startswith("[") and " " not in line:
             commands = cases.setdefault(line.strip("[]"), [])
         elif line and not line.startswith("#"):
             commands.append(line.replace("⏎", "\n"))

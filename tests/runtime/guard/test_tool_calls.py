@@ -92,6 +92,14 @@ def test_the_flag_that_turns_the_sandbox_off():
     assert levels(shell("ls", sandbox_permissions="require_escalated")) == {"self-protection.sandbox-request": "off"}
 
 
+def test_powershell_is_judged_as_far_as_it_reads_as_sh():
+    def powershell(command):
+        return Event("test", "pre_tool", kind="shell", tool="PowerShell", command=command)
+
+    assert not stopped(powershell("if (Test-Path a) { Write-Host (Get-Date) }"))
+    assert stopped(powershell("Write-Host (Get-Date); git reset --hard")) == ["git-worktree.reset-hard"]
+
+
 def test_a_shell_tools_own_directory_counts():
     assert stopped(shell("rm -rf Documents", workdir=HOME)) == ["delete.outside-project"]
     assert not stopped(shell("rm -rf *", workdir="build"))

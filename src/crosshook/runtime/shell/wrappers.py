@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.shell.model import Command
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"))
+FD_ACTIONS = ("-x", "-X", "--exec", "--exec-batch")
 STDIN_NAMES = ("-", "/dev/stdin", "/dev/fd/0")
 
 _CONTAINER = (
@@ -102,7 +103,7 @@ def launches(command: Command, expander: Expander) -> list[Launch]:
         return _shell(command, expander)
     if name in ("xargs", "parallel"):
         return _xargs(command, expander)
-    if name == "find":
+    if name in ("find", "fd", "fdfind"):
         return _find(command, expander)
     if name == "eval":
         return [Launch([], " ".join(command.args), same_shell=True)]
@@ -231,12 +232,15 @@ def _find(command: Command, expander: Expander) -> list[Launch]:
     matches.writers.append(command)
     found: list[list[str]] = []
     item = ""
+    actions = ("-exec", "-execdir", "-ok", "-okdir") if command.name == "find" else FD_ACTIONS
     for arg in command.args:
-        if not item and arg in ("-exec", "-execdir", "-ok", "-okdir"):
+        if not item and arg in actions:
             item = expander.output_of(matches, "{}")
             found.append([])
         elif item and arg in (";", "+"):
             item = ""
         elif item:
             found[-1].append(arg.replace("{}", item))
+    if item and command.name != "find" and not any(item in arg for arg in found[-1]):
+        found[-1].append(item)
     return [Launch(argv) for argv in found if argv]

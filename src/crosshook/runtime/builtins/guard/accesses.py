@@ -15,6 +15,7 @@ _READERS = frozenset(f"{families.PRINTERS} {families.SEARCHERS} openssl gpg".spl
 _SENDERS = frozenset(families.SENDERS.split())
 _ECHOERS = ("echo", "printf", "tr", "tee", "xargs", "envsubst", "dd", "gzip", "perl", "pbcopy", "xclip")
 _QUIET_GIT = ("commit", "push", "branch", "switch", "stash", "merge", "rebase", "reset")
+_LOGGING_IN = (["auth"], ["secret"], ["login"])
 _MAX_PATTERNS = 256
 
 
@@ -82,11 +83,13 @@ def judge_redirection(action: str, path: str, words: str, writer: Command | None
     if action == "read":
         # `< file` is a read when the program prints its input. Any other program is using the file.
         users = _stdin_users(judge).get(path, [])
-        if any(user.name in families.NETWORK and user.name != "gh" for user in users):
+        if any(user.name in families.NETWORK and user.args[:1] not in _LOGGING_IN for user in users):
             action = "send"
         elif users and not any(user.name in _READERS or user.name in _ECHOERS for user in users):
             return
         writer = users[-1] if users else None
+    elif path.startswith(("/dev/tcp/", "/dev/udp/")):
+        action = "send"
     if writer:
         words = f"{' '.join(writer.argv[:1])} {words}"
     path = path if is_known(path) else _with_root(path, judge)

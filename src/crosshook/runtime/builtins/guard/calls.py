@@ -19,15 +19,16 @@ _SYNTAX = {  # language: (what to skip, strings)
     "python": (r"#[^\n]*", r"""[rbfuRBFU]{0,2}(?:'{3}.*?(?:'{3}|\Z)|"{3}.*?(?:"{3}|\Z)|""" + _QUOTED + ")"),
     "node": (r"//[^\n]*|/\*.*?(?:\*/|\Z)|(?<=[(,=])/(?:[^/\\\n]|\\.){1,200}/", _QUOTED + _BACKTICKS),
     "other": (
+        r"(?:(?<=if )|(?<=unless )|(?<=~ ))/(?:[^/\\\n]|\\.){1,400}/|"
         r"(?<![$\w])#[^\n]*|\bs/(?:[^/\\]|\\.){0,400}/(?:[^/\\]|\\.){0,400}/",
-        _QUOTED + _BACKTICKS + r"|(?:%[xqQ]|\bq[xq]?)(?:\([^)]*\)?|\{[^}]*\}?)",
+        _QUOTED + _BACKTICKS + r"|(?:%[xqQw]|\bq[xqw]?)(?:\([^)]*\)?|\[[^\]]*\]?|\{[^}]*\}?)",
     ),
 }
 _HOME_NAMES = ("home", "homedir")
 _HERE_NAMES = ("getcwd", "cwd", "pwd", "getwd", "__dirname")
 _PATH_NAMES = names(
     "os path Path pathlib join joinpath expanduser expand_path expandvars resolve abspath realpath str File Dir "
-    "require process env environ ENV getenv get glob split shlex text"
+    "require process env environ ENV getenv get glob split shlex text Pathname new"
 )
 _ENVIRONMENTS = ("environ", "env", "ENV", "getenv")
 _MODULES = ("os", "node:os", "path", "node:path", "pathlib")
@@ -73,7 +74,7 @@ def calls(code: str, language: str, home: str, wanted: frozenset[str] | None = N
         elif text == "for" and _texts(tokens[index + 2 : index + 4]) == ["in", "["]:
             values.variables[after[1]] = values.items(tokens[index + 3 : index + _MAX_TOKENS])
         elif kind == "name" and (wanted is None or text in wanted):
-            bare = language in ("ruby", "perl") and after[0] in ("string", "name")
+            bare = language in ("ruby", "perl") and (after[0] != "mark" or after[1] in ";\n*")
             if after == ("mark", "(") or bare:
                 found.append(_call(tokens, index, not bare, values))
     return found
@@ -110,7 +111,7 @@ def _tokens(code: str, language: str, home: str) -> list[Token]:
 
 
 def _unquoted(string: str, home: str) -> str:
-    quoted = string.lstrip("rbfuRBFUqQx%")
+    quoted = string.lstrip("rbfuRBFUqQxw%")
     width = 3 if quoted[:3] in ("'''", '"""') else 1
     text = quoted[width:-width]
     text = re.sub(r"""\$ENV\{HOME\}|[#$]?\{[^{}]{0,40}(?:HOME|home)[^{}]{0,8}\}""", lambda _: home, text)
@@ -155,7 +156,7 @@ class _Values:
             tokens = tokens[2:]
         if len(tokens) == 1 and tokens[0][0] == "name" and tokens[0][1] in self.variables:
             return self.variables[tokens[0][1]]
-        if tokens[:1] == [("mark", "[")]:
+        if tokens[:1] == [("mark", "[")] or (tokens[:1] == [("mark", "(")] and tokens[2:3] == [("mark", ",")]):
             return [self.value(item) for item in _arguments(tokens, 1, bracketed=True) if item]
         return [self.value(tokens)]
 

@@ -46,7 +46,10 @@ _ON_SUBJECT = {
 # Strings, lists and streams have methods of these names too, so only a file library's count.
 _COMMON = names("remove delete read readlines write replace copy move link foreach truncate")
 _LIBRARIES = names("os shutil File IO FileUtils fs Deno Bun fse")
-_RUNS = names("system popen exec execFile spawn execa shell_exec passthru getoutput getstatusoutput capture2 capture3")
+_RUNS = names(
+    "system popen exec execFile spawn execa shell_exec passthru execv execvp "
+    "getoutput getstatusoutput capture2 capture3"
+)
 _SUBPROCESS = names("run call check_call check_output Popen")
 _QUERIES = names("execute executescript exec query run sql do raw prepare exec_driver_sql executeRawUnsafe")
 _DROPS = names("flushall flushdb flushAll flushDb drop_all drop_database dropDatabase drop_collection")
@@ -61,6 +64,8 @@ def judge_code(code: str, language: str, command: Command, judge: Judge) -> None
     here = Command(command.argv, command.cwd, command.stdin, command.stdout, command.parent)
     spawns = language != "node" or "child_process" in code or "execa" in code or "shelljs" in code or "Bun." in code
     subprocesses = language == "python" and "subprocess" in code
+    if "fetch(" in code and ".then(eval)" in code:
+        judge.access("run-download", "eval", command)
     for call in calls(code, language, judge.home, _WANTED):
         name = call.name.removesuffix("Sync")
         words = f"{command.name}: {call.name}({', '.join(' '.join(arg) for arg in call.args)[:400]})"
@@ -97,7 +102,7 @@ def _expanded(path: str, judge: Judge) -> str:
 
 
 def _command_line(call: Call, language: str, judge: Judge) -> str:
-    words = list(call.args[0]) if call.args else []
+    words = list(call.args[-1 if call.name.startswith("execv") else 0]) if call.args else []
     if language in ("ruby", "perl") or call.name.startswith(("spawn", "execFile", "execa")):
         words = [word for arg in call.args[: 2 if language == "node" else None] for word in arg]
     return words[0] if len(words) == 1 else shlex.join(_expanded(word, judge) for word in words)

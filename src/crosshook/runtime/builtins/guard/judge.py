@@ -43,6 +43,7 @@ class Judge:
         self._reported: dict[str, list[str]] = {}
         self._places: Places | None = None
         self._nesting = 0
+        self._speaks_sh = True
 
     @property
     def places(self) -> Places:
@@ -55,6 +56,9 @@ class Judge:
     def event(self, event: Event) -> None:
         if event.event == "pre_tool" and event.kind == "shell":
             arguments = event.input if isinstance(event.input, dict) else {}
+            # Most of PowerShell is bad syntax to us. What reads as sh is judged, but the rest is no reason to ask.
+            tool = (event.tool or "").lower()
+            self._speaks_sh = "powershell" not in tool and (os.name != "nt" or tool == "bash")
             folder = next((arguments[key] for key in _FOLDER_KEYS if isinstance(arguments.get(key), str)), ".")
             self.shell(event.command or "", portable(absolute(folder, self.cwd)))
             if any("sandbox" in key.lower() or "escalat" in key for key in arguments):
@@ -73,7 +77,7 @@ class Judge:
         self.text = self.text or text
         outer, self.walk = self.walk, walk(text, cwd, variables)
         self._nesting += 1
-        if self.walk.problem or self._nesting > _MAX_NESTING:
+        if (self.walk.problem and self._speaks_sh) or self._nesting > _MAX_NESTING:
             self.access("unreadable", text, None, f"{text[:80]} ({self.walk.problem or 'it nests too deeply'})")
         if self._nesting <= _MAX_NESTING:
             self.commands += self.walk.commands

@@ -5,6 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.builtins.guard.globs import is_everything
 from crosshook.runtime.shell.options import Options
 from crosshook.runtime.shell.unknown import placeholder
+from crosshook.runtime.shell.wrappers import FD_ACTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,15 +31,34 @@ def listed_by(command: Command, steps: int = 0) -> list[str]:
     if name == "ls":
         whole = options.has("-d")
         return [command.path(arg if whole or "*" in arg else arg + "/*") for arg in options.operands or ["."]]
-    if name == "git" and options.operands[:1] in (["ls-files"], ["ls-tree"]) and not options.has("-d", "--deleted"):
-        patterns = options.operands[1 + (options.operands[0] == "ls-tree") :]
-        return [command.path(pattern) for pattern in patterns or ["*"]]
+    if name in ("fd", "fdfind"):
+        return _found_by_fd(command)
+    if name == "git":
+        return _tracked(command)
     if steps < _MAX_STEPS and (name in _PASSING or name in _NARROWERS):
         patterns = [each for writer in command.stdin.writers[-1:] for each in listed_by(writer, steps + 1)]
         if name in _PASSING or options.has("-v", "--invert-match"):
             return patterns
         return [pattern[:-1] + SOME if pattern.endswith("/*") else pattern for pattern in patterns]
     return []
+
+
+def _tracked(command: Command) -> list[str]:
+    from crosshook.runtime.builtins.guard.programs.git import Git
+
+    git = Git(command)
+    if git.verb not in ("ls-files", "ls-tree") or git.has("-d", "--deleted"):
+        return []
+    return [git.path(pattern) for pattern in git.operands[git.verb == "ls-tree" :] or ["*"]]
+
+
+def _found_by_fd(command: Command) -> list[str]:
+    end = next((index for index, arg in enumerate(command.argv) if arg in FD_ACTIONS), None)
+    options = Options(command.argv[1:end], "-e --extension -t --type -d --max-depth -E --exclude -S --changed-before")
+    regex = "".join(options.operands[:1])
+    name = "*" if regex in ("", ".", ".*") else regex.strip("^$").replace("\\", "")  # near enough for plain names
+    patterns = [f"*.{suffix}" for suffix in options.values("-e", "--extension")] or [name]
+    return [command.path(f"{start}/{pattern}") for start in options.operands[1:] or ["."] for pattern in patterns]
 
 
 def found_by(command: Command) -> list[str]:
@@ -72,7 +92,7 @@ def _names(tests: Iterator[str], depth: int) -> list[str] | None:
             limit = [SOME]
         elif test == "-prune":
             branches[-1] = [*(branches[-1] or []), ""]
-        if limit and not negated and branches[-1] in (None, [SOME]):
+        if limit and not negated and (branches[-1] in (None, [SOME]) or "/" in limit[0]):
             branches[-1] = limit
         negated = test in ("!", "-not")
     # A pruned branch is an exclusion, unless it is the last: that one gets the action.

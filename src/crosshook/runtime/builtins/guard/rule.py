@@ -61,7 +61,8 @@ class Access:
 
     read, send, create, overwrite, edit, delete, delete-tree, move, link, disable (loses a permission bit), and
     unpack (unknown files land below it) take a resolved path, which may hold globs and unknowns. fetch takes a URL;
-    sql, text and prompt take text; call takes the Event. `listed` says that `find` or the like supplied the path.
+    sql, text and prompt take text; call takes the Event. The rest (drop, destroy, run-download, send-environment,
+    unreadable) say all by their name. `listed` says that `find` or the like supplied the path.
     """
 
     __slots__ = ("action", "command", "listed", "target", "words")

@@ -63,7 +63,7 @@ TRIGGERS = {
     "system": "@overwrite @edit @delete mkfs mke2fs mkswap mkdosfs mkntfs newfs wipefs blkdiscard fdisk sfdisk gdisk "
     "sgdisk parted cryptsetup pvcreate diskutil chmod chown chgrp shutdown reboot halt poweroff init telinit "
     "systemctl crontab",
-    "download_run": "@computed source . su sudo python node bun deno ruby perl php pwsh @run-download "
+    "download_run": "@computed source . su sudo ssh python node bun deno ruby perl php pwsh @run-download "
     + " ".join(sorted(SHELLS))
     + " curl wget",
 }

@@ -53,6 +53,8 @@ _RESETS = {
     "wp": "db reset, db drop, db clean",
     "drush": "sql-drop, sql:drop",
 }
+_OTHER_TASKS = ("-T", "-D", "generate", "g", "test", "startapp")  # what follows them is only a name
+_BACKSLASH_QUOTES = ("mysql", "mariadb", "mycli")
 _SQL_PROMPTS = ("dbshell", "dbconsole", "db", "pg:psql", "query")
 
 
@@ -73,11 +75,11 @@ def _sql_given_to(command: Command, judge: Judge) -> list[str]:
     for arg in command.args:
         if arg.startswith("--") and "=" in arg.partition(" ")[0]:
             arg = arg.partition("=")[2]
-        elif arg.startswith(("-c", "-e", "-Q", "-q")):
-            arg = arg[2:]
+        elif arg.startswith("-") and not arg.startswith("--"):  # the value of -c or -e, perhaps after other letters
+            arg = arg[next((index + 1 for index, letter in enumerate(arg) if letter in "ceQ"), 2) :]
         script = judge.walk.source(arg, command.cwd)
         texts.append(script.text or "" if script else arg)
-    return texts
+    return [text.replace("\\'", "") for text in texts] if command.name in _BACKSLASH_QUOTES else texts
 
 
 @FAMILY.rule("@drop dropdb mysqladmin mariadb-admin", "drops a database", _BACKUP)
@@ -113,7 +115,9 @@ def mongo_drop(command: Command, judge: Judge) -> bool:
 
 @FAMILY.rule(FRAMEWORKS, "empties or drops the application's database", "migrate forward, or " + _BACKUP)
 def framework_reset(command: Command, judge: Judge) -> bool:
-    return not command.wraps and says(command, _RESETS[command.name]) and "--pretend" not in command.argv
+    if command.wraps or "--pretend" in command.argv or "".join(command.args[:1]) in _OTHER_TASKS:
+        return False
+    return says(command, _RESETS[command.name])
 
 
 @FAMILY.rule("npm pnpm yarn bun make just", "is named like a script that resets a database", _BACKUP, "ask")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.globs import is_everything, is_within
+from crosshook.runtime.builtins.guard.globs import is_within
 from crosshook.runtime.builtins.guard.places import GENERATED
 from crosshook.runtime.builtins.guard.rule import Family
 from crosshook.runtime.shell.unknown import placeholders, shown
@@ -49,12 +49,10 @@ def git_folder(access: Access, judge: Judge) -> bool:
     "@delete-tree", "removes everything in / if the variable is empty", 'write "${NAME:?}", or the path itself'
 )
 def unset_variable(access: Access, judge: Judge) -> bool:
-    path = access.target
-    marks = placeholders(path)
-    if not marks or not path.startswith(marks[0]) or not is_everything(path.rpartition("/")[2]):
-        return False
+    variables, glob, _ = access.target.partition("/*")
+    marks = placeholders(variables)
     never_set = all(mark not in judge.walk.origins and "?" not in shown(mark) for mark in marks)
-    return never_set and set(path.split("/")[:-1]) <= set(marks)
+    return bool(glob) and never_set and set(variables.split("/")) <= set(marks)
 
 
 @FAMILY.rule("@delete-tree", "removes a cache that other projects share", "use the tool's own cache command", "ask")

@@ -32,11 +32,13 @@ def _code_origin(command: Command) -> tuple[str, str]:
         return code_origin(name, command)
     if name == "sudo":
         return "stdin" if not command.wraps and {"-s", "-i"} & set(command.argv) else "none", ""
+    if name == "ssh":
+        return "none" if command.wraps else "stdin", ""
     return "inline", command.argv[0]
 
 
 @FAMILY.rule(
-    " ".join(["@run-download @computed sudo", *_SHELLS, *_INTERPRETERS]), "runs a download unseen", _READ_FIRST
+    " ".join(["@run-download @computed sudo ssh", *_SHELLS, *_INTERPRETERS]), "runs a download unseen", _READ_FIRST
 )
 def piped(subject: Command | Access, judge: Judge) -> bool | str:
     if isinstance(subject, Access):
@@ -44,9 +46,14 @@ def piped(subject: Command | Access, judge: Judge) -> bool | str:
     if not (judge.walk.origins or subject.stdin.writers):
         return False
     origin, code = _code_origin(subject)
-    runs_input = origin == "inline" and "stdin" in code.lower() and ("exec(" in code or "eval(" in code)
+    runs_input = (
+        origin == "inline" and "stdin" in code.lower() and ("exec(" in code or "eval(" in code.replace("_eval(", ""))
+    )
     if origin == "stdin" or runs_input:
         sources = subject.stdin.writers[-16:]
+    elif origin == "file":
+        script = judge.walk.source(code, subject.cwd) if code.startswith(OPEN) else None
+        sources = script.writers[-16:] if script else []
     else:  # a download inside a longer command or script is data to it
         sources = judge.walk.producers(code) if code.lstrip().startswith(OPEN) else []
     downloads = [str(each) for each in judge.walk.upstream(sources, limit=64) if each.name in _DOWNLOADERS]

@@ -29,6 +29,20 @@ def _is_protected(ref: str, judge: Judge) -> bool:
     return branch == "*" or any(matches(pattern, branch) for pattern in judge.policy.branches)
 
 
+def _switched_to(judge: Judge) -> dict[Command, str]:
+    """For each git command, the branch that an earlier one in the same text checked out."""
+    key = ("branches", judge.walk)
+    if key not in judge.memo:
+        judge.memo[key], branch = {}, ""
+        for command in (each for each in judge.walk.commands if each.name == "git"):
+            git = Git(command)
+            if git.verb in ("checkout", "switch") and git.after_dashes is None and len(git.operands) < 2:
+                branch = git.value("-b", "-B", "-c", "-C") or "".join(git.operands).strip("-.")
+            judge.memo[key][command] = branch
+    branches: dict[Command, str] = judge.memo[key]
+    return branches
+
+
 def _forced_branches(command: Command, judge: Judge) -> list[str]:
     """The branches that a push overwrites. An empty name stands for one that the text does not tell."""
     git = _push(command)
@@ -36,8 +50,8 @@ def _forced_branches(command: Command, judge: Judge) -> list[str]:
         return []
     refspecs = [spec for spec in git.operands[1:] or ["HEAD"] if git.has(*_FORCE) or spec.startswith("+")]
     branches = [spec.lstrip("+").rpartition(":")[2] for spec in refspecs]
-    current = ""
-    if judge.policy.live_git and ("HEAD" in branches or "@" in branches):
+    current = _switched_to(judge).get(command, "")
+    if not current and judge.policy.live_git and ("HEAD" in branches or "@" in branches):
         from crosshook.runtime.builtins.guard.live_git import current_branch
 
         current = current_branch(git, judge) or ""

@@ -44,13 +44,13 @@ def clean(command: Command, judge: Judge) -> bool:
 @FAMILY.rule("git", "discards the changes in a whole folder", "git stash push -- PATH, or name the files")
 def discard_folder(command: Command, judge: Judge) -> bool:
     git = Git(command)
-    return any(_is_folder(path, git) for path in _restored(git)) and _loses_work(git, judge)
+    return any(_is_folder(path, git, judge) for path in _restored(git)) and _loses_work(git, judge)
 
 
 @FAMILY.rule("git", "discards the changes in a file", "git stash push -- PATH", "off")
 def discard_file(command: Command, judge: Judge) -> bool:
     git = Git(command)
-    return any(not _is_folder(path, git) for path in _restored(git)) and _loses_work(git, judge)
+    return any(not _is_folder(path, git, judge) for path in _restored(git)) and _loses_work(git, judge)
 
 
 @FAMILY.rule("git", "discards uncommitted changes as it switches", _STASH)
@@ -86,12 +86,12 @@ def _restored(git: Git) -> list[str]:
     return git.operands if is_path else git.operands[1:]
 
 
-def _is_folder(pathspec: str, git: Git) -> bool:
-    from crosshook.runtime.shell.unknown import is_known, shown
+def _is_folder(pathspec: str, git: Git, judge: Judge) -> bool:
+    from crosshook.runtime.shell.unknown import is_known
 
     name = pathspec.rpartition("/")[2]
     if not is_known(name):
-        return "git diff" in shown(name) or "git ls-files" in shown(name) or "--show-toplevel" in shown(name)
+        return any(each.name == "git" for each in judge.walk.producers(name))  # all that changed, or the root
     if pathspec.startswith((":!", ":^", ":(exclude")):
         return False
     if name in ("", ".", "..") or "*" in name or os.path.isdir(git.path(pathspec)):

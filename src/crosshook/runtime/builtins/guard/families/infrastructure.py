@@ -75,7 +75,9 @@ _COMPOSE_OPTIONS = "-f --file -p --project-name --profile --env-file --project-d
 @FAMILY.rule(" ".join(_STACKS), "destroys a whole stack", "plan -destroy or a preview, and let the user run it")
 def destroy(command: Command, judge: Judge) -> bool:
     verb = next((arg for arg in command.args if not arg.startswith("-")), "")
-    return verb not in ("plan", "workspace", "output", "state", "config") and says(command, _STACKS[command.name])
+    return verb not in ("plan", "show", "workspace", "output", "state", "config") and says(
+        command, _STACKS[command.name]
+    )
 
 
 @FAMILY.rule("@destroy " + " ".join(_RESOURCES), "deletes a hosted resource and its data", _USER_RUNS)

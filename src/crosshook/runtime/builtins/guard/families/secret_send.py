@@ -21,14 +21,18 @@ def file(access: Access, judge: Judge) -> bool:
 
 
 @FAMILY.rule(
-    " ".join(["@send-environment", *NETWORK]),
+    " ".join(["@send @send-environment", *NETWORK]),
     "sends the whole environment off this machine",
     "pass the one variable that is needed",
 )
 def environment(subject: Command | Access, judge: Judge) -> bool:
-    if isinstance(subject, Access):
+    if not isinstance(subject, Access):
+        sources = subject.stdin.writers[-16:] + [each for arg in subject.args for each in judge.walk.producers(arg)]
+    elif subject.action == "send":
+        written = judge.walk.written.get(subject.target)
+        sources = written.writers[-16:] if written else []
+    else:
         return True
-    sources = subject.stdin.writers[-16:] + [each for arg in subject.args for each in judge.walk.producers(arg)]
     return any(map(_dumps_environment, judge.walk.upstream(sources, limit=64)))
 
 

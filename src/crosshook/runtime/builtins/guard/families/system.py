@@ -5,7 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.builtins.guard.globs import is_within
 from crosshook.runtime.builtins.guard.rule import Family
 from crosshook.runtime.shell.options import Options, names
-from crosshook.runtime.shell.unknown import is_known
+from crosshook.runtime.shell.unknown import CLOSE, OPEN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ def format_disk(command: Command, judge: Judge) -> bool:
     name, options = command.name, Options(command.args)
     if name == "diskutil":
         return "".join(command.args[:1]).lower().startswith(("erase", "zerodisk", "partition", "reformat", "secure"))
-    if not any(arg.startswith("/dev/") and not arg.startswith("/dev/shm/") for arg in command.args):
+    named_by_variable = command.argv[-1].startswith(OPEN) and command.argv[-1].endswith(CLOSE)
+    if not (named_by_variable or any(arg.startswith("/dev/") and arg[5:9] != "shm/" for arg in command.args)):
         return False
     if name == "wipefs":
         return options.has("-a", "--all", "-o", "--offset") and not options.has("-n", "--no-act")

@@ -24,7 +24,7 @@ _ON_OPERANDS = {
     "touch": "create",
     "chattr": "disable",
     "sponge": "overwrite",
-    "shred": "overwrite",
+    "shred": "overwrite delete",
     "truncate": "overwrite",
 }
 _EDITORS = ("vi", "vim", "nvim", "nano", "ed", "ex")

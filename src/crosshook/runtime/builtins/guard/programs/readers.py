@@ -51,14 +51,14 @@ def accesses(command: Command, judge: Judge) -> Iterator[tuple[str, str]]:
 
 def _scripted(name: str, command: Command) -> Iterator[tuple[str, str]]:
     valued, script_options = _WITH_SCRIPT[name]
-    args = [arg for arg in command.args if arg] if name == "sed" else command.args  # BSD's `-i ''`
+    args = [arg for before, arg in zip(command.argv, command.args) if arg or before != "-i"]  # BSD sed's `-i ''`
     options = Options(["-i" if arg.startswith("-i.") else arg for arg in args], valued)
     if options.has("--files") or (name == "ag" and options.has("-g")):
         return
     skipped = 0 if options.has(*script_options) else 1
     skipped += len(options.values("--arg", "--argjson"))  # each has a second value
     in_place = name in ("sed", "awk", "jq") and options.has("-i", "--in-place", "--inplace")
-    if command.name == "yq" and len(options.operands) == 1:
+    if command.name == "yq" and len(options.operands) == 1 and not (command.stdin.writers or command.stdin.path):
         skipped = 0
     files = options.operands[skipped:]
     yield from (("edit" if in_place else "read", file) for file in files)
