@@ -1,0 +1,126 @@
+"""Times installed hooks against the bare interpreter, interleaved in one run.
+
+    python benchmarks/hook_speed.py [--rounds N] [--no-peers]
+
+It makes one virtual environment with this checkout and agentseam in it, and needs npm for cc-safety-net.
+Each hook is the whole command from the agent's config, shell included, and must give the right answer.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[1]
+AGENTSEAM, SAFETY_NET = "agentseam==0.3.5", "cc-safety-net@2.4.5"
+HANDLER = (CHECKOUT / "examples/my_handler.py").read_text()
+BARE = "python3 -c pass"
+
+
+@dataclass
+class Case:
+    argv: list[str]
+    cwd: Path
+    stdin: bytes = b""
+    uncached: bool = False
+    times: list[float] = field(default_factory=list)
+
+
+class Bench:
+    def __init__(self, base: Path, peers: bool) -> None:
+        self.base, self.bin = base, base / "venv/bin"
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", base / "venv"], check=True)
+        pip = [sys.executable, "-m", "pip", "--python", str(self.bin / "python"), "install", "--quiet"]
+        subprocess.run([*pip, str(CHECKOUT), *[AGENTSEAM] * peers], check=True)
+        node = Path(shutil.which("node") or "/usr/bin/node").parent
+        self.env = {"HOME": str(base / "home"), "PATH": f"{self.bin}:{node}:/usr/bin:/bin"}
+
+    def repo(self, name: str, *commands: str) -> Path:
+        root = self.base / name
+        (root / ".git").mkdir(parents=True)
+        for command in commands:
+            if command.endswith(".py"):
+                (root / command.split()[1]).write_text(HANDLER)
+            self.run(Case(["crosshook", "install", "all", command], root))
+        return root
+
+    def hook(self, root: Path, call: dict, denied: dict, command: str | None = None, uncached: bool = False) -> Case:
+        if command is None:
+            settings = json.loads((root / ".claude/settings.json").read_text())
+            command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        envelope = {"session_id": "s", "cwd": str(root), "hook_event_name": "PreToolUse", "tool_use_id": "t"}
+        envelope |= {"transcript_path": str(self.base / "home/.claude/s.jsonl"), "permission_mode": "default"}
+        allowed, control = (json.dumps(envelope | each).encode() for each in (call, denied))
+        case = Case(["sh", "-c", command], root, allowed, uncached)
+        if b"deny" in self.run(case) or b"deny" not in self.run(Case(case.argv, root, control)):
+            sys.exit(f"the hook in {root} gives a wrong answer, so its time would mean nothing")
+        return case
+
+    def run(self, case: Case) -> bytes:
+        for cache in list(case.cwd.rglob("__pycache__")) if case.uncached else ():
+            shutil.rmtree(cache)
+        began = time.perf_counter()
+        done = subprocess.run(case.argv, input=case.stdin, cwd=case.cwd, env=self.env, capture_output=True, check=True)
+        case.times.append(time.perf_counter() - began)
+        return done.stdout
+
+
+def write(text: str) -> dict:
+    return {"tool_name": "Write", "tool_input": {"file_path": "notes.md", "content": text}}
+
+
+def shell(command: str) -> dict:
+    return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+
+def cases(bench: Bench, peers: bool) -> dict[str, Case]:
+    writes = write("hello\n" * 100), write("AKIA0000")
+    commands = shell("git status && pytest -q tests"), shell("git reset --hard")
+    one, guard = bench.repo("one", "python3 h.py"), bench.repo("guard", "builtin:guard")
+    found = {
+        BARE: Case(BARE.split(), one),
+        "quick start, a write": bench.hook(one, *writes),
+        "quick start, a command": bench.hook(one, commands[0], writes[1]),
+        "five handlers": bench.hook(bench.repo("five", *(f"python3 h{n}.py" for n in range(5))), *writes),
+        "quick start and the log": bench.hook(bench.repo("log", "python3 h.py", "builtin:log"), *writes),
+        "quick start, no bytecode": bench.hook(bench.repo("fresh", "python3 h.py"), *writes, uncached=True),
+        "guard": bench.hook(guard, *commands),
+        "crosshook --help": Case(["crosshook", "--help"], one),
+        "crosshook sync --check": Case(["crosshook", "sync", "--check"], one),
+    }
+    if peers:
+        peer = bench.repo("peers")
+        (peer / "h.py").write_text(HANDLER.replace("crosshook", "agentseam"))
+        subprocess.run(["npm", "install", "--silent", "--prefix", peer, SAFETY_NET], check=True)
+        found["agentseam's quick start"] = bench.hook(peer, *writes, "python3 h.py")
+        found["cc-safety-net"] = bench.hook(peer, *commands, "node_modules/.bin/cc-safety-net hook --claude-code")
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--no-peers", action="store_true")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as base:
+        bench = Bench(Path(base), not args.no_peers)
+        timed = cases(bench, not args.no_peers)
+        order = random.Random(0)
+        for _ in range(args.rounds):
+            for case in order.sample(list(timed.values()), len(timed)):
+                bench.run(case)
+    medians = {name: statistics.median(case.times[-args.rounds :]) for name, case in timed.items()}
+    print("| Command | Median, ms | Times bare |\n|---|--:|--:|")
+    for name, seconds in medians.items():
+        print(f"| {name} | {seconds * 1000:.1f} | {seconds / medians[BARE]:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
