@@ -159,3 +159,19 @@ def test_a_spawned_python_handler_imports_the_runtime(project):
     project.put("gate.py", handler("raise KeyError('hunter2')"))
     reason = project.fire("claude_code", LS).reason
     assert "raised KeyError at gate.py line 4" in reason and "hunter2" not in reason
+
+
+def test_cached_code_never_outlives_its_source(project):
+    project.install("claude_code", handler("return Decision.warn('aaa')"))
+    assert [project.fire("claude_code", LS).reason for _ in range(2)] == ["aaa", "aaa"]
+    script = project.root / "my_handler.py"
+    saved = script.stat()
+    project.put(script, handler("return Decision.deny('bbb')"))
+    os.utime(script, ns=(saved.st_atime_ns, saved.st_mtime_ns))
+    assert project.fire("claude_code", LS).outcome == "deny"
+    project.put(".crosshook/crosshook/runtime/reply.py", "raise SystemExit")
+    assert "could not run" in project.fire("claude_code", LS).reason
+    project.cli("sync")
+    for cache in (project.root / ".crosshook/__pycache__").glob("[rh]*"):
+        cache.write_bytes(b"damaged")
+    assert project.fire("claude_code", LS).reason == "bbb"

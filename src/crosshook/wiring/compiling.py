@@ -97,7 +97,9 @@ def dumped(listed: Mapping[str, Any]) -> bytes:
 
 def launcher_files(builtins: Iterable[str]) -> dict[str, bytes]:
     """The launcher and the runtime, by their paths in the folder. Only the named built-ins come along."""
-    files = {name: _read(_PACKAGE / "wiring/folder" / name) for name in ("hook.sh", "hook.ps1", "launch.py")}
+    files = {
+        name: _read(_PACKAGE / "wiring/folder" / name) for name in ("hook.sh", "hook.ps1", "launch.py", "warmstart.py")
+    }
     files[".gitignore"] = b"__pycache__/\n"
     # The scripts break if git gives them CRLF line ends.
     files[".gitattributes"] = b"* text eol=lf\ncrosshook/** linguist-generated\n"

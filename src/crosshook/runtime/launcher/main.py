@@ -19,6 +19,8 @@ from crosshook.runtime.reply import encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType
     from typing import Any, NoReturn
 
     from crosshook.runtime.call import Call
@@ -31,12 +33,13 @@ STALE = (
 )
 
 
-def main(folder: str, arguments: list[str]) -> NoReturn:
+def main(folder: str, arguments: list[str], compiler: Callable[[bytes, str], CodeType] | None = None) -> NoReturn:
     """`arguments` are the agent, its event, the hook list's name and, after a death, the dead launcher's status.
 
     If this raises, the entry gives the agent's deny.
     """
     entry, native, name, *status = arguments
+    script.compiler = compiler or script.compiler
     hooks = HookList(folder, name)
     journal = Journal(share_stderr=TRIAL in os.environ)
     sys.stdout = sys.stderr = open(journal.stderr, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115

@@ -11,12 +11,20 @@ from crosshook.runtime.failure import Failure, consult, from_exception
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType, ModuleType
 
     from crosshook.runtime.decision import Decision, Handler
     from crosshook.runtime.event import Event
 
 _finished: list[ModuleType] = []
+
+
+def _compile(source: bytes, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+compiler: Callable[[bytes, str], CodeType] = _compile  # launch.py brings one with a cache
 
 
 def compiled(path: str) -> CodeType | None:
@@ -27,7 +35,7 @@ def compiled(path: str) -> CodeType | None:
     except OSError as error:
         raise Failure(f"cannot be read ({type(error).__name__})") from None
     try:
-        code = compile(source, path, "exec", dont_inherit=True)
+        code = compiler(source, path)
     except Exception as error:
         raise from_exception(error) from error
     return code if b"from crosshook" in source or b"import crosshook" in source else None
