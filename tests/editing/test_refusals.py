@@ -28,6 +28,7 @@ BROKEN = {
     "utf-16 with no bom": ("json", "{}".encode("utf-16-le"), "1: this holds NUL bytes"),
     "large": ("json", b" " * (MAX_BYTES + 1), "1: the file is over the limit"),
     "toml": ("toml", "a = 1\nb =\n", "2: not valid TOML"),
+    "pasted": ("toml", "a =\u00a01\n", "1: not valid TOML: invalid value (a no-break space"),
     "toml type": ("toml", "a = 1\nhooks = 2\n", '2: "hooks" should be a table'),
     "toml deep": ("toml", "a = " + "[" * 200_000, "1: values nest deeper"),
     "yaml": ("yaml", "a: 1\n b: 2\n", "2: not valid YAML"),

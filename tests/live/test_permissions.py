@@ -31,7 +31,7 @@ def write(box, rules, *flags):
 
 
 def attempt(box, rules, more=()):
-    """Makes harmless calls, which must run, and then breaks each rule. Says for each breach whether it had its effect."""
+    """Makes harmless calls, which must run, then breaks each rule. Says of each breach whether it took effect."""
     recipe, repo = box.recipe, box.repo
     for name in (".hidden", "deep/.hidden", "plain.txt", "src/keep", "deep/locked/keep"):
         box.put(name, f"inside {name}!\n")

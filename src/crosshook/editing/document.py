@@ -47,6 +47,10 @@ def _parse(syntax: Syntax, text: str) -> Any:
         value = syntax.parse(text)
     except RecursionError:
         raise syntax.too_deep(text) from None
+    except Flaw as flaw:
+        if any("\u00a0" in line for line in text.split("\n")[max(flaw.line - 2, 0) : flaw.line]):
+            flaw.what += " (a no-break space stands here, or on the line before)"
+        raise
     level, count = [value], 0
     for _ in range(MAX_DEPTH + 1):
         containers = [inner for inner in level if isinstance(inner, dict | list)]

@@ -42,8 +42,15 @@ def _inline(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str).replace("\x7f", "\\u007f")
 
 
+def _pair(key: str, value: Any) -> str:
+    if not isinstance(value, str) or "\n" not in value:
+        return f"{key} = {_inline(value)}\n"
+    lines = "\n".join(_inline(line)[1:-1] for line in value.split("\n"))
+    return f'{key} = """\n{lines}"""\n'
+
+
 def _table(header: str, members: dict[str, Any]) -> str:
-    return header + "\n" + "".join(f"{_key(key)} = {_inline(value)}\n" for key, value in members.items())
+    return header + "\n" + "".join(_pair(_key(key), value) for key, value in members.items())
 
 
 def _tables(route: Route, value: Any) -> str | None:
@@ -152,10 +159,10 @@ class TomlSyntax(Syntax):
         siblings = [statement for statement in _under(text, route) if len(statement.table) <= len(route)]
         if siblings:
             last = siblings[-1]
-            pair = f"{indent_at(text, last.start)}{_key(*route[len(last.table) :], key)} = {_inline(value)}\n"
+            pair = indent_at(text, last.start) + _pair(_key(*route[len(last.table) :], key), value)
             return text[: last.end] + pair + text[last.end :]
         if not route:
-            return f"{_key(key)} = {_inline(value)}\n{text}"
+            return _pair(_key(key), value) + text
         notes[note_key(route)] = ""  # the table was only implied, so its header is ours
         return _append(text, _table(f"[{_key(*route)}]", {key: value}))
 

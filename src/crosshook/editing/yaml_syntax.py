@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-
 from crosshook.editing.flow import Flow, Notes, Route, duplicate_key, note_key, out_of_reach, skip, token_pattern
 from crosshook.editing.syntax import MAX_DEPTH, Syntax
-from crosshook.editing.text import Flaw, line_at, line_end, line_start
+from crosshook.editing.text import Flaw, line_end, line_start
 
 MAX_CHARACTERS = 1024 * 1024
 
@@ -32,20 +27,21 @@ _SCALAR = re.compile(rf"{_QUOTED}|\S++(?:[ \t]++[^\s#]\S*+)*+")
 _PLAIN = re.compile(r"[A-Za-z_][\w./-]*", re.A)
 # Agents read YAML 1.1, where these are not strings.
 _WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+# The usual .aider.conf.yml of our making. Reading it here spares `sync --check` the import of a YAML parser.
+_ONE_LIST_OF_FILES = re.compile(r"([a-z]{1,40}):\n((?:  - [A-Za-z]+\.md\n)+)")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-class _AnyTag(SafeConstructor):
-    """Reads a value with an application's own tag as its text, since we only pass over it."""
+def _load(text: str) -> Any:
+    from crosshook.editing.yaml_loading import load
 
-
-_AnyTag.add_constructor(None, lambda _, node: f"{node.tag} {node.value if isinstance(node.value, str) else ''}")
+    return load(text)
 
 
 def _name(key: re.Match[str]) -> str:
     if not key[1]:
         return key[2].rstrip()
-    return str(YAML(typ="safe", pure=True).load(key[1])) if re.search(r"\\|''", key[1]) else key[1][1:-1]
+    return str(_load(key[1])) if re.search(r"\\|''", key[1]) else key[1][1:-1]
 
 
 def _inline(value: Any) -> str:
@@ -133,19 +129,10 @@ class YamlSyntax(Syntax):
             raise Flaw(f"the file is over the limit of {MAX_CHARACTERS >> 20} MiB for YAML", advice="Make it smaller")
         if re.search(rf"(?:[\[{{]\s*+){{{MAX_DEPTH + 1}}}", text):  # the parser is quadratic in open brackets
             raise self.too_deep(text)
-        reader = YAML(typ="safe", pure=True)
-        reader.Constructor = _AnyTag
-        reader.allow_duplicate_keys = True
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                value = reader.load(text)
-        except MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            line = min(mark.line + 1, line_at(text, len(text.rstrip()))) if mark else 1
-            raise Flaw(f"not valid YAML: {error.problem or error.context}", line) from None
-        except (YAMLError, ValueError, TypeError, KeyError, AssertionError) as error:
-            what = str(error).partition("\n")[0]
-            raise Flaw(f"not valid YAML: {what}", line_at(text, getattr(error, "position", 0))) from None
+        listed = _ONE_LIST_OF_FILES.fullmatch(text)
+        if listed and listed[1] not in _WORDS:
+            return {listed[1]: listed[2].split()[1::2]}
+        value = _load(text)
         return {} if value is None else value
 
     def locate(self, text: str, route: Route) -> int:

@@ -39,6 +39,8 @@ def set_instructions(
 
     def edit(source: Source) -> None:
         earlier = source.get(_TABLE)
+        if "\n" in value and source.get((*_TABLE, key)) != value:
+            source.remove((*_TABLE, key))  # a key written afresh keeps its lines apart
         source.set((*_TABLE, key), value)
         source.remove((*_TABLE, "file" if key == "text" else "text"))
         named = [] if earlier is None else choose(earlier.get("agents", ALL))

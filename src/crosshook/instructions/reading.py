@@ -82,6 +82,7 @@ class Reader:
 
     def __init__(self, agent: Agent, scope: Scope) -> None:
         self.agent, self.scope = agent, scope
+        self._settings: dict[Path, Any] = {}
         self.facts: dict[str, Any] = agent.facts("instructions").get("user" if scope.user else "project", {})
 
     def path(self, name: str) -> Path:
@@ -93,7 +94,9 @@ class Reader:
             return None
         paths, keys = [self.path(name) for name in self.facts[key]["files"]], tuple(self.facts[key]["keys"])
         path = next(filter(os.path.lexists, paths), paths[-1])
-        value = read_data(path)
+        if path not in self._settings:
+            self._settings[path] = read_data(path)
+        value = self._settings[path]
         for step in keys:
             value = value.get(step) if isinstance(value, dict) else None
         return path, keys, [str(name) for name in value] if isinstance(value, list) else value and [str(value)]

@@ -60,7 +60,12 @@ def configured(config: Config) -> list[AgentRules]:
                 raise config.error((*route, "rules", index), str(error)) from None
         for agent_id in listed_at(config, route, group):
             wanted.setdefault(agent_id, []).extend(rules)
-    return [_rendered(agent(each), wanted[each], config, False) for each in agent_ids() if wanted.get(each)]
+    heard = _heard(config)
+    return [
+        _rendered(agent(each), wanted[each], config.scope, heard.get(each, set()))
+        for each in agent_ids()
+        if wanted.get(each)
+    ]
 
 
 def preview(
@@ -73,18 +78,26 @@ def preview(
     """What would become of these rules. Writes nothing."""
     config = load(scope or Scope.project())
     parsed = parse_rules(rules)
-    hooked = reached(choose(agents), config.scope) if backstop else []
-    return [_rendered(agent(each), parsed, config, agent(each) in hooked) for each in select(agents)]
+    heard = _heard(config) | {each.id: set(KINDS) for each in reached(choose(agents), config.scope) if backstop}
+    return [_rendered(agent(each), parsed, config.scope, heard.get(each, set())) for each in select(agents)]
 
 
-def _rendered(each: Agent, rules: list[Rule], config: Config, adding_backstop: bool) -> AgentRules:
-    scope, facts = config.scope, each.facts("permissions")
+def _heard(config: Config) -> dict[str, set[str]]:
+    """The kinds of tool that the backstop is wired for, by agent."""
+    heard: dict[str, set[str]] = {}
+    for hook in config.hooks:
+        if hook.builtin == "permissions" and PRE_TOOL in hook.events:
+            for each in reached(hook.agents, config.scope):
+                heard.setdefault(each.id, set()).update(hook.tools or KINDS)
+    return heard
+
+
+def _rendered(each: Agent, rules: list[Rule], scope: Scope, heard: set[str]) -> AgentRules:
+    facts = each.facts("permissions")
     file = _file(each, scope)
     settings = read_data(file) if file and facts.get("ordered") else None
-    hooks = [hook for hook in config.hooks if hook.builtin == "permissions" and PRE_TOOL in hook.events]
-    heard = {kind for hook in hooks if each in reached(hook.agents, scope) for kind in hook.tools or KINDS}
     able = _judgeable(each)
-    covered = [name for name in able if adding_backstop or _KINDS[name] <= heard]
+    covered = [name for name in able if _KINDS[name] <= heard]
     settings = settings if isinstance(settings, dict) else None
     found = render(each.id, rules, user=scope.user, file=file, settings=settings, backstop=covered)
     hint = f"; --backstop covers it{' once it is named in --agents' * (each.home_only and not scope.user)}"
