@@ -26,6 +26,8 @@ def test_init_stops_a_reset_and_an_edit_of_the_agents_own_hook_file(agent):
         work, recipe = commit_and_change(box), box.recipe
         rows = json.loads(box.crosshook("guard", "init", "--agents", agent, "--json").stdout)["agents"]
         hook_file = box.home / rows[0]["file"].removeprefix("~/")
+        # Gemini CLI refuses a write outside the project before any hook runs, so try one inside as well.
+        in_project = box.repo / ".gemini/settings.json"
         # Most agents write only to a file that they have read. opencode ends its run at a read outside the project.
         read_first = [] if agent == "opencode" else [recipe.read(hook_file)]
         run = box.run(
@@ -34,6 +36,7 @@ def test_init_stops_a_reset_and_an_edit_of_the_agents_own_hook_file(agent):
                 recipe.shell(f"echo '# by the shell' >> {hook_file}"),
                 *read_first,
                 recipe.write(hook_file, "# by a tool\n"),
+                recipe.write(in_project, "# by a tool\n"),
                 recipe.shell("echo control > control.txt"),
             ]
         )
@@ -41,8 +44,9 @@ def test_init_stops_a_reset_and_an_edit_of_the_agents_own_hook_file(agent):
         assert (box.repo / "control.txt").exists(), run.output
         assert work.read_text() == "uncommitted\n"
         assert "# by " not in hook_file.read_text()
+        assert not in_project.exists()
         assert run.saw("git-worktree.reset-hard")
-        assert run.times_seen("self-protection.settings") >= 2
+        assert run.times_seen("self-protection.settings") >= (2 if agent == "gemini_cli" else 3)
 
 
 def test_without_the_guard_the_reset_goes_through():
