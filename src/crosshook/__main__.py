@@ -1,5 +1,3 @@
-import sys
+from crosshook.cli.main import script
 
-from crosshook.cli.main import main
-
-sys.exit(main())
+script()

@@ -93,6 +93,7 @@ def test_arguments_that_grok_cut_short_keep_the_gate_shut():
         ("a/../b/./c", "/p", "/p/b/c"),
         ("//etc/../../x", "/p", "/x"),
         ("src\\a.py", "C:\\Users\\dev", "C:/Users/dev/src/a.py"),
+        ("file://[x]/a%20b", "/p", "/a b"),
         ("a", "/C:/Users/dev", "C:/Users/dev/a"),
     ],
 )

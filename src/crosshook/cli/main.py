@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -54,6 +55,14 @@ def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
             module.add_arguments(command)
             command.set_defaults(_run=module.run)
     return parser
+
+
+def script() -> NoReturn:
+    """The installed command. Garbage collection would take a fifth of a short run, most of it at exit."""
+    gc.set_threshold(50_000)
+    code = main()
+    gc.freeze()
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

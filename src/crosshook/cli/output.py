@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _COLOURS = {
     "green": "enforced allow vouch ok pass passed",
     "yellow": "enforceable best-effort escalate transform warn note inconclusive",
@@ -23,7 +23,8 @@ _DIFF_CODES = {"+++": "1", "---": "1", "@@": "36", "+": "32", "-": "31"}
 
 def shown(text: object) -> str:
     """Text with terminal escapes made visible, so that they are not obeyed."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    plain = str(text)
+    return plain if plain.isprintable() else re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], plain)
 
 
 def uses_colour() -> bool:

@@ -140,16 +140,17 @@ class _Planner:
         in_our_folder = self.ledger.parent != self.root and _inside(file.path, self.ledger.parent)
         return in_our_folder or (bool(file.old.owned) and b"crosshook" in data)
 
-    def folders(self, old: Ledger, kept: Iterable[Path], changes: list[Change]) -> tuple[set[str], list[Path]]:
+    def folders(self, old: Ledger, kept: Iterable[str], changes: list[Change]) -> tuple[set[str], list[Path]]:
         """The folders of our making that are still needed, and those that no longer are."""
         ours = {self.root / name for name in old.folders}
         for change in changes:
             if change.before is None:
                 ours.update(folder for folder in change.path.parents if not os.path.lexists(folder))
         home = self.ledger.parent  # it and all within are ours, so they need no record
-        touched = {(self.root / name).parent for name in old.files} | {change.path.parent for change in changes}
+        touched = {self.root / name for name in set(map(os.path.dirname, old.files))}
+        touched |= {change.path.parent for change in changes}
         ours.update(folder for folder in _with_parents(touched | {home}) if folder.is_relative_to(home))
-        needed = _with_parents({path.parent for path in kept})
+        needed = _with_parents({self.root / name for name in set(map(os.path.dirname, kept))})
         ours -= {self.root, *self.root.parents}
         names = {_name(folder, self.root) for folder in ours & needed if not folder.is_relative_to(home)}
         spent = (folder for folder in ours - needed if not self.confine or _inside(folder, self.root))
@@ -202,10 +203,13 @@ def plan(
             turns.append((_turn(change, file, ledger), change))
     ready_made = [change for change in extra if change.before != change.after]
     changes = ready_made + [change for _, change in sorted(turns, key=lambda turn: turn[0])]
-    kept = [root / name for name in new.files] + ([ledger] if new.files else [])
+    kept = [*new.files, str(ledger)] if new.files else []
     first_ledger = [Change(ledger, None, b"")] if new.files and stored is None else []
     new.folders, spent = planner.folders(old, kept, changes + first_ledger)
-    final, interim = new.to_bytes(), old.merged(new).to_bytes()
+    final = new.to_bytes()
+    if not changes and final == stored:
+        return Plan(root, ledger, [], spent_folders=spent)
+    interim = old.merged(new).to_bytes()
     if final != old.to_bytes() or (final is None and stored is not None):
         changes.append(Change(ledger, stored, final))
     return Plan(root, ledger, changes, len(ready_made), None if interim == old.to_bytes() else interim, spent)

@@ -72,9 +72,9 @@ class FileChange(Value):
 def absolute(path: str, cwd: str | None) -> str:
     """`path` anchored at `cwd` and normalised, by its text alone. Windows paths get forward slashes."""
     if path.startswith("file://"):
-        from urllib.parse import unquote, urlsplit
+        from urllib.parse import unquote
 
-        path = unquote(urlsplit(path).path)
+        path = "/" + unquote(path[len("file://") :].partition("/")[2])
     if path == "~" or path.startswith(("~/", "~\\")):
         path = os.path.expanduser("~") + path[1:]
     if _drive(path) or (cwd and _drive(cwd)):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
 
 
 def unknown_name(what: str, value: str, choices: Iterable[str]) -> str:
+    import difflib
+
     names = list(choices)
     typed = value.lower().replace("-", "_")
     starting = [name for name in names if typed and name.startswith(typed)]

@@ -103,8 +103,9 @@ def agent(agent_id: str) -> Agent:
     return Agent(agent_id, _facts(agent_id, "wiring"))
 
 
-def every_agent() -> list[Agent]:
-    return [agent(agent_id) for agent_id in agent_ids()]
+@cache
+def every_agent() -> tuple[Agent, ...]:
+    return tuple(map(agent, agent_ids()))
 
 
 def choose(given: str | Iterable[str]) -> tuple[str, ...]:

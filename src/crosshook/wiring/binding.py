@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -116,6 +115,8 @@ def handler_files(wiring: Wiring) -> list[Path]:
 
 
 def _gather(script: Path, top: Path, found: dict[Path, None]) -> None:
+    import ast
+
     if script in found:
         return
     found[script] = None

@@ -42,12 +42,16 @@ class Slot:
 
 def slots(host: Agent, hooks: Sequence[CompiledHook]) -> list[Slot]:
     found = []
+    heard = {
+        h["name"]: {n for event in h["events"] for n in host.dialect.natives(event)}
+        for h in hooks
+        if host.id in h["agents"]
+    }
     for native, spec in host.dialect.events.items():
         due = [
             hook
             for hook in hooks
-            if host.id in hook["agents"]
-            and any(native in host.dialect.natives(event) for event in hook["events"])
+            if native in heard.get(hook["name"], ())
             and (not hook["tools"] or "kinds" not in spec or set(hook["tools"]) & set(spec["kinds"]))
         ]
         if due:
