@@ -24,6 +24,9 @@ def wildcard(pattern: str, text: str) -> bool:
 
 def command_matches(words: list[str], argv: list[str]) -> bool:
     """The program counts in any folder, and options before a subcommand (`git -C x push`) do not hide it."""
+    lead = words[0].partition("*")[0].partition(" ")[0].removeprefix("./").lower()
+    if lead not in argv[0].lower():  # the usual case, decided cheaply
+        return False
     pattern = " ".join(words)
     patterns = (pattern, pattern[:-2]) if pattern.endswith(" *") else (pattern,)
     name = argv[0].replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
