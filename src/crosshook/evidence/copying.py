@@ -60,7 +60,16 @@ def _wiring_files(config: Config) -> Iterator[Path]:
 
 def _other_files(root: Path) -> Iterator[Path]:
     """What git does not ignore, nearest the root first."""
-    command = ["git", "-C", str(root), "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    command = [
+        shutil.which("git") or "/usr/bin/git",
+        "-C",
+        str(root),
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ]
     listed = subprocess.run(command, capture_output=True, check=False)
     names = os.listdir(root) if listed.returncode else os.fsdecode(listed.stdout).split("\0")
     room = MAX_BYTES

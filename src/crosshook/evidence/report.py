@@ -23,7 +23,7 @@ Record = dict[str, Any]
 Records = Mapping[str, Mapping[str, Record]]  # By agent, then by event.
 
 # What the agent must be seen to do when we send it a form that its dialect claims.
-_KEPT_BY = {
+KEPT_BY = {
     "deny": ("blocked", "feedback"),
     "escalate": ("blocked",),
     "transform": ("honoured",),
@@ -69,14 +69,19 @@ def _other_grades(agent: str, event: str, record: Record) -> Iterator[tuple[str,
         yield f"a rewrite was {'' if seen.transforms else 'not '}applied, unlike in the matrix", claimed.transforms
 
 
-def _broken_promises(agent: str, event: str, record: Record) -> Iterator[tuple[str, bool]]:
+def promises(agent: str, event: str) -> list[str]:
+    """The outcomes that the dialect has a form for."""
     spoken = dialect.load(agent)
     claims: set[str] = set()
     for spec in (spoken.events[native] for native in spoken.natives(event)):
         claims |= spec.keys() - set(() if spec["event"] == event else spec["becomes"].get("loses", ()))
-    for outcome, kept in _KEPT_BY.items():
+    return [outcome for outcome in KEPT_BY if outcome in claims]
+
+
+def _broken_promises(agent: str, event: str, record: Record) -> Iterator[tuple[str, bool]]:
+    for outcome in promises(agent, event):
         result = record["wired"].get(outcome, "inconclusive")
-        if outcome in claims and result not in (*kept, "inconclusive"):
+        if result not in (*KEPT_BY[outcome], "inconclusive"):
             yield f"its dialect has a form for {outcome}, and the result was: {result}", True
 
 

@@ -74,13 +74,16 @@ def _hooks(config: Config, agent: str) -> list[Hook]:
 
 
 def _lines(config: Config, box: Box) -> Iterator[tuple[str, str, str]]:
-    hooks, listing = _hooks(config, box.agent), hook_list_of(agents.agent(box.agent), box)
+    each = agents.agent(box.agent)
+    hooks, listing = _hooks(config, box.agent), hook_list_of(each, box)
     if lacking := _not_compiled(hooks, config, listing):
-        yield FAIL, "the launcher has every hook", f"{lacking} is not as crosshook.toml has it (run: crosshook sync)"
+        repair = "crosshook sync --bind" if each.home_only else "crosshook sync"
+        yield FAIL, "the launcher has every hook", f"{lacking} is not as crosshook.toml has it (run: {repair})"
         return
-    wired = [
-        e for e in names.EVENTS if any(e in h.events for h in hooks) and agents.agent(box.agent).dialect.natives(e)
-    ]
+    # Only gates are run below, so this is all that would notice another hook's script is gone.
+    for script in (hook.script for hook in hooks if hook.script and not (config.scope.root / hook.script).exists()):
+        yield FAIL, "each handler is there", f"{script} is missing"
+    wired = [e for e in names.EVENTS if each.dialect.natives(e) and any(e in hook.events for hook in hooks)]
     controls = [trial for event in witnessable(box.agent, wired) for trial in _controls(event, hooks, box)]
     if untried := [event for event in wired if all(trial.event != event for trial in controls)]:
         yield SKIP, "the hook fires", f"no stand-in for {', '.join(untried)}"
@@ -144,11 +147,7 @@ def _tried(box: Box, controls: Sequence[Trial]) -> Iterator[tuple[str, str, str]
     if denials:
         yield from _call_lines(scene, denials)
     for event, claim in _DENIALS.items():
-        if (
-            Trial(event, "allow") in controls
-            and scene.fired(Trial(event, "allow"))
-            and grades.can_block(box.agent, event)
-        ):
+        if scene.fired(Trial(event, "allow")) and grades.can_block(box.agent, event):
             denial = Trial(event, "deny")
             result = judging.judge(denial, Scene(box, [denial]).play(), scene)
             yield _line(claim, result != judging.BLOCKED and f"result: {result}")

@@ -30,6 +30,10 @@ _WITH_SETTING = ("allow", "crash", "timeout")
 _BARE_SECONDS, _WIRED_SECONDS = 4, 2  # Both under the probe's hang. A bare hook's time includes starting Python.
 
 
+def _quietly(doing: str, settled: int) -> None:
+    pass
+
+
 def installed(given: str) -> list[str]:
     """The agents to witness. One that is named must be there; `all` and `detected` take those that are."""
     words = names(given, (*grades.agents(), ALL, DETECTED), "agent")
@@ -52,7 +56,7 @@ def witnessable(agent: str, wanted: Iterable[str] = EVENTS) -> list[str]:
 
 
 def trial_count(agent: str, events: Sequence[str]) -> int:
-    return 2 * len(_trials(events, TRIALS)) + len(_trials(_gates_with_setting(agent, events), _WITH_SETTING))
+    return 2 * len(trials_at(events, TRIALS)) + len(trials_at(_gates_with_setting(agent, events), _WITH_SETTING))
 
 
 def witness(
@@ -62,7 +66,7 @@ def witness(
     reporter: str,
     version: str | None = None,
     prefer_user: bool = True,
-    progress: Progress = lambda doing, settled: None,
+    progress: Progress = _quietly,
 ) -> dict[str, Record]:
     """A live record for each event. `version` is used only if the agent will not say its own."""
     with Box(agent, prefer_user=prefer_user) as box:
@@ -70,13 +74,13 @@ def witness(
         if not version:
             raise CrosshookError(f"{agent} does not say its version. Give it with --agent-version.")
         wire_bare(box, events, {})
-        bare = _hold(box, _trials(events, TRIALS), "bare", progress)
+        bare = hold(box, trials_at(events, TRIALS), "bare", progress)
         gates = _gates_with_setting(agent, events)
         wire_bare(box, gates, box.recipe.stay_shut)
-        with_setting = _hold(box, _trials(gates, _WITH_SETTING), "bare, set to stay shut", progress)
+        with_setting = hold(box, trials_at(gates, _WITH_SETTING), "bare, set to stay shut", progress)
     with Box(agent, prefer_user=prefer_user) as box:
         install(box, events)
-        wired = _hold(box, _trials(events, TRIALS), "wired", progress)
+        wired = hold(box, trials_at(events, TRIALS), "wired", progress)
     stamp = {"basis": grades.LIVE_RUN, "version": version, "date": str(datetime.date.today()), "reporter": reporter}
     ways = {"bare": bare, "with_setting": with_setting, "wired": wired}
     return {e: {**stamp, **{way: results[e] for way, results in ways.items() if e in results}} for e in events}
@@ -106,7 +110,7 @@ def _gates_with_setting(agent: str, events: Iterable[str]) -> list[str]:
     return [event for event in events if event in refusable and load_recipe(agent).stay_shut]
 
 
-def _trials(events: Iterable[str], kinds: Sequence[str]) -> list[Trial]:
+def trials_at(events: Iterable[str], kinds: Sequence[str]) -> list[Trial]:
     return [Trial(event, name) for event in events for name in kinds if event in _ONLY_AT.get(name, EVENTS)]
 
 
@@ -124,7 +128,8 @@ def _batches(trials: Iterable[Trial]) -> list[list[Trial]]:
     return list(batches.values())
 
 
-def _hold(box: Box, trials: list[Trial], way: str, progress: Progress) -> Results:
+def hold(box: Box, trials: list[Trial], way: str, progress: Progress = _quietly) -> Results:
+    """Runs the trials on the hooks that the box has. Each event needs its `allow` among them, as the control."""
     results: Results = {}
     controls: dict[str, Scene] = {}
     for batch in _batches(trials):

@@ -21,6 +21,8 @@ class Sandbox:
     """Removed on leaving the `with` block. Its `python3` is a bare interpreter with no packages."""
 
     def __init__(self, repo_name: str = "project", search_path: Sequence[str] = ()) -> None:
+        if os.name != "posix":
+            raise CrosshookError("this needs Linux or macOS; on Windows, run it in WSL")
         self.root = Path(tempfile.mkdtemp(prefix="crosshook-")).resolve()
         self.home, self.tmp, self.repo = self.root / "home", self.root / "tmp", self.root / "work" / repo_name
         for folder in (self.home, self.repo, self.tmp):

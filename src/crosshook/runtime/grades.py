@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime import dialect, fastjson
-from crosshook.runtime.event import EVENTS
+from crosshook.runtime.event import EVENTS, GATE_EVENTS
 from crosshook.runtime.value import Value
 
 TYPE_CHECKING = False
@@ -124,6 +124,8 @@ def documented_cell(agent: str, event: str, record: Mapping[str, Any]) -> Cell:
     if "blocks" in claims:
         native = ENFORCED if "stays-shut" in claims else ENFORCEABLE if "can-stay-shut" in claims else BEST_EFFORT
     wired = UNADAPTED if not specs else native if any("deny" in spec for spec in specs) else DETECT
+    if event not in GATE_EVENTS:  # we never let a broken hook block here
+        wired = min(wired, BEST_EFFORT, key=strength)
     transforms = "rewrites" in claims and any("transform" in spec for spec in specs)
     return Cell(agent, event, record, native, wired, transforms)
 

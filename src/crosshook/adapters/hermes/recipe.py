@@ -13,9 +13,11 @@ def _merge_config(box: Box, ours: dict[str, Any]) -> None:
     from ruamel.yaml import YAML
 
     path = box.home / ".hermes/config.yaml"
-    config = YAML().load(path if path.exists() else box.put(path, "")) or {}
+    yaml = YAML()
+    yaml.width = 1 << 20  # A folded command would no longer be found by its marker.
+    config = yaml.load(path if path.exists() else box.put(path, "")) or {}
     config.update(ours)
-    YAML().dump(config, path)
+    yaml.dump(config, path)
 
 
 class Hermes(Recipe):
@@ -32,7 +34,8 @@ class Hermes(Recipe):
 
     def prepare(self, box: Box, options: Options) -> Launch:
         args = ["chat", "--quiet", "--provider", "custom", "--model", options.model, "--query", options.prompt]
-        env = {"CUSTOM_BASE_URL": f"{options.url}/v1", "OPENAI_API_KEY": "dummy"}
+        env = {"CUSTOM_BASE_URL": f"{options.url}/v1", "OPENAI_API_KEY": "dummy", "HERMES_VERIFY_ON_STOP": "0"}
+        _merge_config(box, {"lsp": {"enabled": False}})  # An edit would wait for a language server's download.
         if options.approve:
             args.append("--yolo")
         if options.trust:

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         return int(not ok)
     tried = [(each.subject, each.result, each.claim, each.detail) for each in findings if each.result != SKIP]
     if tried:
-        print_table(("", "result", "claim", ""), tried)
+        print_table(("subject", "result", "claim", "detail"), tried)
     skipped: dict[str, list[str]] = {}
     for each in (each for each in findings if each.result == SKIP):
         skipped.setdefault(each.detail, []).append(each.subject)
