@@ -86,6 +86,13 @@ def test_sabotage_goes_red(project, name):
     assert any(failed.startswith(claim) for failed in verified(project, 1)[1])
 
 
+def test_a_stop_that_cannot_be_refused_goes_red(project):
+    project.install("goose", KEY_HANDLER, "--events", "stop")
+    copied = project.root / ".crosshook/crosshook/adapters/goose/dialect.json"
+    replace(copied, '"event": "stop", "deny": "block"', '"event": "stop"')
+    assert verified(project, 1)[1] == ["a refused stop keeps it working: it stopped"]
+
+
 def test_a_missing_handler_goes_red_at_an_event_where_it_is_not_run(project):
     project.install("goose", KEY_HANDLER, "--events", "stop")
     (project.root / "my_handler.py").unlink()

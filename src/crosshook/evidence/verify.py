@@ -26,10 +26,7 @@ from crosshook.wiring.compiling import compile_hook
 
 # The events that any short session brings about, on any version.
 _EVENTS = (names.SESSION_START, names.PROMPT_SUBMIT, names.PRE_TOOL, names.POST_TOOL, names.STOP, names.SESSION_END)
-_DENIALS = {
-    names.PROMPT_SUBMIT: "a denied prompt does not reach the model",
-    names.STOP: "a refused stop keeps it working",
-}
+_STOP_REFUSED = Trial(names.STOP, "deny")
 _PROBE_NAME = "crosshook-verify"
 
 
@@ -84,18 +81,18 @@ def _lines(config: Config, box: Box) -> Iterator[tuple[str, str, str]]:
     for script in (hook.script for hook in hooks if hook.script and not (config.scope.root / hook.script).exists()):
         yield FAIL, "each handler is there", f"{script} is missing"
     wired = [e for e in names.EVENTS if each.dialect.natives(e) and any(e in hook.events for hook in hooks)]
-    controls = [trial for event in witnessable(box.agent, wired) for trial in _controls(event, hooks, box)]
-    if untried := [event for event in wired if all(trial.event != event for trial in controls)]:
+    trials = [trial for event in witnessable(box.agent, wired) for trial in _trials_at(event, hooks, box)]
+    if untried := [event for event in wired if all(trial.event != event for trial in trials)]:
         yield SKIP, "the hook fires", f"no stand-in for {', '.join(untried)}"
-    if not controls:
+    if not trials:
         return
-    answers = [answer for (answer,) in ask(box, _questions(controls, box.agent))]
+    answers = [answer for (answer,) in ask(box, _questions(trials, box.agent))]
     if broken := next((answer for answer in answers if answer.broken), None):
         yield FAIL, "the hooks give an answer", described(broken)
     # A strict policy may rightly refuse our stand-ins. The probe is then left to answer alone.
     objects = not broken and any(answer.outcome in ("deny", "escalate", "transform") for answer in answers)
     _add_probe(box, config, listing, keep_gates=not objects)
-    yield from _tried(box, controls)
+    yield from _tried(box, trials)
 
 
 def _not_compiled(hooks: Sequence[Hook], config: Config, listing: Path) -> str | None:
@@ -106,17 +103,19 @@ def _not_compiled(hooks: Sequence[Hook], config: Config, listing: Path) -> str |
         return listing.name
 
 
-def _controls(event: str, hooks: Sequence[Hook], box: Box) -> list[Trial]:
-    """For a tool event, one for each kind that a hook asks for, since each has its own place in the matcher."""
+def _trials_at(event: str, hooks: Sequence[Hook], box: Box) -> list[Trial]:
+    """The trials that show the hook fires. Each kind of tool gets one, as each has its own place in the matcher."""
+    if event == names.STOP and grades.can_block(box.agent, event):
+        return [_STOP_REFUSED]
     if event not in names.TOOL_EVENTS or event not in _EVENTS:
         return [Trial(event, "allow")] if event in _EVENTS else []
     asked = {kind for hook in hooks if event in hook.events for kind in hook.tools or ("shell", "write")}
     return [Trial(event, "allow", kind) for kind in stand_ins.kinds_for(box) if kind in asked]
 
 
-def _questions(controls: Sequence[Trial], agent: str) -> list[Question]:
+def _questions(trials: Sequence[Trial], agent: str) -> list[Question]:
     questions: list[Question] = [("prompt", [PROMPT], [agent])]
-    calls = [trial.stand_in for trial in controls if trial.event in names.TOOL_EVENTS]
+    calls = [trial.stand_in for trial in trials if trial.event in names.TOOL_EVENTS]
     return questions + [(call.kind, call.as_arguments(), [agent]) for call in calls]
 
 
@@ -134,23 +133,26 @@ def _add_probe(box: Box, config: Config, listing: Path, *, keep_gates: bool) -> 
     listing.write_text(json.dumps(listed), "utf-8")
 
 
-def _tried(box: Box, controls: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:
-    denials = [trial._replace(name="deny") for trial in controls if trial.event == names.PRE_TOOL]
-    scene = Scene(box, [*controls, *denials]).play()
+def _tried(box: Box, trials: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:
+    denials = [trial._replace(name="deny") for trial in trials if trial.event == names.PRE_TOOL]
+    scene = Scene(box, [*trials, *denials]).play()
     if not scene.run.turns:
         said = " ".join(box.recipe.shown(scene.run.output).split())[-300:]
         yield FAIL, "the session starts", f"the prompt never reached the model: {said}"
         return
-    silent = [_named(trial) for trial in controls if not scene.fired(trial)]
-    events = ", ".join(dict.fromkeys(trial.event for trial in controls))
+    silent = [_named(trial) for trial in trials if not scene.fired(trial)]
+    events = ", ".join(dict.fromkeys(trial.event for trial in trials))
     yield _line("the hook fires", silent and f"not at {', '.join(silent)} (run: crosshook doctor)", events)
     if denials:
         yield from _call_lines(scene, denials)
-    for event, claim in _DENIALS.items():
-        if scene.fired(Trial(event, "allow")) and grades.can_block(box.agent, event):
-            denial = Trial(event, "deny")
-            result = judging.judge(denial, Scene(box, [denial]).play(), scene)
-            yield _line(claim, result != judging.BLOCKED and f"result: {result}")
+    if _STOP_REFUSED in trials and scene.fired(_STOP_REFUSED):
+        # The reason exists only once the turn has ended, so a request that holds it is a further turn.
+        went_on = scene.extra_turns and scene.run.saw(_STOP_REFUSED.word("said"))
+        yield _line("a refused stop keeps it working", not went_on and "it stopped")
+    if scene.fired(Trial(names.PROMPT_SUBMIT, "allow")) and grades.can_block(box.agent, names.PROMPT_SUBMIT):
+        denial = Trial(names.PROMPT_SUBMIT, "deny")
+        result = judging.judge(denial, Scene(box, [denial]).play(), scene)
+        yield _line("a denied prompt does not reach the model", result != judging.BLOCKED and f"result: {result}")
 
 
 def _call_lines(scene: Scene, denials: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:
