@@ -22,7 +22,11 @@ def anthropic_messages(reply: Reply, number: int, model: str, stream: bool) -> W
         block = {"type": "text", "text": reply.text}
         opening, delta = {**block, "text": ""}, {"type": "text_delta", "text": reply.text}
     stop = "tool_use" if isinstance(reply, Call) else "end_turn"
-    usage = {"input_tokens": reply.input_tokens, "output_tokens": OUTPUT_TOKENS}
+    usage = {
+        "input_tokens": reply.input_tokens - reply.cached_tokens,
+        "cache_read_input_tokens": reply.cached_tokens,
+        "output_tokens": OUTPUT_TOKENS,
+    }
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": model, "usage": usage}
     if not stream:
         return {**message, "content": [block], "stop_reason": stop}
@@ -45,7 +49,12 @@ def chat_completions(reply: Reply, number: int, model: str, stream: bool) -> Wir
     else:
         message, stop = {"role": "assistant", "content": reply.text}, "stop"
     total = reply.input_tokens + OUTPUT_TOKENS
-    usage = {"prompt_tokens": reply.input_tokens, "completion_tokens": OUTPUT_TOKENS, "total_tokens": total}
+    usage = {
+        "prompt_tokens": reply.input_tokens,
+        "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
+        "completion_tokens": OUTPUT_TOKENS,
+        "total_tokens": total,
+    }
     head = {"id": f"chat_{number}", "created": 1, "model": model}
     if not stream:
         choice = {"index": 0, "message": message, "finish_reason": stop}
@@ -68,7 +77,12 @@ def openai_responses(reply: Reply, number: int, model: str, stream: bool) -> Wir
         "model": model,
         "status": "completed",
         "output": [item],
-        "usage": {"input_tokens": reply.input_tokens, "output_tokens": OUTPUT_TOKENS, "total_tokens": total},
+        "usage": {
+            "input_tokens": reply.input_tokens,
+            "input_tokens_details": {"cached_tokens": reply.cached_tokens},
+            "output_tokens": OUTPUT_TOKENS,
+            "total_tokens": total,
+        },
     }
     if not stream:
         return response
@@ -100,6 +114,7 @@ def gemini_content(reply: Reply, number: int, model: str, stream: bool) -> Wire:
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}],
         "usageMetadata": {
             "promptTokenCount": reply.input_tokens,
+            "cachedContentTokenCount": reply.cached_tokens,
             "candidatesTokenCount": OUTPUT_TOKENS,
             "totalTokenCount": reply.input_tokens + OUTPUT_TOKENS,
         },

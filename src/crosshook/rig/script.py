@@ -20,6 +20,7 @@ class Call:
     args: dict[str, Any] | str
     namespace: str | None = None
     input_tokens: int = INPUT_TOKENS
+    cached_tokens: int = 0  # a part of the input
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Say:
 
     text: str = "done"
     input_tokens: int = INPUT_TOKENS
+    cached_tokens: int = 0  # a part of the input
 
 
 @dataclass(frozen=True)

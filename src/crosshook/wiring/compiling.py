@@ -20,6 +20,7 @@ from crosshook.wiring.slots import CompiledHook, Slot, guests, slots
 _NOT_COMPILED = ("version", "hook", "instructions", "check", "bundle", "mcp", "skill", "command", "subagent")
 _PACKAGE = Path(crosshook.__file__).parent
 _AGENT_FILES = ("dialect.json", "evidence.json", "codec.py")
+_AGENT_FILES_FOR = {"budget": ("usage.py",)}
 
 
 def compile_hook(hook: Hook, scope: Scope) -> CompiledHook:
@@ -109,14 +110,16 @@ def launcher_files(builtins: Iterable[str]) -> dict[str, bytes]:
 def runtime_names(builtins: Iterable[str]) -> list[str]:
     """The runtime's files, relative to the package."""
     wanted = {"__init__", *builtins}
+    per_agent = [*_AGENT_FILES, *(name for builtin in wanted for name in _AGENT_FILES_FOR.get(builtin, ()))]
     found = ["__init__.py", "adapters/__init__.py"]
     for name in _files_under("runtime"):
         parts = name.split("/")
         if parts[1] != "builtins" or parts[2].removesuffix(".py") in wanted:
             found.append(name)
     for each in every_agent():
-        present = [name for name in _AGENT_FILES if os.path.exists(f"{_PACKAGE}/adapters/{each.id}/{name}")]
-        found += [f"adapters/{each.id}/{name}" for name in present + ["__init__.py"] * ("codec.py" in present)]
+        present = [name for name in per_agent if os.path.exists(f"{_PACKAGE}/adapters/{each.id}/{name}")]
+        found += [f"adapters/{each.id}/{name}" for name in present]
+        found += [f"adapters/{each.id}/__init__.py"] * any(name.endswith(".py") for name in present)
     return sorted(found)
 
 

@@ -1,0 +1,52 @@
+from __future__ import annotations
+
+import argparse
+import dataclasses
+from collections import deque
+
+from crosshook import cost
+from crosshook.audit import Log
+from crosshook.cli.options import add_common, add_list, scope_of
+from crosshook.cli.output import print_json, print_table
+from crosshook.cli.records import add_filters, filter_of
+from crosshook.config.hooks import names
+from crosshook.cost import GROUPS, Spend
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_list(parser, "--by", "GROUP", f"any of: {', '.join(GROUPS)} (default: agent and model; all four with --json)")
+    add_filters(parser, of_calls=False)
+    add_common(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    scope, wanted = scope_of(args), filter_of(args)
+    by = names(args.by, GROUPS, "group") or (GROUPS if args.json else GROUPS[:2])
+    logged = cost.Sessions()
+    deque(logged.noting(filter(wanted.picks, Log(scope.root).records())), 0)
+    rows = cost.grouped(cost.spending(scope, wanted, logged), by)
+    (total,) = cost.grouped(rows, ()) or [Spend()]
+    if args.json:
+        print_json({"rows": [_fields(row, by) for row in rows], "total": _fields(total, ())})
+    elif rows:
+        table = [[*(getattr(row, name) or "unknown" for name in by), *_figures(row)] for row in rows]
+        print_table(
+            (*by, "input", "of it cached", "output", "cost"),
+            [*table, ["total", *[""] * (len(by) - 1), *_figures(total)]],
+        )
+        print("\nAt list prices. To price another model, add it under [budget.prices] in crosshook.toml.")
+    else:
+        print(f"No agent has a record of usage in {scope.root}.")
+    return 0
+
+
+def _fields(row: Spend, by: tuple[str, ...]) -> dict[str, object]:
+    fields = {name: value for name, value in dataclasses.asdict(row).items() if name in by or name not in GROUPS}
+    return fields | {"tokens": row.tokens, "dollars": row.dollars and round(row.dollars, 8)}
+
+
+def _figures(row: Spend) -> list[str]:
+    counts = ["unknown" if count is None else f"{count:,}" for count in (row.input, row.cache_read, row.output)]
+    if row.dollars is None:
+        return [*counts, "unknown"]
+    return [*counts, f"${row.dollars:,.{2 if row.dollars >= 1 else 4}f}{' + unknown' * row.partial}"]

@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from crosshook import cost
+from crosshook.audit import Log, page
+from crosshook.audit.summary import Summary
+from crosshook.cli.options import add_common, scope_of
+from crosshook.cli.output import print_json, print_lines
+from crosshook.cli.records import add_filters, filter_of, report_gaps
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--out", "--output", metavar="FILE", help="default: beside the log, out of git's way; - to print it"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="write nothing")
+    add_filters(parser, of_calls=False)
+    add_common(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    scope, wanted = scope_of(args), filter_of(args)
+    log, logged = Log(scope.root), cost.Sessions()
+    summary = Summary(logged.noting(filter(wanted.picks, log.records())))
+    days = cost.grouped(cost.spending(scope, wanted, logged), ["day"])
+    html = page.render(
+        summary, scope.root, {str(d.day): page.Day(d.dollars, d.tokens, d.partial) for d in days}, log.torn
+    )
+    report_gaps(log)
+    if args.out == "-":
+        print(html)
+        return 0
+    path = Path(args.out).absolute() if args.out else log.folder.with_name("report.html")
+    if not args.dry_run:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+        path.write_text(html, "utf-8", "replace")
+    if args.json:
+        print_json({"path": path, "written": not args.dry_run, "records": summary.records})
+    else:
+        print_lines([f"{'Would write' if args.dry_run else 'Wrote'} {path}"])
+    return 0
