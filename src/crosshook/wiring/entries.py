@@ -14,6 +14,7 @@ from crosshook.wiring.commands import Location, command, open_marker, powershell
 from crosshook.wiring.slots import Slot
 
 SCRIPTS = ".crosshook/entries/"
+OPEN_TEXT = b"Only observers stand behind this entry.\n"
 
 
 def claims(host: Agent, slots: Sequence[Slot], file: ConfigFile, location: Location, folder: Path) -> list[Claim]:
@@ -27,7 +28,7 @@ def claims(host: Agent, slots: Sequence[Slot], file: ConfigFile, location: Locat
         keys = file.keys if "event_key" in host.entry else (*file.keys, slot.native)
         found.append(Item(file.path, keys, entry(slot, location), marker(slot, location)))
         if slot.refuses and not slot.shut:
-            found.append(OwnedFile(folder / open_marker(slot), b"Only observers stand behind this entry.\n"))
+            found.append(OwnedFile(folder / open_marker(slot), OPEN_TEXT))
         if _by_script(slot, location):
             found.append(OwnedFile(folder.parent / f"{_script(slot)}.sh", f"{sh_line(slot, location)}\n".encode()))
             found.append(
@@ -73,7 +74,7 @@ def installed_command(slot: Slot, location: Location) -> str:
 def plugin_text(host: Agent, slots: Sequence[Slot], location: Location) -> str:
     """For an agent that loads code: the plugin in its folder, with the entries as data."""
     table = {s.native: {"command": command(s, location), "timeout": s.timeout, "shut": s.shut} for s in slots}
-    template = (host.folder / host.entry["template"]).read_text("utf-8")
+    template = (host.folder / str(host.entry["template"])).read_text("utf-8")
     return template.replace("{ /* entries */ }", json.dumps(table, indent=2))
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 NESTED = "CROSSHOOK_NESTED"  # set for whatever a handler starts
+POLICY = "CROSSHOOK_POLICY"  # in a bundle: the folder that holds the handlers' own files
 
 
 class HookList:

@@ -130,7 +130,7 @@ class _Launch:
         if any(run.failure for run in runs):
             from crosshook.runtime.launcher.verdict import with_failures
 
-            decision, skipped = with_failures(decision, runs, judges, call)
+            decision, skipped = with_failures(decision, runs, judges, call, self.hooks.data.get("repair"))
             notices += [skipped] if skipped else []
         decision = degraded(decision, call)
         decision = stops.capped(decision) if stops else decision

@@ -68,7 +68,12 @@ class Runner:
         return Run(hook["name"], decision, failure, round((time.time() - started) * 1000, 3))
 
     def _ask(self, hook: Hook, event: Event, seconds: float) -> Decision:
-        os.chdir(self.hooks.base)
+        if self.hooks.scope == "plugin":
+            from crosshook.runtime.launcher.plugin import enter
+
+            hook = enter(hook, self.hooks.base, event)
+        else:
+            os.chdir(self.hooks.base)
         if "builtin" in hook:
             module = _builtin(hook)
             return consult(lambda event: module.handle(event, self._setting(hook, module, event, seconds)), event)
@@ -95,7 +100,7 @@ class Runner:
         hooks = self.hooks
         own_project = hooks.scope in ("project", "bound")
         return Setting(
-            hooks.data["tables"].get(getattr(module, "TABLE", None), {}),
+            hook.get("table") or hooks.data["tables"].get(getattr(module, "TABLE", None), {}),
             hooks.base if own_project else state.enclosing_repo(event.cwd or hooks.base),
             scope="project" if own_project else hooks.scope,
             base=hooks.base,

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from crosshook.runtime.launcher.hooklist import Hook
 
 WAY_OUT = (
-    "Calls stay blocked until a person mends that (crosshook doctor shows how). To skip broken hooks for an hour, "
+    "Calls stay blocked until a person mends that ({}). To skip broken hooks for an hour, "
     f"they can run this in their own terminal:\n{state.PAUSE_LINE}"
 )
 
 
-def with_failures(decision: Decision, runs: list[Run], hooks: list[Hook], call: Call) -> tuple[Decision, str | None]:
+def with_failures(
+    decision: Decision, runs: list[Run], hooks: list[Hook], call: Call, repair: str | None = None
+) -> tuple[Decision, str | None]:
     """The decision, and a notice for the user."""
     paused = state.pause_seconds_left() > 0
     shutting, skipped = [], []
@@ -33,6 +35,6 @@ def with_failures(decision: Decision, runs: list[Run], hooks: list[Hook], call: 
             else:
                 shutting.append(said)
     if shutting:
-        refusal = Decision.deny("\n".join([*shutting, WAY_OUT]))
+        refusal = Decision.deny("\n".join([*shutting, WAY_OUT.format(repair or "crosshook doctor shows how")]))
         decision = combine([decision, refusal]) if decision.outcome == DENY else refusal
     return decision, joined(skipped)

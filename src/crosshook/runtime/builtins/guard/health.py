@@ -38,6 +38,9 @@ def at_session_start(setting: Setting) -> Decision | None:
 
 
 def repair_advice(head: str, setting: Setting) -> str:
+    if setting.scope == "plugin":
+        needs = "" if head == "judgement" else "install the program named here, or "
+        return f"the user can {needs}update or reinstall the plugin that holds {setting.base}"
     flag = " --user" if setting.scope == "user" else ""
     if head == "judgement":
         return f"run `crosshook sync{flag}`"

@@ -36,7 +36,7 @@ class Protected:
         self._relative = _by_first_part([entry for entry in entries if not entry.startswith(("~/", "/"))])
         self._in_home = _by_first_part([entry[2:] for entry in entries if entry.startswith("~/")])
         exact = [entry for entry in entries if entry.startswith("/")] + [portable(s) for s in judge.setting.scripts]
-        if judge.setting.scope == "user":
+        if judge.setting.scope != "project":
             exact.append(portable(judge.setting.base))
         self._exact = [path.rstrip("/").lower() for path in exact + _link_targets(entries, places.root, places.home)]
 

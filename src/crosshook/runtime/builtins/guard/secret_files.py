@@ -43,7 +43,7 @@ def is_secret(path: str, judge: Judge) -> bool:
 
         if any(names_path(judge.policy.secret_paths, each, judge) for each in spellings):
             return True
-    return any(_by_name(each.lower()) or _in_store(each.lower(), judge) for each in spellings)
+    return any(has_secret_name(each.lower()) or _in_store(each.lower(), judge) for each in spellings)
 
 
 def is_env_file(path: str) -> bool:
@@ -51,7 +51,7 @@ def is_env_file(path: str) -> bool:
     return name == ".env" or (name.startswith(".env.") and name.rpartition(".")[2] not in _HARMLESS_SUFFIXES)
 
 
-def _by_name(path: str) -> bool:
+def has_secret_name(path: str) -> bool:
     folder, _, name = path.rpartition("/")
     stem, dot, suffix = name.rpartition(".")
     if name in _ANYWHERE or is_env_file(name):

@@ -1,0 +1,164 @@
+"""Finds the project's files that the hooks need, and points each command at the copies."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crosshook.config import Config, Hook
+from crosshook.config.checking import Route
+from crosshook.config.hooks import words_of
+from crosshook.errors import CrosshookError
+from crosshook.parts import SourceFile
+from crosshook.parts.files import OUTPUT_LEDGER, inside, read_file, refuse_key, sweep
+from crosshook.runtime.launcher.hooklist import POLICY
+from crosshook.wiring.binding import handler_files
+from crosshook.wiring.commands import Location
+from crosshook.wiring.compiling import compile_hook
+from crosshook.wiring.hooks import Wiring
+from crosshook.wiring.slots import CompiledHook
+
+_WORD = re.compile(r"""(?:[^\s'"\\;&|<>()]|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)+""", re.S)
+_PYTHON = re.compile(r"(.*/)?python[\d.]*")
+# `python3 -m` would look in the working folder first, and that is the user's project.
+_RUN_MODULE = "crosshook_run_module.py"
+_RUN_MODULE_TEXT = (
+    b'import runpy\nimport sys\n\nrunpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)\n'
+)
+
+
+@dataclass
+class Gathered:
+    """`files` are by their paths from the project's root."""
+
+    hooks: list[CompiledHook] = field(default_factory=list)
+    files: dict[str, SourceFile] = field(default_factory=dict)
+
+
+def gather(config: Config, notes: list[str]) -> Gathered:
+    root, found = config.scope.root, Gathered()
+    for index, hook in enumerate(config.hooks):
+        with _blaming(config, ("hook", index, "command")):
+            found.hooks.append(_portable(config, hook, found.files))
+    for route, name in _named_in_settings(config):
+        with _blaming(config, route):
+            found.files |= sweep(root, name, notes) if inside(root, name).is_dir() else _one(root, name)
+    for index, pattern in enumerate(config.data.get("bundle", {}).get("files", ())):
+        with _blaming(config, ("bundle", "files", index)):
+            if glob.has_magic(pattern) and not (root / pattern).exists():
+                if ".." in Path(pattern).parts or os.path.isabs(pattern):
+                    raise CrosshookError(f"{pattern} lies outside the project")
+                matches = sorted(glob.glob(pattern, root_dir=root, recursive=True))
+                if not matches:
+                    raise CrosshookError(f"{pattern} matches no file")
+                for name in filter(lambda name: not _is_output(root, name), matches):
+                    found.files |= sweep(root, name, notes)
+            else:
+                found.files |= sweep(root, pattern, notes) if inside(root, pattern).is_dir() else _one(root, pattern)
+    return found
+
+
+def with_imports(config: Config, command: str) -> dict[str, SourceFile]:
+    """The files that a command names, and the modules beside them that they import."""
+    root = config.scope.root
+    files: dict[str, SourceFile] = {}
+    for path in handler_files(Wiring(config, Location(), [{"command": command}], {}, {})):
+        files |= _one(root, os.path.relpath(path, root))
+    return files
+
+
+def own_file(root: Path, word: str) -> tuple[str, str] | None:
+    """For a word such as `a.py` or `--rules=a.json` that names a project's file: its prefix, and the file."""
+    option = re.match(r"-[\w-]+=|[A-Za-z_]\w*=", word)
+    prefix = option[0] if option else ""
+    name = word[len(prefix) :]
+    if not name.isprintable() or not os.path.isfile(root / name):
+        return None
+    if os.path.isabs(name) and not Path(name).is_relative_to(root):
+        return None  # a program of the machine
+    return prefix, inside(root, name).relative_to(root).as_posix()
+
+
+def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
+    root = config.scope.root
+    compiled = compile_hook(hook, replace(config.scope, user=True))  # so `all` reaches home-only agents too
+    if hook.builtin:
+        return compiled
+    refuse_key(hook.command, f'hook "{hook.name}"', "have the handler read it from the environment")
+    if hook.script:
+        compiled["file"] = next(iter(_one(root, hook.script)))
+    words = words_of(hook.command)
+    _refuse_unportable(root, words)
+    own = {
+        word: found
+        for word in words
+        if (found := own_file(root, word)) and (word != words[0] or "/" in word or "=" in word)
+    }
+    files |= with_imports(config, shlex.join([*(name for _, name in own.values()), *words[1:]]))
+    module = _PYTHON.fullmatch(words[0]) and "-m" in words[:3] and not hook.script
+    if module:
+        files[_RUN_MODULE] = SourceFile(_RUN_MODULE_TEXT)
+        top = words[words.index("-m") + 1 :][:1]
+        if not top or not any(name.split("/")[0].removesuffix(".py") == top[0].split(".")[0] for name in files):
+            raise CrosshookError(f"the module {' '.join(top)} is not in the project, so it cannot be carried")
+        own["-m"] = ("", _RUN_MODULE)
+
+    def relocated(found: re.Match[str]) -> str:
+        prefix, name = own.get("".join(shlex.split(found[0])), ("", ""))
+        written_to = hook.command[: found.start()].rstrip().endswith(">")
+        return f'{prefix}"${POLICY}"/{shlex.quote(name)}' if name and not written_to else found[0]
+
+    compiled["command"] = _WORD.sub(relocated, hook.command)
+    if "arguments" in compiled:
+        compiled["arguments"] = [f"{own[w][0]}${POLICY}/{own[w][1]}" if w in own else w for w in compiled["arguments"]]
+    return compiled
+
+
+def _refuse_unportable(root: Path, words: list[str]) -> None:
+    """Whatever we cannot point at the copy would be taken from the user's project, or from nowhere."""
+    advice = "put that in a script of the project, and name the script"
+    if "cd" in words or (_PYTHON.fullmatch(words[0]) and "-c" in words[:3]):
+        raise CrosshookError(f"this command would take its code from the user's project; {advice}")
+    for word in words:
+        if re.match(r"~|.*\$.*\.(py|sh|[cm]?js|ts|rb|pl)$", word) and " " not in word and "/" in word:
+            raise CrosshookError(f"{word} may lie outside the project; name the file from the project's root")
+        inner = re.split(r"""[\s;&|<>()'"]+""", word)
+        hidden = next((each for each in inner if len(inner) > 1 and own_file(root, each)), None)
+        if hidden and not own_file(root, word):
+            raise CrosshookError(f"{hidden} is named inside other text, so its copy cannot be used; {advice}")
+
+
+def _named_in_settings(config: Config) -> Iterator[tuple[Route, str]]:
+    used = {hook.builtin for hook in config.hooks}
+    if "context" in used:
+        for index, name in enumerate(config.data.get("context", {}).get("files", ())):
+            yield ("context", "files", index), name
+    guard = config.data.get("guard", {}) if "guard" in used else {}
+    if "policy" in guard.get("heads", ()):
+        yield ("guard", "heads"), ".cupcake"
+    for program in ("tirith", "cupcake"):
+        name = guard.get(program, "")
+        if "/" in name and not name.startswith(("/", "~")):
+            yield ("guard", program), name
+
+
+def _one(root: Path, name: str) -> dict[str, SourceFile]:
+    return {inside(root, name).relative_to(root).as_posix(): read_file(root, name)}
+
+
+def _is_output(root: Path, name: str) -> bool:
+    return "__pycache__" in name or any((root / folder / OUTPUT_LEDGER).exists() for folder in Path(name).parents)
+
+
+@contextmanager
+def _blaming(config: Config, route: Route) -> Iterator[None]:
+    try:
+        yield
+    except CrosshookError as error:
+        raise config.error(route, str(error)) from None

@@ -1,0 +1,96 @@
+"""What a bundle enforces and tells the model, before it takes any agent's form."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from crosshook.bundles.gathering import Gathered, gather
+from crosshook.bundles.settings import About, about
+from crosshook.config import Config, Hook
+from crosshook.instructions import instructions_of
+from crosshook.parts import Part, SourceFile, parts_of
+from crosshook.parts.files import refuse_key
+from crosshook.permissions import Placement, configured
+from crosshook.runtime.dialect import agent_ids
+from crosshook.wiring.agents import Agent
+from crosshook.wiring.commands import Location
+from crosshook.wiring.compiling import compile_hook, dumped, hook_list, launcher_files
+from crosshook.wiring.slots import CompiledHook
+
+INSTRUCTIONS_FILE = "Instructions"  # builtin:context shows the name as a heading
+
+
+@dataclass(frozen=True)
+class Policy:
+    config: Config
+    about: About
+    gathered: Gathered
+    parts: list[Part]
+    rules: dict[str, tuple[Placement, ...]]  # by agent
+    instructions: str
+    instructed: tuple[str, ...]
+
+    @classmethod
+    def of(cls, config: Config, notes: list[str]) -> Policy:
+        told = instructions_of(config)
+        # No format has rules for some paths that every agent reads alike, so the paths are said in words.
+        scoped = [f"For files that match {', '.join(rule.paths)}:\n{rule.text}" for rule in told.rules]
+        text = "\n\n".join(filter(None, [told.text, *scoped]))
+        backstop = Hook.from_table({"command": "builtin:permissions", "agents": agent_ids()})
+        rules = {each.agent: each.placements for each in configured(replace(config, hooks=(backstop,)))}
+        gathered, parts = gather(config, notes), parts_of(config, notes)
+        return cls(config, about(config), gathered, parts, rules, text, told.agents if text else ())
+
+    def hooks_for(self, agents: Sequence[Agent]) -> list[CompiledHook]:
+        """The config's hooks, and the backstop that carries its permission rules."""
+        hosts = {each.host.id for each in agents}
+        hooks = [{**hook, "agents": sorted(hosts.intersection(hook["agents"]))} for hook in self.gathered.hooks]
+        guarded = [each for each in agents if any(one.backstop for one in self.rules.get(each.id, ()))]
+        if guarded:
+            hooks = [hook for hook in hooks if hook.get("builtin") != "permissions"]
+            hooks.append(self._builtin("permissions", guarded))
+        return [hook for hook in hooks if hook["agents"]]
+
+    def instructions_hook(self, agents: Sequence[Agent], event: str) -> CompiledHook:
+        when = "session_start" if event == "session_start" else "prompt"
+        table = {
+            "files": [f".crosshook/{INSTRUCTIONS_FILE}"],
+            "when": when,
+            "max_characters": len(self.instructions) + 100,
+        }
+        return {
+            **self._builtin("context", agents),
+            "name": f"bundle:instructions:{event}",
+            "events": [event],
+            "table": table,
+        }
+
+    def _builtin(self, name: str, agents: Sequence[Agent]) -> CompiledHook:
+        hook = Hook.from_table({"command": f"builtin:{name}", "agents": [each.id for each in agents]})
+        return {**compile_hook(hook, self.config.scope), "name": f"bundle:{name}"}
+
+    def folder(self, hooks: list[CompiledHook], location: Location) -> dict[str, SourceFile]:
+        """The handlers' files as they lie in the project, with the launcher in `.crosshook/` beside them."""
+        listed: dict[str, Any] = hook_list(self.config, hooks, "plugin", location, {})
+        wanted = {getattr(hook.module, "TABLE", None) for hook in self.config.hooks} | {"permissions"}
+        listed["tables"] = {name: table for name, table in listed["tables"].items() if name in wanted}
+        for name in listed["tables"].keys() - {"guard", "permissions"}:  # those two may well describe keys
+            refuse_key(json.dumps(listed["tables"][name], default=str), f"[{name}]", "a bundle never carries one")
+        for guest, host in listed["hosts"].items():
+            if host in listed["entries"]:
+                listed["entries"][guest] = {"budgets": listed["entries"][host]["budgets"]}
+        own = launcher_files(hook["builtin"] for hook in hooks if "builtin" in hook)
+        own["hooks.json"] = dumped({**listed, "repair": location.repair})
+        if any("table" in hook for hook in hooks):
+            own[INSTRUCTIONS_FILE] = f"{self.instructions}\n".encode()
+        return self.gathered.files | {f".crosshook/{name}": SourceFile(data) for name, data in own.items()}
+
+
+def context_event(each: Agent) -> str | None:
+    """The earliest event at which a hook's text reaches this agent's model."""
+    spoken = each.dialect
+    events = ("session_start", "prompt_submit")
+    return next((name for name in events if any("context" in spoken.events[n] for n in spoken.natives(name))), None)

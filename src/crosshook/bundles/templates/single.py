@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Written by `crosshook bundle`: a policy's hooks and the crosshook runtime, for Python 3.9 and later.
+
+Call it from any agent's hook config as `python3 FILE [AGENT [EVENT]]`. What is left out is read from the payload.
+It unpacks its files and runs the launcher in a child, so a handler that dies or hangs cannot open the gate.
+"""
+
+import sys
+
+if __name__ == "__main__":
+    del sys.path[0]  # this file may lie in a project, whose modules must not stand in for Python's own
+
+import os
+import subprocess
+import threading
+import time
+
+BUILD = ""
+FILES: "dict[str, tuple[bool, bytes]]" = {}  # the files
+PAYLOAD_SECONDS = 5
+
+
+def unpack(folder: str) -> None:
+    """Compares every file on every call, so a damaged or edited copy is mended before it is run."""
+    os.makedirs(folder, 0o700, exist_ok=True)
+    for name, (executable, data) in FILES.items():
+        path = os.path.join(folder, name)
+        try:
+            with open(path, "rb") as kept:
+                if kept.read() == data:
+                    continue
+        except OSError:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(f"{path}.{os.getpid()}", "wb") as fresh:
+            fresh.write(data)
+        os.chmod(fresh.name, 0o700 if executable else 0o600)
+        os.replace(fresh.name, path)
+
+
+def answer(folder: str, arguments: "list[str]") -> "tuple[str, str, int]":
+    launcher = os.path.join(folder, ".crosshook")
+    sys.path.insert(0, launcher)
+    from crosshook.runtime import api, dialect, fastjson, state
+    from crosshook.runtime.call import Call
+    from crosshook.runtime.decision import Decision
+    from crosshook.runtime.launcher.hooklist import HookList, is_gate
+
+    payload = read_payload()
+    agent = (arguments[0] if arguments else None) or os.environ.get("CROSSHOOK_AGENT")
+    try:
+        spoken = dialect.load(agent) if agent else dialect.recognise(payload, os.environ)
+    except ValueError as error:
+        return "", f"crosshook: {error}", 2
+    native = spoken and spoken.native_event(payload)
+    if spoken and arguments[1:]:
+        natives = spoken.natives(arguments[1]) or [name for name in spoken.events if name == arguments[1]]
+        if not natives:
+            return "", f'crosshook: {spoken.agent} has no event "{arguments[1]}"', 2
+        native = native if native in natives else natives[0]
+    if not spoken or not native:
+        reply = api.refusal(
+            "it names no known agent and event; give them as arguments", spoken.agent if spoken else None
+        )
+    else:
+        replied = supervise(launcher, [spoken.agent, native, "hooks"], fastjson.dumps(payload) if payload else "")
+        if replied:
+            return replied
+        call = Call(spoken, payload, native)
+        due = HookList(launcher, "hooks").due(spoken.agent, call, readable=False)
+        shut = any(is_gate(hook, call) for hook in due) and not state.pause_seconds_left()
+        reply = api.answer_call(call, Decision.deny(broken("the launcher gave no reply")) if shut else Decision.allow())
+    return reply.stdout, reply.stderr, reply.exit_code
+
+
+def read_payload() -> "dict[str, object]":
+    """Empty if it is unreadable or does not arrive."""
+    from crosshook.runtime import payload
+
+    arrived: dict[str, object] = {}
+
+    def read() -> None:
+        try:
+            arrived.update(payload.read(0))
+        except (ValueError, OSError, RecursionError):
+            return
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    reader.join(PAYLOAD_SECONDS)
+    return dict(arrived)
+
+
+def supervise(launcher: str, arguments: "list[str]", stdin: str) -> "tuple[str, str, int] | None":
+    """As hook.sh does: after a death, a new launcher reads the journal and carries on."""
+    from crosshook.runtime.launcher.journal import REPLY, STEP
+
+    start = [sys.executable, "-E", os.path.join(launcher, "launch.py"), *arguments]
+    status: list[str] = []
+    while True:
+        done = subprocess.run([*start, *status], input=stdin.encode(), stdout=subprocess.PIPE, check=False)
+        stdin, status = done.stdout.decode("utf-8", "replace"), [str(done.returncode)]
+        last = stdin.rstrip("\r\n").rpartition("\n")[2]
+        if last.startswith(REPLY):
+            code, _, said = last[len(REPLY) :].partition(":")
+            return said, "", int(code)
+        if STEP not in stdin:
+            return None
+
+
+def broken(why: str) -> str:
+    return (
+        f"crosshook: {why}, so this is blocked. A person can get a new copy of {os.path.basename(__file__)}, or pause "
+        "for an hour in their own terminal: touch ~/.crosshook-pause"
+    )
+
+
+def run(arguments: "list[str]") -> "tuple[str, str, int]":
+    cache = os.environ.get("XDG_CACHE_HOME", "")
+    folder = os.path.join(cache if os.path.isabs(cache) else os.path.expanduser("~/.cache"), "crosshook/bundles", BUILD)
+    try:
+        if os.path.isabs(folder):
+            unpack(folder)
+            return answer(folder, arguments)
+    except OSError:
+        pass  # the home cannot be written
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        unpack(folder)
+        return answer(folder, arguments)
+
+
+def main() -> None:
+    if sys.argv[1:2] in (["-h"], ["--help"]):
+        print(__doc__)
+        return
+    try:
+        stdout, stderr, code = run(sys.argv[1:])
+    except Exception as error:  # with no runtime there is no dialect, and exit 2 is what most agents obey
+        pause = os.path.expanduser("~/.crosshook-pause")
+        paused = os.path.exists(pause) and 0 <= time.time() - os.path.getmtime(pause) < 3600
+        stdout, stderr, code = (
+            "",
+            broken(f"the hooks could not be started ({type(error).__name__})"),
+            0 if paused else 2,
+        )
+    for stream, text in ((sys.stdout, stdout), (sys.stderr, stderr)):
+        stream.buffer.write(f"{text}\n".encode() if text else b"")
+        stream.flush()
+    os._exit(code)  # the reader may still be waiting
+
+
+if __name__ == "__main__":
+    main()

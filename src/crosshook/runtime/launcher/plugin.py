@@ -1,0 +1,31 @@
+"""A bundle's hooks work in the user's project, while their own files stay in the bundle."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime import dialect, state
+from crosshook.runtime.launcher.hooklist import POLICY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.event import Event
+    from crosshook.runtime.launcher.hooklist import Hook
+
+
+def enter(hook: Hook, base: str, event: Event) -> Hook:
+    """Moves to the project's root, as project wiring does, and gives the hook with its own paths made absolute."""
+    started_in = os.environ.get(dialect.load(event.agent).data.get("project_variable", ""))
+    folder = state.enclosing_repo(started_in or event.cwd or os.getcwd())
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):  # the agent may have deleted it
+        folder = os.path.dirname(folder)
+    os.chdir(folder)
+    os.environ.update({"PWD": folder, POLICY: base})
+    hook = dict(hook)
+    if "file" in hook:
+        hook["file"] = os.path.join(base, hook["file"])
+    if "arguments" in hook:
+        hook["arguments"] = [word.replace(f"${POLICY}", base) for word in hook["arguments"]]
+    if os.name == "nt":
+        hook["command"] = hook["command"].replace(f'"${POLICY}"', f'"%{POLICY}%"')
+    return hook
