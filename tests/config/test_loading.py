@@ -61,6 +61,8 @@ def test_a_mistake_is_named_with_its_line(tmp_path, text, said):
         ("python3 'my dir/a.py' --x 1", "a", True),
         ("python3 a.py | tee log", "a", False),
         ("python3 a.py $HOME", "a", False),
+        ("python3 'costs $5/a.py' -c x", "a", True),
+        ("bash -lc 'python3 a.py'", "bash", False),
         ("uv run a.py", "a", False),
         (".venv/bin/python -m pkg.gate", "pkg", False),
         ("./bin/gate", "gate", False),

@@ -123,3 +123,10 @@ def test_a_stale_or_damaged_binding_is_a_problem(project):
     assert "bound entries in your home have drifted" in findings(project, 1)
     project.put("my_handler.py", "# pulled\n" + project.read("my_handler.py"))
     assert "my_handler.py has changed since this repo was bound" in findings(project, 1)
+
+
+def test_a_plugin_with_the_same_hook_is_a_note(project):
+    project.install("claude_code")
+    listed = {**json.loads(project.read(".crosshook/hooks.json")), "scope": "plugin"}
+    project.put(project.home / ".claude/plugins/cache/policy/hooks.json", json.dumps(listed))
+    assert 'also has hook "my_handler"' in findings(project, 0)

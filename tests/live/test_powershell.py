@@ -9,6 +9,7 @@ from crosshook import testing
 from crosshook.wiring.agents import agent as wiring_of
 from crosshook.wiring.agents import every_agent
 from tests.support.faults import FAULTS
+from tests.support.project import KEY_HANDLER, Project
 
 LS = testing.shell("ls")
 KEY = testing.write("é.md", "é AKIA0000")
@@ -19,14 +20,14 @@ HOSTS = [
 ]
 
 
-def under_powershell(project, agent, event, cwd=""):
+def under_powershell(project, agent, event, cwd="", user=False):
     pwsh = shutil.which("pwsh")
     assert pwsh, "pwsh is not on PATH"
     for helper in ("dirname", "readlink"):  # conda's pwsh is a shell script
         if not (project.bin / helper).exists():
             (project.bin / helper).symlink_to(shutil.which(helper))
     native, payload = testing.payload_for(event, agent)
-    each, line = wiring_of(agent), project.command(agent, native)
+    each, line = wiring_of(agent), project.command(agent, native, user)
     if "powershell_key" in each.entry:
         (entry,) = json.loads(project.read(each.data["project"]["file"]))["hooks"][native]
         line = entry.get("hooks", [entry])[0][each.entry["powershell_key"]]
@@ -71,3 +72,12 @@ def test_on_windows_the_stores_python3_is_passed_over_for_py(project, shell):
     (project.bin / "python3").chmod(0o755)
     options = {"shell": (shutil.which(shell), "-c"), "env": {"OS": "Windows_NT"}}
     assert [project.fire("claude_code", event, **options).outcome for event in (LS, KEY)] == ["allow", "deny"]
+
+
+def test_a_user_entry_survives_an_awkward_home(tmp_path):
+    project = Project(tmp_path / "it's $HOME #> é")
+    project.put("gate.py", KEY_HANDLER)
+    project.cli("install", "gemini_cli", "python3 gate.py", "--user")
+    assert project.fire("gemini_cli", KEY, user=True).reason == "no AWS keys in files"
+    assert under_powershell(project, "gemini_cli", KEY, user=True).reason == "no AWS keys in files"
+    assert under_powershell(project, "gemini_cli", LS, user=True).outcome == "allow"

@@ -145,7 +145,8 @@ def test_a_script_in_agentseams_style_runs():
 
 
 def test_run_works_wired_by_hand():
-    script = "import os\nfrom crosshook import *\nrun(lambda e: (print('a'), os.system('echo b'), Decision.deny(e.agent))[2])"
+    script = "import os\nfrom crosshook import *\n"
+    script += "run(lambda e: (print('a'), os.system('echo b'), Decision.deny(e.agent))[2])"
     environment = {**os.environ, "PYTHONPATH": os.path.dirname(crosshook.__path__[0]), "CROSSHOOK_AGENT": "devin"}
     done = subprocess.run(
         [sys.executable, "-c", script], input=json.dumps(BASH).encode(), env=environment, capture_output=True

@@ -18,7 +18,8 @@ PAYLOADS = Path(__file__).parents[1] / "payloads"
 EXPECTED = json.loads((PAYLOADS / "expected.json").read_text())
 SAMPLES = sorted(f"{path.parent.name}/{path.stem}" for path in PAYLOADS.glob("*/*.json"))
 HOOKED = [agent for agent in dialect.agent_ids() if dialect.load(agent).events]
-CHECKED = ["event", "tool_use_id", "cwd", "kind", "command", "content", "url", "mcp_server", "mcp_tool", "mcp_url", "mcp_command", "prompt", "status"]
+CHECKED = ["event", "tool_use_id", "cwd", "kind", "command", "content", "url", "prompt", "status"]
+CHECKED += ["mcp_server", "mcp_tool", "mcp_url", "mcp_command"]
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
@@ -83,7 +84,21 @@ def json_values(words):
     )
 
 
-WORDS = ["command", "content", "file_path", "path", "edits", "new_string", "input", "patch", "url", "text", "stdout", "output", "args"]
+WORDS = [
+    "command",
+    "content",
+    "file_path",
+    "path",
+    "edits",
+    "new_string",
+    "input",
+    "patch",
+    "url",
+    "text",
+    "stdout",
+    "output",
+    "args",
+]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)

@@ -57,7 +57,7 @@ class Log:
             time.sleep(_POLL_SECONDS)
 
     def _read(self, growing: bool) -> Iterator[Record]:
-        path, decode = self.folder / logfiles.file_name(self._file), json.JSONDecoder().decode
+        path, decode = self.folder / logfiles.file_name(self._file), json.JSONDecoder().raw_decode
         with path.open("rb") as file:
             file.seek(self._offset)
             for data in file:
@@ -66,8 +66,10 @@ class Log:
                 self._offset += len(data)
                 self.line = data.decode("utf-8", "replace").lstrip("\ufeff").strip()
                 try:
-                    record = decode(self.line)
+                    record, end = decode(self.line)
                     version = record["v"]
+                    if end < len(self.line):
+                        raise ValueError
                 except (ValueError, LookupError, TypeError, RecursionError):
                     self.torn += bool(self.line)
                     continue

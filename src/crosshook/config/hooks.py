@@ -23,6 +23,8 @@ _BUILTIN = "builtin:"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _SCRIPT = re.compile(r".+\.(py|sh|bash|zsh|js|mjs|cjs|ts|mts|rb|pl|php|lua|ps1)", re.I)
 _SHELL_SYNTAX = re.compile(r"""(?:[^'"\\;&|<>$`*?(){}~#\n]|'[^']*'|"[^"$`\\]*"|\\.)*+""")
+# After one of these, a word is code, or a path from another folder or machine.
+_NOT_FROM_HERE = {"-c", "-lc", "-e", "cd", "ssh", "docker", "--directory", "--cwd", "--prefix", "-C"}
 
 
 class HookError(CrosshookError):
@@ -102,11 +104,11 @@ def words_of(command: str) -> list[str]:
 def script_in(command: str) -> str | None:
     """The word that names the handler's own file, where one plainly does."""
     words = words_of(command)
-    literal = [word for word in words if not re.search(r"^[-~]|[$`*?;&|<>=\n]", word)]
-    if words[1:2] in (["-c"], ["-e"]) or {"cd", "ssh", "docker"}.intersection(words):
-        return None
+    no_path = r"^-|^\w+=" if _SHELL_SYNTAX.fullmatch(command) else r"^[-~]|[$`*?;&|<>=\n]"
+    literal = [word for word in words if not re.search(no_path, word)]
     first = words[0] if words and words[0] in literal and words[0].startswith("./") else None
-    return next((word for word in literal if _SCRIPT.fullmatch(word)), first)
+    script = next((word for word in literal if _SCRIPT.fullmatch(word)), first)
+    return None if script is None or _NOT_FROM_HERE.intersection(words[: words.index(script)]) else script
 
 
 def default_name(command: str) -> str:

@@ -42,6 +42,7 @@ def _findings(scope: Scope) -> Iterator[Finding]:
     yield from wiring.handlers(config)
     yield from wiring.bindings(outcome, agents)
     yield from wiring.probes(outcome, agents)
+    yield from wiring.guard_heads(config)
     yield from neighbours.wired_twice(config, agents)
     for each in agents:
         yield from neighbours.entries(each, config)

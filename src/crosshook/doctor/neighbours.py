@@ -108,7 +108,7 @@ def wired_twice(config: Config, agents: Sequence[Agent]) -> Iterator[Finding]:
         for twin in other.hooks if other.scope.root != scope.root else ():
             both = [each.id for each in reached(hook.agents, scope) if each in reached(twin.agents, other.scope)]
             if twin.name == hook.name and both and set(hook.events) & set(twin.events):
-                what = f'double wiring: hook "{hook.name}" is both in the project and in your user config, so it runs twice'
+                what = f'double wiring: hook "{hook.name}" is in the project and your user config, so it runs twice'
                 yield Finding(NOTE, what, f"If it has side effects: crosshook uninstall all --name {hook.name}", both)
     names = {hook.name for hook in config.hooks}
     for each in agents:

@@ -11,6 +11,7 @@ from crosshook import Event, testing
 from crosshook.config import Config, Scope
 from crosshook.config.hooks import words_of
 from crosshook.doctor.finding import NOTE, PROBLEM, Finding
+from crosshook.guard.checking import heads_of
 from crosshook.runtime import state
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT
 from crosshook.wiring import Outcome, trial
@@ -48,9 +49,8 @@ def handlers(config: Config) -> Iterator[Finding]:
                 compile((root / hook.script).read_bytes(), hook.script, "exec", dont_inherit=True)
             except (SyntaxError, ValueError) as error:
                 yield Finding(PROBLEM, f'hook "{hook.name}": {type(error).__name__}: {error}', f"Mend {hook.script}")
-        elif hook.script and not hook.builtin and "=" not in program:
-            if not shutil.which(str(root / program) if "/" in program else program):
-                yield Finding(PROBLEM, f'hook "{hook.name}": {program} is missing or not executable', fix)
+        elif hook.script and "=" not in program and not shutil.which(root / program if "/" in program else program):
+            yield Finding(PROBLEM, f'hook "{hook.name}": {program} is missing or not executable', fix)
 
 
 def bindings(outcome: Outcome, agents: Sequence[Agent]) -> Iterator[Finding]:
@@ -80,12 +80,21 @@ def bindings(outcome: Outcome, agents: Sequence[Agent]) -> Iterator[Finding]:
                 )
 
 
+def guard_heads(config: Config) -> Iterator[Finding]:
+    if any(hook.builtin == "guard" for hook in config.hooks):
+        for check in heads_of(config, Scope.project() if config.scope.user else config.scope):
+            if check.problem:
+                yield Finding(
+                    PROBLEM, f"the guard's {check.part} head: {check.problem}", "Then: crosshook guard health"
+                )
+
+
 def probes(outcome: Outcome, agents: Sequence[Agent]) -> Iterator[Finding]:
     """Runs each installed command. Finding the files proves nothing: python3 may be a stub."""
     scope = outcome.config.scope
     work = [(each, slot) for each in agents for slot in outcome.wiring.slots.get(each.host.id, ())]
     with ThreadPoolExecutor(4) as pool:
-        yield from filter(None, pool.map(lambda pair: _probe(*pair, scope), work))
+        yield from filter(None, pool.map(lambda pair: _probe(pair[0], pair[1], scope), work))
 
 
 def _probe(each: Agent, slot: Slot, scope: Scope) -> Finding | None:

@@ -34,7 +34,7 @@ def _wiring(config: Config) -> Check:
     """The heads are tried from this package, which stands for the installed copy only while the two are the same."""
     scope, flag = ("user", " --user") if config.scope.user else ("project", "")
     if pause_seconds_left():
-        return Check(scope, "wiring", f"every hook is paused. To end that: rm {PAUSE_FILE}")
+        return Check(scope, "wiring", f"broken hooks are skipped: crosshook is paused. To end that: rm {PAUSE_FILE}")
     if changes := sync(config.scope, dry_run=True).changes:
         return Check(
             scope, "wiring", f"{config.scope.shown(changes[0].path)} is out of date. Run: crosshook sync{flag}"

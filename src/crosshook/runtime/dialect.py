@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 ADAPTERS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "adapters")
 _loaded: dict[str, Dialect] = {}
+_ids: list[str] = []
 
 
 class Dialect:
@@ -56,6 +57,12 @@ class Dialect:
 
 
 def agent_ids() -> list[str]:
+    if not _ids:
+        _ids.extend(_list_agents())
+    return _ids[:]
+
+
+def _list_agents() -> list[str]:
     folders = sorted(name for name in os.listdir(ADAPTERS) if not name.startswith("_"))
     return [name for name in folders if os.path.isfile(os.path.join(ADAPTERS, name, "dialect.json"))]
 

@@ -69,7 +69,7 @@ def home(variable: str, below: str, usual: str) -> Path:
 
 
 def lines(path: Path, *holding: bytes) -> Iterator[dict[str, Any]]:
-    """The objects of a JSONL file whose text holds one of these. A torn line is passed over: the agent is writing it."""
+    """The objects of a JSONL file whose text holds one of these. A torn line, still being written, is empty."""
     try:
         with open(path, "rb") as file:
             for line in file:

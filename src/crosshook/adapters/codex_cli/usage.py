@@ -1,4 +1,4 @@
-"""Codex writes running totals, with cached tokens inside input and reasoning inside output. A fork replays its parent's."""
+"""Codex writes running totals: cached tokens are inside input, reasoning inside output. A fork replays them."""
 
 from __future__ import annotations
 

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import lru_cache
 
 from crosshook.audit import Log, Record
 from crosshook.audit.spreadsheet import write_csv
@@ -14,6 +15,7 @@ from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import coloured, shown
 from crosshook.cli.records import add_filters, filter_of, report_gaps
 from crosshook.errors import CrosshookError
+from crosshook.runtime.decision import OUTCOMES
 
 DEFAULT_ROWS = 100
 _COLUMNS = {"time": 14, "agent": 14, "session": 8, "event": 14, "outcome": 8, "tool": 12}
@@ -65,41 +67,34 @@ def _picked(log: Log, args: argparse.Namespace, limit: int | None) -> Iterator[t
 
 def _print_table(records: Iterable[Record]) -> None:
     """Line by line, with fixed widths, so that it can follow and never holds the log in memory."""
-    template = "  ".join(f"{{:{width}}}" for width in _COLUMNS.values()) + "  {}"
-    room = max(shutil.get_terminal_size().columns - len(template.format(*"." * 7)), 40) if sys.stdout.isatty() else None
-    outcomes: dict[str, str] = {}
-    for number, record in enumerate(records):
-        if not number:
-            print(template.format(*_COLUMNS, "what"))
-        outcome = _text(record.get("outcome"))
-        if outcome not in outcomes:
-            outcomes[outcome] = coloured(outcome.ljust(_COLUMNS["outcome"]))
-        who = (
-            _text(record.get("agent")),
-            _text(record.get("session"))[: _COLUMNS["session"]],
-            _text(record.get("event")),
-        )
-        print(
-            template.format(
-                _local(record.get("time")), *who, outcomes[outcome], _text(record.get("tool")), _what(record)[:room]
-            )
-        )
+    line = "".join(f"%-{width}s  " for width in _COLUMNS.values()) + "%s\n"
+    room = max(shutil.get_terminal_size().columns - len(line % (("",) * 7)), 40) if sys.stdout.isatty() else None
+    painted = {outcome: coloured(outcome.ljust(_COLUMNS["outcome"])) for outcome in OUTCOMES}
+    heading, write = line % (*_COLUMNS, "what"), sys.stdout.write
+    for record in records:
+        cells = [f"{value or '-'}" for value in map(record.get, _COLUMNS)]
+        cells.append(_what(record))
+        if not "".join(cells).isprintable():
+            cells = [shown(cell).replace("\n", "\\n").replace("\t", " ") for cell in cells]
+        time, agent, session, event, outcome, tool, what = cells
+        when, short = _local_minute(time[:16]) + time[16:19], session[: _COLUMNS["session"]]
+        write(heading + line % (when, agent, short, event, painted.get(outcome, outcome), tool, what[:room]))
+        heading = ""
 
 
 def _what(record: Record) -> str:
     subject = record.get("command") or " ".join(record.get("paths") or ()) or record.get("url") or record.get("prompt")
     notes = [f"{hook['name']} {hook['failure']}" for hook in record.get("hooks") or () if "failure" in hook]
-    notes = [*(notes or filter(None, [record.get("reason")])), *["paused"] * bool(record.get("paused"))]
-    return _text(f"{subject or ''}{'  # ' + '; '.join(notes) if notes else ''}".strip() or " ")
+    if not notes and record.get("reason"):
+        notes.append(record["reason"])
+    if record.get("paused"):
+        notes.append("paused")
+    return f"{subject or ''}  # {'; '.join(notes)}".strip() if notes else str(subject or "")
 
 
-def _text(value: object) -> str:
-    text = str(value or "-")
-    return text if text.isprintable() else shown(text).replace("\n", "\\n").replace("\t", " ")
-
-
-def _local(time: object) -> str:
+@lru_cache(maxsize=1)
+def _local_minute(utc: str) -> str:
     try:
-        return datetime.fromisoformat(str(time)).astimezone().isoformat(" ")[5:19]
+        return datetime.fromisoformat(f"{utc}Z").astimezone().isoformat(" ")[5:16]
     except (ValueError, OverflowError):
-        return _text(time)
+        return utc

@@ -14,6 +14,7 @@ from crosshook.rig import isolation_warning
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agents", nargs="?", default="all", metavar="AGENTS", help="default: every one that is wired")
+    parser.add_argument("--checks-only", action="store_true", help="run the [[check]] tables, and start no agent")
     add_common(parser)
 
 
@@ -21,16 +22,17 @@ def run(args: argparse.Namespace) -> int:
     config = load(scope_of(args))
     agents = verify.wired_agents(config, args.agents)
     findings = checks.run_checks(config, list(agents))
-    if warning := isolation_warning():
+    warning = None if args.checks_only else isolation_warning()
+    if warning:
         print(warning, file=sys.stderr)
-    for agent, named in agents.items():
+    for agent, named in () if args.checks_only else agents.items():
         if obstacle := verify.obstacle(config, agent, named=named):
             findings.append(obstacle)
             continue
         with progress_bar(f"running {agent}"):
             findings += verify.verify(config, agent)
     counts = {result: sum(each.result == result for each in findings) for result in (PASS, FAIL, SKIP)}
-    ok = counts[PASS] > 0 and not counts[FAIL]
+    ok = (counts[PASS] > 0 or args.checks_only) and not counts[FAIL]
     if args.json:
         print_json({"ok": ok, "isolated": not warning, "findings": findings})
         return int(not ok)
@@ -45,6 +47,8 @@ def run(args: argparse.Namespace) -> int:
         print(
             f"{counts[PASS]} passed, {counts[FAIL]} failed. The copy counts as trusted; doctor checks your own trust."
         )
+    elif args.checks_only:
+        print("crosshook.toml has no [[check]].")
     else:
         print("Nothing was verified. Install one of these agents, or add a [[check]] to crosshook.toml.")
     return int(not ok)

@@ -1,1 +1,1 @@
-"""What an installed entry starts. docs/wiring.md follows one call through it."""
+"""What an installed entry starts. ARCHITECTURE.md follows one call through it."""
