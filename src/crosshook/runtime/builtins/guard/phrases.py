@@ -16,7 +16,17 @@ _REHEARSALS = (
     "-h",
     "--tasks",
 )
-_TEXT_OPTIONS = ("--message", "--name", "--title", "--body", "--search", "--query", "--tag")
+_TEXT_OPTIONS = (
+    "-message",
+    "-name",
+    "-id",
+    "-identifier",
+    "-title",
+    "-body",
+    "-search",
+    "-query",
+    "-tag",
+)  # how they end
 
 
 def is_rehearsal(command: Command) -> bool:
@@ -37,7 +47,8 @@ def says(command: Command, phrases: str) -> bool:
     any word, `a*` is any that starts so, and `^` ties the phrase to the first operand.
     """
     args = command.args
-    words = [arg for before, arg in zip(["", *args], args) if not arg.startswith("-") and before not in _TEXT_OPTIONS]
+    takes_text = (False, *(arg.startswith("--") and arg.endswith(_TEXT_OPTIONS) and "=" not in arg for arg in args))
+    words = [arg for arg, is_text in zip(args, takes_text) if not arg.startswith("-") and not is_text]
     flags = {arg.removesuffix("=true") for arg in args if arg.startswith("-")}
     flags |= {"-" + letter for flag in flags if len(flag) <= 4 and flag[1:2] != "-" for letter in flag[1:]}
     return any(_said(phrase, words, flags) for phrase in phrases.split(", ")) and not is_rehearsal(command)
