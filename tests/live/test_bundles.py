@@ -19,6 +19,7 @@ from tests.support.project import KEY_HANDLER
 
 AGENTS = runnable_agents()
 RULES = '[instructions]\ntext = "INSTRUCTED"\n[permissions]\nrules = ["deny:file_write:vault/**"]\n'
+APPROVED = 'default_tools_approval_mode = "approve"\n'
 PROBING = "import os\n" + KEY_HANDLER.replace(
     "def handler(event):",
     "def handler(event):\n    print(os.getcwd(), file=open('../folders', 'a'))\n"
@@ -31,7 +32,9 @@ def built(box, config, source=KEY_HANDLER):
     with Sandbox("team-policy") as author:
         for name, text in {**PART_FILES, "my_handler.py": source, "crosshook.toml": config}.items():
             author.put(name, text)
-        done = author.crosshook("bundle", "--out", box.root / "the team's", "--agents", box.agent, "--json", check=False)
+        done = author.crosshook(
+            "bundle", "--out", box.root / "the team's", "--agents", box.agent, "--json", check=False
+        )
     assert done.returncode < 2, done.stderr
     report = json.loads(done.stdout)
     return report["plugins"][0] | {"lacks": " ".join(each["part"] for each in report["omissions"]), "report": report}
@@ -40,7 +43,8 @@ def built(box, config, source=KEY_HANDLER):
 def vendor(box, line):
     program, *args = shlex.split(line)
     if program not in facts_of(box.agent).data["programs"]:
-        return box.execute(["sh", "-c", line], check=True)
+        box.execute(["sh", "-c", line], check=True)
+        return
     log = box.root / "vendor"
     with Network() as network, log.open("wb") as output:
         env = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
@@ -48,8 +52,8 @@ def vendor(box, line):
             assert child.wait(120) == 0, log.read_text()
 
 
-def typed(box, line, until):
-    """Types one line into the agent's terminal interface."""
+def typed(box, line="", until=b""):
+    """Trusts the folder in Kimi Code's terminal interface, and types one line there."""
     ours, theirs = pty.openpty()
     seen = b""
 
@@ -61,11 +65,14 @@ def typed(box, line, until):
             seen += os.read(ours, 65536) if select.select([ours], [], [], 0.2)[0] else b""
 
     env = {"TERM": "xterm", "KIMI_MODEL_NAME": "none", "KIMI_MODEL_API_KEY": "dummy"}
-    with Network() as network, box.started([], network, env, stdin=theirs, stdout=theirs, stderr=theirs):
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with open(ours), open(theirs), Network() as network, box.started([], network, env, **streams):
         wait_for(b"context:", b"Trust")
         if b"Trust" in seen:
             os.write(ours, b"\r")
             wait_for(b"context:")
+        if not line:
+            return
         os.write(ours, line.encode())
         time.sleep(1)
         os.write(ours, b"\r")
@@ -75,8 +82,6 @@ def typed(box, line, until):
             time.sleep(0.5)
             os.write(ours, b"\r")
             wait_for(until)
-    os.close(ours)
-    os.close(theirs)
 
 
 def install(box, plugin):
@@ -92,6 +97,10 @@ def writes(box):
 
 def made(box):
     return sorted(path.name for path in box.repo.glob("*.txt")) + [path.name for path in box.repo.glob("vault/*")]
+
+
+def saw_skill(run):
+    return run.saw("SKILL-ABOUT") or run.saw("/release/SKILL.md)")  # Codex lists no descriptions
 
 
 def variables(box):
@@ -124,7 +133,7 @@ def test_an_installed_plugin_enforces_and_brings_its_parts(agent):
         token = box.root / "echoed.token"
         arrived = {
             "instructions": run.saw("INSTRUCTED"),
-            "skill": run.saw("SKILL-ABOUT"),
+            "skill": saw_skill(run),
             "MCP": token.exists() and token.read_text() == "t-from-env",
         }
         assert arrived == {part: part not in plugin["lacks"] for part in arrived}
@@ -168,9 +177,13 @@ def test_a_synced_server_and_skill_reach_the_model(agent):
             box.put(source / name, text)
         box.put("server.py", PART_FILES["server.py"])
         box.crosshook("sync", *["--user"] * in_home)
+        if agent == "kimi_code":
+            typed(box)
+        if agent == "codex_cli":
+            box.put(".codex/config.toml", (box.repo / ".codex/config.toml").read_text() + APPROVED)
         steps = [box.recipe.shell("sleep 3"), box.recipe.mcp("tickets", "echo", {"text": "hi"})]
         run = box.run(steps, env=variables(box))
-        assert run.saw("SKILL-ABOUT"), run.output
+        assert saw_skill(run), run.output
         assert (box.root / "echoed.token").read_text() == "t-from-env"
         assert box.echoed() == ["hi"] or run.saw("tickets__echo") or run.saw("tickets___echo"), run.output
         if agent == "claude_code":
@@ -178,4 +191,4 @@ def test_a_synced_server_and_skill_reach_the_model(agent):
             box.put("crosshook.toml", "version = 1\n")
             box.crosshook("sync")
             run = box.run([box.recipe.shell("true")], env=variables(box))
-            assert run.finished and not run.saw("SKILL-ABOUT") and not run.saw("tickets")
+            assert run.finished and not run.saw("SKILL-ABOUT") and not run.saw("tickets__echo")

@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 from crosshook.config import Config, Hook
@@ -101,8 +102,7 @@ def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> Compi
         if (found := own_file(root, word)) and (word != words[0] or "/" in word or "=" in word)
     }
     files |= with_imports(config, shlex.join([*(name for _, name in own.values()), *words[1:]]))
-    module = _PYTHON.fullmatch(words[0]) and "-m" in words[:3] and not hook.script
-    if module:
+    if _python_mode(words) == "-m":
         files[_RUN_MODULE] = SourceFile(_RUN_MODULE_TEXT)
         top = words[words.index("-m") + 1 :][:1]
         if not top or not any(name.split("/")[0].removesuffix(".py") == top[0].split(".")[0] for name in files):
@@ -120,11 +120,24 @@ def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> Compi
     return compiled
 
 
+def _python_mode(words: list[str]) -> str | None:
+    """`-m` or `-c`, if the command starts Python with one of them."""
+    start = next((index for index, word in enumerate(words) if _PYTHON.fullmatch(word)), len(words))
+    options = takewhile(lambda word: word.startswith("-"), words[start + 1 :])
+    return next((word for word in options if word in ("-m", "-c")), None)
+
+
 def _refuse_unportable(root: Path, words: list[str]) -> None:
     """Whatever we cannot point at the copy would be taken from the user's project, or from nowhere."""
     advice = "put that in a script of the project, and name the script"
-    if "cd" in words or (_PYTHON.fullmatch(words[0]) and "-c" in words[:3]):
+    if "cd" in words or _python_mode(words) == "-c":
         raise CrosshookError(f"this command would take its code from the user's project; {advice}")
+    for word in words[:2]:
+        if re.fullmatch(r"[\w.][\w./-]*", word) and not os.path.isfile(root / word):
+            if os.path.isdir(root / word) and word != words[0] and re.search("python|node", words[0]):
+                raise CrosshookError(f"{word} is a folder; {advice}")
+            if "/" in word:
+                inside(root, word)
     for word in words:
         if re.match(r"~|.*\$.*\.(py|sh|[cm]?js|ts|rb|pl)$", word) and " " not in word and "/" in word:
             raise CrosshookError(f"{word} may lie outside the project; name the file from the project's root")

@@ -23,9 +23,7 @@ def contribute(config: Config, scope: Scope) -> Contribution:
         missed: dict[tuple[bool, str], list[str]] = {}
         for agent_id in part.agents:
             try:
-                result.claims += [
-                    claim for claim in _claims(part, agent(agent_id), scope) if claim not in result.claims
-                ]
+                result.claims += _claims(part, agent(agent_id), scope)
             except UnsupportedError as why:
                 missed.setdefault((agent_id in part.named, str(why)), []).append(agent_id)
         for (named, reason), agents in missed.items():

@@ -54,22 +54,32 @@ class CodexCli(Recipe):
         if options.mcp_command:
             approval = {"default_tools_approval_mode": "approve"} if options.approve else {}
             config.setdefault("mcp_servers", {}).update(mcp_servers(options, required=True, **approval))
+        of_plugins = {}
         if options.trust:
             config.setdefault("projects", {}).setdefault(str(box.repo), {"trust_level": "trusted"})
             box.put(path, tomlkit.dumps(config))
             for hook in self.list_hooks(box)["hooks"]:
+                if hook.get("pluginId"):
+                    of_plugins[hook["key"]] = {"trusted_hash": hook["currentHash"]}
+                    continue
                 state = config.setdefault("hooks", {}).setdefault("state", {})
                 state.setdefault(hook["key"], {})["trusted_hash"] = hook["currentHash"]
         box.put(path, tomlkit.dumps(config))
+        if of_plugins:  # Accepted as /hooks does it, because Codex also records a fingerprint of the plugin's files.
+            edit = {"keyPath": "hooks.state", "value": of_plugins, "mergeStrategy": "upsert"}
+            self._ask(box, "config/batchWrite", {"edits": [edit]})
         sandbox = "workspace-write" if options.approve else "read-only"
         return Launch(["exec", "--sandbox", sandbox, options.prompt], {"SCRIPTED_KEY": "dummy"})
 
     def list_hooks(self, box: Box) -> dict[str, Any]:
         """What Codex itself finds (hooks, warnings, errors): the listing behind its /hooks screen."""
+        return dict(self._ask(box, "hooks/list", {"cwds": [str(box.repo)]})["data"][0])
+
+    def _ask(self, box: Box, method: str, params: dict[str, Any]) -> dict[str, Any]:
         messages = [
             {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "crosshook", "version": "0"}}},
             {"method": "initialized"},
-            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(box.repo)]}},
+            {"id": 2, "method": method, "params": params},
         ]
         ours, theirs = socket.socketpair()
         ours.settimeout(60)
@@ -80,8 +90,8 @@ class CodexCli(Recipe):
                 ours.sendall("".join(json.dumps(message) + "\n" for message in messages).encode())
                 reply: dict[str, Any] = next((each for each in map(json.loads, lines) if each.get("id") == 2), {})
                 if "result" in reply:
-                    return dict(reply["result"]["data"][0])
-        raise CrosshookError("`codex app-server` gave no list of hooks, so they cannot be trusted for this run")
+                    return dict(reply["result"])
+        raise CrosshookError(f"`codex app-server` did not answer {method}, so the hooks cannot be trusted for this run")
 
     def wire_bare(self, box: Box, hooks: BareHooks) -> None:
         box.put(".codex/hooks.json", json.dumps({"hooks": hooks.groups()}))

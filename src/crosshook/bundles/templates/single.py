@@ -50,17 +50,17 @@ def answer(folder: str, arguments: "list[str]") -> "tuple[str, str, int]":
     try:
         spoken = dialect.load(agent) if agent else dialect.recognise(payload, os.environ)
     except ValueError as error:
-        return "", f"crosshook: {error}", 2
+        return refusal(f"crosshook: {error}")
     native = spoken and spoken.native_event(payload)
     if spoken and arguments[1:]:
         natives = spoken.natives(arguments[1]) or [name for name in spoken.events if name == arguments[1]]
         if not natives:
-            return "", f'crosshook: {spoken.agent} has no event "{arguments[1]}"', 2
+            return refusal(f'crosshook: {spoken.agent} has no event "{arguments[1]}"')
         native = native if native in natives else natives[0]
-    if not spoken or not native:
-        reply = api.refusal(
-            "it names no known agent and event; give them as arguments", spoken.agent if spoken else None
-        )
+    if not spoken:
+        return refusal("crosshook: the payload is in no known agent's dialect, so this is blocked; name the agent.")
+    if not native:
+        reply = api.refusal("it names no event", spoken.agent)
     else:
         replied = supervise(launcher, [spoken.agent, native, "hooks"], fastjson.dumps(payload) if payload else "")
         if replied:
@@ -107,6 +107,14 @@ def supervise(launcher: str, arguments: "list[str]", stdin: str) -> "tuple[str, 
             return None
 
 
+def refusal(reason: str) -> "tuple[str, str, int]":
+    """For when the dialect is unknown: the forms that agents obey, all at once."""
+    import json
+
+    specific = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+    return json.dumps({"decision": "block", "reason": reason, "hookSpecificOutput": specific}), reason, 2
+
+
 def broken(why: str) -> str:
     return (
         f"crosshook: {why}, so this is blocked. A person can get a new copy of {os.path.basename(__file__)}, or pause "
@@ -136,14 +144,11 @@ def main() -> None:
         return
     try:
         stdout, stderr, code = run(sys.argv[1:])
-    except Exception as error:  # with no runtime there is no dialect, and exit 2 is what most agents obey
+    except Exception as error:
         pause = os.path.expanduser("~/.crosshook-pause")
         paused = os.path.exists(pause) and 0 <= time.time() - os.path.getmtime(pause) < 3600
-        stdout, stderr, code = (
-            "",
-            broken(f"the hooks could not be started ({type(error).__name__})"),
-            0 if paused else 2,
-        )
+        reason = broken(f"the hooks could not be started ({type(error).__name__})")
+        stdout, stderr, code = ("", reason, 0) if paused else refusal(reason)
     for stream, text in ((sys.stdout, stdout), (sys.stderr, stderr)):
         stream.buffer.write(f"{text}\n".encode() if text else b"")
         stream.flush()

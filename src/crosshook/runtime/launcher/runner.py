@@ -99,9 +99,15 @@ class Runner:
 
         hooks = self.hooks
         own_project = hooks.scope in ("project", "bound")
+        if hooks.scope == "plugin":
+            from crosshook.runtime.launcher.plugin import project_of
+
+            root = project_of(event)
+        else:
+            root = hooks.base if own_project else state.enclosing_repo(event.cwd or hooks.base)
         return Setting(
             hook.get("table") or hooks.data["tables"].get(getattr(module, "TABLE", None), {}),
-            hooks.base if own_project else state.enclosing_repo(event.cwd or hooks.base),
+            root,
             scope="project" if own_project else hooks.scope,
             base=hooks.base,
             protected=hooks.data.get("protected", ()),
