@@ -96,3 +96,11 @@ def test_a_source_edit_needs_a_test_edit_or_a_failing_test_first(setting, build,
 def test_a_denied_test_edit_earns_nothing(setting):
     tdd.record(Trace(testing.write("tests/test_a.py", "x"), [], Decision.deny("no")), setting)
     assert tdd.handle(testing.write("a.py", "x"), setting).outcome == "deny"
+
+
+def test_the_tree_that_is_pushed_is_the_one_tested(project, setting):
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com"]
+    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "first"], check=True)
+    subprocess.run([*git, "worktree", "add", "-q", "../side"], check=True)
+    project.put("../side/verdict", "fail")
+    assert push(setting) is None and push(setting, "cd ../side && git subtree push -P a o m").outcome == "deny"

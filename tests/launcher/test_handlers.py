@@ -129,6 +129,8 @@ ANSWERS = {
     """echo '{"outcome": "deny"}'; echo '{"outcome": "allow"}'""": ("deny", "other than one JSON object"),
     """echo '{"outcome": "maybe"}'""": ("deny", "no valid"),
     """echo '{"outcome": "allow"}'; exit 1""": ("deny", "exited with status 1"),
+    "set -u; echo $NOPE": ("deny", "exited with status 2"),
+    "echo 'other.sh: line 3: syntax error' >&2; exit 2": ("deny", "other.sh: line 3"),
     "if then": ("deny", "exited with status 2"),
     "no-such-program": ("deny", "could not be started"),
     "while :; do :; done": ("deny", "passed its timeout"),
@@ -175,3 +177,33 @@ def test_cached_code_never_outlives_its_source(project):
     for cache in (project.root / ".crosshook/__pycache__").glob("[rh]*"):
         cache.write_bytes(b"damaged")
     assert project.fire("claude_code", LS).reason == "bbb"
+
+
+def test_a_script_leaves_nothing_in_the_process_for_the_next(project):
+    for name in ("a", "b"):
+        project.put(f"{name}/lib/rules.py", f"WORD = '{name}'")
+        setup = f"""import io, logging, os, sys
+sys.stdout = io.TextIOWrapper(sys.stdout.buffer)
+sys.path.insert(0, '{name}/lib')
+import rules
+os.environ.setdefault('WORD', '{name}')
+logging.basicConfig(filename='{name}.log', format='%(message)s')
+"""
+        body = "print('x'); logging.error(rules.WORD)\nreturn Decision.warn(rules.WORD + os.environ['WORD'])"
+        project.install("claude_code", setup + handler(body), name=name)
+    assert project.fire("claude_code", LS).reason == "aa\nbb"
+    assert (project.read("a.log"), project.read("b.log")) == ("a\n", "b\n")
+
+
+def test_a_folder_that_lacks_the_entrys_hooks_is_no_allow(project):
+    project.put("pkg/gate.py", handler("pass"))
+    project.cli("install", "gemini_cli", "python3 gate.py", "--repo", "pkg")
+    project.install("codex_cli")
+    assert project.fire("codex_cli", KEY, cwd="pkg").outcome == "deny"
+
+
+def test_the_gate_is_found_from_a_link_to_a_subfolder(project):
+    project.install("codex_cli")
+    (project.root / "sub").mkdir()
+    (project.base / "link").symlink_to(project.root / "sub")
+    assert project.fire("codex_cli", LS, cwd="../link", env={"PWD": str(project.base / "link")}).outcome == "allow"

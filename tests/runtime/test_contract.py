@@ -206,3 +206,26 @@ def test_assert_outcome_names_the_agents_that_a_policy_misses():
     with pytest.raises(AssertionError, match="gemini_cli: Decision"):
         testing.assert_outcome(claude_only, testing.shell("ls"), "deny")
     assert testing.outcomes(claude_only, testing.shell("ls"))["codex_cli"].outcome == "deny"
+
+
+def replacing(old, new):
+    return lambda event: Decision.transform(command=event.command.replace(old, new)) if old in event.command else None
+
+
+@pytest.mark.parametrize(
+    ("handlers", "command"),
+    [
+        ([replacing(" -f", ""), replacing("gp", "push -f")], "rm; push"),
+        ([lambda e: Decision.transform(command=f"nice {e.command}"), replacing("gp", "push")], "nice rm -f; push"),
+        ([replacing("-f", "-i"), replacing("-i", "-f")], None),
+    ],
+    ids=["cleaned again", "prefixed once", "at odds"],
+)
+def test_rewrites_settle_or_deny(handlers, command):
+    hooks = Hooks()
+    for each in handlers:
+        hooks.before_execution(each)
+    decision = hooks(testing.shell("rm -f; gp"))
+    assert (decision.outcome, decision.updated_input) == (
+        ("transform", {"command": command}) if command else ("deny", None)
+    )

@@ -21,6 +21,7 @@ KEYS = [
 
 @pytest.mark.parametrize("key", KEYS)
 def test_a_known_format_is_found_anywhere(key):
+    assert [redact(f"x{edge}{key}") for edge in ("\\n", "%3D")] == ["x\\n[redacted]", "x%3D[redacted]"]
     assert redact(f"é İ ({key}) after") == "é İ ([redacted]) after"
     assert [secret.certain for secret in find(f"TOKEN={key}")] == [True]
 
@@ -38,6 +39,15 @@ def test_a_known_format_is_found_anywhere(key):
         "export AWS_SECRET_ACCESS_KEY='{}'",
         '{{"api_key": "{}"}}',
         "password: {}",
+        "aws configure set aws_secret_access_key {}",
+        "OPENAI_KEY={} run",
+        "SECRET_KEY_BASE={} run",
+        "PASS={} run",
+        "curl 'https://example.com/?a=1&sig={}'",
+        "echo {} | docker login --password-stdin",
+        "gh secret set FOO --body {}",
+        "redis-cli -a {} ping",
+        "curl -H 'Cookie: {}' x",
     ],
 )
 def test_a_labelled_value_is_redacted_and_the_rest_kept(form):

@@ -71,8 +71,10 @@ def test_cursors_launch_line_is_no_shell_command():
 
 def test_geminis_address_is_found_in_its_prompt():
     payload = {"hook_event_name": "BeforeTool", "tool_name": "web_fetch"}
-    event = parse({**payload, "tool_input": {"prompt": "Sum up (https://example.com/a)."}}, "gemini_cli")
-    assert event.url == "https://example.com/a"
+    event = parse(
+        {**payload, "tool_input": {"prompt": "Sum up (https://example.com/a) and http://example.org."}}, "gemini_cli"
+    )
+    assert (event.url, event.urls) == ("https://example.com/a", ["https://example.com/a", "http://example.org"])
 
 
 def test_copilots_own_spelling_is_understood():

@@ -99,3 +99,8 @@ def test_a_user_hook_holds_in_any_repo_and_imports_nothing_from_it(project):
     assert answers == ["allow", "deny"] and not list(project.base.rglob("ran"))
     project.cli("uninstall", "all", "--user")
     assert files_in(project.home) == {}
+
+
+def test_a_payload_that_cannot_tell_its_repo_is_not_let_through(project):
+    project.install("junie")
+    assert project.send("junie", "PreToolUse", b'{"project_path": "', cwd="../home").outcome == "deny"

@@ -193,3 +193,24 @@ def test_check_finds_drift_and_sync_mends_it(project, name):
     assert f"differs: {name}" in project.cli("sync", "--check", code=1).out and project.read(name) == "{}"
     project.cli("sync")
     project.cli("sync", "--check")
+
+
+def test_another_script_with_the_same_stem_replaces_nothing_unasked(project):
+    project.put("a/check.py", KEY_HANDLER)
+    project.cli("install", "claude_code", "python3 a/check.py")
+    assert "already runs a/check.py" in project.cli("install", "claude_code", "python3 b/check.py", code=2).err
+    assert "no longer runs: python3 a/" in project.cli("install", "claude_code", "b/check.py", "--name", "check").out
+
+
+def test_the_users_own_hook_keeps_the_version_that_its_file_needs(project):
+    project.install("cursor")
+    settings = json.loads(project.read(".cursor/hooks.json"))
+    settings["hooks"]["stop"] = [{"command": "mine"}]
+    project.put(".cursor/hooks.json", json.dumps(settings))
+    project.cli("uninstall", "all")
+    assert json.loads(project.read(".cursor/hooks.json")) == {"version": 1, "hooks": {"stop": [{"command": "mine"}]}}
+
+
+def test_a_file_of_the_users_is_never_taken_for_our_plugin(project):
+    project.put(".opencode/plugins/crosshook.js", "// mine")
+    assert "we did not write it" in project.cli("install", "opencode", "a.sh", code=2).err

@@ -8,7 +8,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from crosshook import __version__
 from crosshook.errors import CrosshookError, unknown
@@ -37,7 +37,16 @@ COMMANDS = {
 }
 
 
+class _Formatter(argparse.HelpFormatter):
+    def __init__(self, prog: str) -> None:
+        # Left to find the width itself, argparse imports shutil and with it every compression library.
+        super().__init__(prog, width=(os.get_terminal_size(1).columns or 100) - 2 if os.isatty(1) else 100)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"formatter_class": _Formatter, **options})
+
     def error(self, message: str) -> NoReturn:
         raise CrosshookError(f"{message}. See: {self.prog} --help")
 

@@ -7,9 +7,8 @@ import os
 import re
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.errors import CrosshookError, unknown
 from crosshook.runtime import builtins
@@ -35,8 +34,7 @@ class HookError(CrosshookError):
         self.key = key
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(NamedTuple):
     name: str
     command: str
     agents: tuple[str, ...]  # ids, and perhaps "all"

@@ -17,6 +17,7 @@ from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT
 from crosshook.wiring import Outcome, trial
 from crosshook.wiring.agents import Agent
 from crosshook.wiring.binding import binding_of, plan_binding
+from crosshook.wiring.installing import HIDES_THE_ROOTS, wired_below
 from crosshook.wiring.slots import Slot
 
 _SHOWN_FILES = 5
@@ -33,6 +34,8 @@ def drift(outcome: Outcome) -> Iterator[Finding]:
         more = f" and {len(names) - _SHOWN_FILES} more" if len(names) > _SHOWN_FILES else ""
         what = f"drift: {', '.join(names[:_SHOWN_FILES])}{more} out of step with crosshook.toml"
         yield Finding(PROBLEM, what, _sync_line(scope))
+    for folder in wired_below(scope):
+        yield Finding(PROBLEM, f"{folder} {HIDES_THE_ROOTS}", f"Run: crosshook uninstall all --repo {folder}")
     for finding in outcome.findings:
         yield Finding(NOTE, finding, "Change that in crosshook.toml, or accept the gap")
 
@@ -106,8 +109,7 @@ def _probe(each: Agent, slot: Slot, scope: Scope) -> Finding | None:
         # No handler can judge a payload that is cut short, so a working gate must deny it, and say why.
         done = trial.run_entry(each, entry.command, json.dumps({"cwd": cwd})[:-1].encode(), scope)
         said = testing.read_reply(each.id, slot.native, done.stdout.decode(), done.stderr.decode(), done.returncode)
-        elsewhere = each.home_only and each.dialect.data.get("runs_hooks_elsewhere") and not scope.user
-        if not elsewhere and not (said.outcome == "deny" and 'hook "' in (said.reason or "")):
+        if not (said.outcome == "deny" and 'hook "' in (said.reason or "")):
             what = (
                 "every call is blocked: the launcher does not start"
                 if said.outcome == "deny"

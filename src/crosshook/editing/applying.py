@@ -7,8 +7,9 @@ import os
 import re
 import stat
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.editing.claims import Change
 from crosshook.editing.locking import locked
@@ -21,8 +22,7 @@ _MANIFEST = ".crosshook-staged.tmp"
 _STAGED = re.compile(r"\.crosshook-[0-9a-f]{12}\.tmp")
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(NamedTuple):
     change: Change
     target: Path
     #: The nearest folder that exists. Staging there means that a failure leaves no new folder behind.

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Keys = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class OwnedFile:
+class OwnedFile(NamedTuple):
     """The whole file is ours.
 
     A different file that we have no record of is refused, unless it lies in the ledger's folder or `adopt` is set.
@@ -22,8 +21,7 @@ class OwnedFile:
     adopt: bool = False
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """An element appended to the list at `keys`.
 
     With `marker`, any element whose text holds the marker is ours, and is replaced where it stands. Without it, an
@@ -37,8 +35,7 @@ class Item:
     shorthand: bool = False
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     """The key `keys[-1]`, appended to its table. An equal one of the user's stays theirs.
 
     A different one is an error, or is left alone with `keep_theirs`; so `[]` with `keep_theirs` only asks that the
@@ -55,8 +52,7 @@ class Member:
     shorthand: str | None = None
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     """Text between `<!-- crosshook:begin -->` and `<!-- crosshook:end -->`, first put at the end of the file."""
 
     path: Path

@@ -7,8 +7,8 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.errors import CrosshookError
 
@@ -71,8 +71,7 @@ def with_blank_line(text: str, start: int) -> int:
     return start - 1 if text[max(start - 2, 0) : start] in ("\n\n", "\n") else start
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """A file's text without its BOM. Line ends read as `\\n`, unless the file mixes several kinds."""
 
     text: str = ""

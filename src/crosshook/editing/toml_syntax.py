@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import re
 import tomllib
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.editing.flow import Flow, Notes, Route, indent_at, note_key, scan, skip, token_pattern
 from crosshook.editing.syntax import Syntax
@@ -74,8 +73,7 @@ class _TomlFlow(Flow):
         return _inline(value) if key is None else f"{_key(key)} = {_inline(value)}"
 
 
-@dataclass(frozen=True)
-class _Statement:
+class _Statement(NamedTuple):
     """A header or a pair, as whole lines. `route` counts the elements of arrays of tables."""
 
     route: Route

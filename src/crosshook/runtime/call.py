@@ -137,6 +137,8 @@ class Call:
     def _tool_field(self, name: str) -> Any:
         from crosshook.runtime import tools
 
+        if name == "urls":
+            return tools.urls(self.tool_spec(), self.arguments()) if self.tool else []
         if self.tool is None or name == "tool":
             return self.tool
         if name == "input":
@@ -146,7 +148,7 @@ class Call:
         spec = self.tool_spec()
         if name == "kind":
             return spec["kind"]
-        return tools.command(spec, self.arguments()) if name == "command" else tools.url(spec, self.arguments())
+        return tools.command(spec, self.arguments())
 
     def _turn_field(self, name: str) -> Any:
         if name == "status":

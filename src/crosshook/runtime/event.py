@@ -66,6 +66,7 @@ class Event:
     path: str | None
     content: str | None
     url: str | None
+    urls: list[str]
     mcp_server: str | None
     mcp_tool: str | None
     mcp_url: str | None
@@ -96,12 +97,17 @@ class Event:
         if name == "paths":
             ends = [end for change in self.files for end in (change.path, change.new_path) if end]
             value: Any = list(dict.fromkeys(ends or ([known["path"]] if known.get("path") else [])))
-        elif name == "path":
-            value = self.paths[0] if self.paths else None
+        elif name in ("path", "url"):
+            value = next(iter(getattr(self, f"{name}s")), None)
         elif "_source" in known:
             value = known["_source"](name)
         else:
-            value = {"files": [], "raw": {}, "stop_active": False}.get(name)
+            value = {
+                "files": [],
+                "urls": [known["url"]] if known.get("url") else [],
+                "raw": {},
+                "stop_active": False,
+            }.get(name)
         known[name] = value
         return value
 

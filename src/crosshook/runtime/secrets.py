@@ -8,8 +8,8 @@ from __future__ import annotations
 
 REDACTED = "[redacted]"
 
-_EDGE = r"(?<![A-Za-z0-9_-])"
-_VALUE = r"""(?:"([^"\n]{1,4096})"|'([^'\n]{1,4096})'|([^\s"'\\;&|,)}]+))"""
+_EDGE = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"  # also after an escape such as \n or %3D
+_VALUE = r"""(?:"([^"\n]{1,4096})"|'([^'\n]{1,4096})'|((?:[^\s"'\\;&|,)}]|,(?=\w))+))"""
 _NAMES: tuple[str, ...] = (
     "token",
     "secret",
@@ -22,6 +22,7 @@ _NAMES: tuple[str, ...] = (
     "access_key",
 )
 _NAMES += ("private_key", "secret_key", "credentials", "_pwd", "_pass")
+_CAPITAL_HINTS = ("token_", "secret_", "pass=", "pass_", "password_", "_key")
 
 # (kind, lower-case hints, pattern). The secret is the last group that matched, or else the whole match.
 _FORMATS = (
@@ -30,7 +31,7 @@ _FORMATS = (
         ("private key",),
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[^-]+|-(?!----))*(?:-----END [A-Z ]{1,40}-----)?",
     ),
-    ("AWS access key", ("akia", "asia"), r"(?<![A-Z0-9])(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])"),
+    ("AWS access key", ("akia", "asia"), r"(?:(?<![A-Z0-9])|(?<=%[0-9A-F]{2}))(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])"),
     ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _EDGE + r"gh[pousr]_[A-Za-z0-9]{30,}"),
     ("GitHub token", ("github_pat_",), _EDGE + r"github_pat_\w{22,}"),
     ("GitLab token", ("glpat-",), _EDGE + r"glpat-[\w-]{20,}"),
@@ -46,11 +47,18 @@ _FORMATS = (
     ("JSON web token", ("eyj",), _EDGE + r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}"),
 )
 _LABELLED = (
-    ("URL password", ("://",), r"://[^\s/:@]{0,256}:([^\s/]{1,256})@"),
+    ("URL password", ("://",), r"://[^\s/:@]{0,256}:(?!\d{1,5}[/?#])(\S{1,256})@"),
+    ("URL password", ("://",), r"https?://([\w-]{16,256})@"),
+    (
+        "URL parameter",
+        ("key=", "sig=", "signature="),
+        r"(?i)[?&;](?:key|sig|[\w-]{0,20}signature|accountkey)=([^\s&;\"']+)",
+    ),
+    ("cookie", ("cookie",), r"""(?i)cookie["']?:[ \t]{0,8}["']?([^\n"']+)"""),
     (
         "authorization header",
-        ("authorization", "cookie"),
-        r"""(?i)(?:authorization|cookie)["']?:[ \t]{0,8}["']?(?:(?:bearer|basic|token|digest) +)?([^\s"']+)""",
+        ("authorization",),
+        r"""(?i)authorization["']?:[ \t]{0,8}["']?(?:(?:bearer|basic|token|digest) +)?([^\s"']+)""",
     ),
     ("bearer token", ("bearer ",), r"(?i)bearer ([\w.~+/=-]{16,})"),
     (
@@ -61,6 +69,19 @@ _LABELLED = (
     ("password option", ("curl ",), r"""(?:\s-u|--user)[ =]?["']?[^\s:"']{1,256}:([^\s"']+)"""),
     ("password option", ("mysql", "mariadb"), r"(?:mysql|mariadb)[^\n;&|]{0,200}?\s-p" + _VALUE),
     ("password option", ("sshpass", "docker login"), r"(?:sshpass|docker login)[^\n;&|]{0,200}?\s-p ?" + _VALUE),
+    ("password option", ("redis-cli",), r"redis-cli[^\n;&|]{0,200}?\s-a " + _VALUE),
+    ("password option", ("secret set",), r"secret set[^\n;&|]{0,200}?\s(?:-b|--body)[ =]" + _VALUE),
+    (
+        "piped password",
+        ("-stdin", "--with-token"),
+        rf"echo (?:-n )?{_VALUE} ?\|[^\n;&|]{{0,200}}?(?:word-stdin|--with-token)",
+    ),
+    ("named secret", (" set ",), rf"(?i) set \S{{0,200}}?(?:{'|'.join(_NAMES)}) (?!-){_VALUE}"),
+    (
+        "named secret",
+        _CAPITAL_HINTS,
+        rf"(?<![A-Za-z])(?:TOKEN|SECRET|PASS|PASSWORD|(?<=_)KEY)(?:_[A-Z0-9_]{{1,40}})?={_VALUE}",
+    ),
     ("named secret", _NAMES, rf"""(?i)(?:{"|".join(_NAMES)})\\?["']?[ \t]{{0,8}}[=:](?![=:])[ \t]{{0,8}}\\?{_VALUE}"""),
 )
 

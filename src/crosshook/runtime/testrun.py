@@ -41,22 +41,22 @@ def command_for(setting: Setting) -> str | None:
     return None
 
 
-def failure(command: str, setting: Setting) -> str | None:
+def failure(command: str, setting: Setting, root: str) -> str | None:
     """None if the tests pass on the tree as it is; otherwise what went wrong, with the end of their output."""
-    memo = os.path.join(setting.state_folder, "tests", "passed")
-    before = _tree(setting.root)
+    memo = os.path.join(state.state_folder(root), "tests", "passed")
+    before = _tree(root)
     try:
         with open(memo, encoding="ascii") as file:
             if before and file.read() == _digest(command, before):
                 return None
     except (OSError, ValueError):
         pass
-    status, out, err = run_shell(command, max(setting.seconds - 3, setting.seconds * 0.7), cwd=setting.root)
+    status, out, err = run_shell(command, max(setting.seconds - 3, setting.seconds * 0.7), cwd=root)
     if status != 0:
         tail = redact(f"{out[-10 * _TAIL_CHARACTERS :]}{err[-10 * _TAIL_CHARACTERS :]}")[-_TAIL_CHARACTERS:].strip()
         how = "did not finish within the hook's timeout" if status is None else f"failed with status {status}"
         return f"`{command}` {how}" + (f":\n{tail}" if tail else ".")
-    after = _tree(setting.root)
+    after = _tree(root)
     if before and before <= after and not setting.trial:  # tests may add files; any other change was not tested
         _remember(memo, _digest(command, after))
     return None

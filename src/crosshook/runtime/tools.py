@@ -84,13 +84,13 @@ def command(spec: dict[str, Any], arguments: Any) -> str | None:
     return None if value is None else str(value)
 
 
-def url(spec: dict[str, Any], arguments: Any) -> str | None:
+def urls(spec: dict[str, Any], arguments: Any) -> list[str]:
     if spec["kind"] != "fetch":
-        return None
+        return []
     words = (_text("url", spec, arguments) or "").split()
     # Gemini CLI's fetch tool takes a prompt with the addresses somewhere in it.
     found = [word[word.index("http") :].rstrip(".,;)>\"'") for word in words if "http://" in word or "https://" in word]
-    return words[0] if len(words) == 1 else next(iter(found), None)
+    return found if spec.get("url") == "prompt" else words
 
 
 def mcp_field(call: Call, name: str) -> str | None:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.config import Config, Scope
 from crosshook.config.hooks import ALL, names
@@ -21,14 +19,12 @@ from crosshook.runtime.dialect import Dialect, agent_ids
 DETECTED = "detected"
 
 
-@dataclass(frozen=True)
-class ConfigFile:
+class ConfigFile(NamedTuple):
     path: Path
     keys: tuple[str, ...]  # where the events stand in it
 
 
-@dataclass(frozen=True)
-class Agent:
+class Agent(NamedTuple):
     """adapters/_schemas/wiring.json describes `data`."""
 
     id: str
@@ -86,6 +82,8 @@ class Agent:
         return _facts(self.id, stem)
 
     def program(self) -> str | None:
+        import shutil
+
         return next(filter(None, map(shutil.which, self.data.get("programs", ()))), None)
 
     def is_installed(self) -> bool:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.config import Scope
 from crosshook.editing import Claim, OwnedFile, Plan, plan, read_bytes, read_data
@@ -20,8 +19,7 @@ from crosshook.wiring.compiling import dumped, launcher_files, slots_by_host
 from crosshook.wiring.hooks import Wiring
 
 
-@dataclass(frozen=True)
-class Binding:
+class Binding(NamedTuple):
     """One repo's hook list, as it was bound."""
 
     listed: dict[str, Any]

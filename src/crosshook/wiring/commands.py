@@ -8,8 +8,8 @@ text, and Grok skips a hook that names an unset one.
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.runtime.call import Call
 from crosshook.runtime.decision import DENY, Decision
@@ -18,8 +18,7 @@ from crosshook.runtime.state import PAUSE_FILE, PAUSE_LINE
 from crosshook.wiring.slots import Slot, guests
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(NamedTuple):
     """Where an entry finds the launcher's folder.
 
     `tag` tells our entry from others in the same file. `sh` and `powershell` are expressions for the folder; with
@@ -73,7 +72,12 @@ def sh_line(slot: Slot, location: Location) -> str:
         steps.append(f"ch_dir={location.sh}")
     else:
         found = '[ -d "$ch_dir/.crosshook" ] || [ -e "$ch_dir/.git" ] || [ "$ch_dir" = "${ch_dir%/*}" ]'
-        steps += [f"ch_dir={here}", f"until {found}; do ch_dir=${{ch_dir%/*}}; done", "ch_dir=$ch_dir/.crosshook"]
+        steps += [
+            "cd -P .",
+            f"ch_dir={here}",
+            f"until {found}; do ch_dir=${{ch_dir%/*}}; done",
+            "ch_dir=$ch_dir/.crosshook",
+        ]
     steps += [
         f'(set -- "$ch_dir" {arguments(slot, location)}; . "$ch_dir/hook.sh")',
         "case $? in 75) exit 0;; 76) exit 2;; esac",
@@ -81,7 +85,7 @@ def sh_line(slot: Slot, location: Location) -> str:
     refusal = _refusal(slot, location)
     if refusal is None:
         return "; ".join([*steps, _DRAIN, _sh_reply(_silence(slot))])
-    conditions = [f'[ -z "$(command -p find {PAUSE_FILE} -mmin -60 2>/dev/null)" ]']
+    conditions = [f'[ -z "$(command -p find {PAUSE_FILE} -mmin -60 -cmin -60 2>/dev/null)" ]']
     if slot.fixed:
         conditions.append(f'[ ! -e "$ch_dir/{open_marker(slot)}" ]')
     if location.only_in and elsewhere:
@@ -105,7 +109,9 @@ def powershell_line(slot: Slot, location: Location) -> str:
     steps.append(f"try {{ & ([scriptblock]::Create({script})) ({folder}) {arguments(slot, location)} }} catch {{}}")
     refusal = _refusal(slot, location)
     if refusal is not None:
-        conditions = [f"!(Test-Path {PAUSE_FILE} -NewerThan (Get-Date).AddHours(-1))"]
+        conditions = [
+            f"!(Test-Path {PAUSE_FILE} -NewerThan (Get-Date).AddHours(-1) -OlderThan (Get-Date).AddMinutes(1))"
+        ]
         if slot.fixed:
             conditions.append(f"!(Test-Path -LiteralPath ({folder} + '/{open_marker(slot)}'))")
         steps.append(f"if ({' -and '.join(conditions)}) {{ {_ps_reply(refusal)} }}")

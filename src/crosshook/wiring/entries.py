@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from crosshook.editing import Claim, Item, Member, OwnedFile
+from crosshook.editing import Claim, Item, Member, OwnedFile, read_bytes
 from crosshook.runtime.decision import DENY
 from crosshook.wiring.agents import Agent, ConfigFile
 from crosshook.wiring.commands import Location, command, open_marker, powershell_line, sh_line
@@ -22,8 +22,11 @@ def claims(host: Agent, slots: Sequence[Slot], file: ConfigFile, location: Locat
     if not slots:
         return []
     if "template" in host.entry:
-        return [OwnedFile(file.path, plugin_text(host, slots, location).encode(), adopt=True)]
-    found: list[Claim] = [Member(file.path, (key,), value) for key, value in host.entry.get("members", {}).items()]
+        ours = b"Written by `crosshook" in (read_bytes(file.path) or b"")  # even if the ledger is lost
+        return [OwnedFile(file.path, plugin_text(host, slots, location).encode(), adopt=ours)]
+    found: list[Claim] = [
+        Member(file.path, (key,), value, keep_theirs=True) for key, value in host.entry.get("members", {}).items()
+    ]
     for slot in slots:
         keys = file.keys if "event_key" in host.entry else (*file.keys, slot.native)
         found.append(Item(file.path, keys, entry(slot, location), marker(slot, location)))

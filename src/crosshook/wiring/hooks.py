@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from crosshook.config import Config, Scope
 from crosshook.editing import Claim, OwnedFile
@@ -14,8 +14,7 @@ from crosshook.wiring.compiling import compile_hook, dumped, hook_list, launcher
 from crosshook.wiring.slots import CompiledHook, Slot
 
 
-@dataclass(frozen=True)
-class Wiring:
+class Wiring(NamedTuple):
     """A config's hooks, worked out. `slots` and `files` are by the agent that holds the entry."""
 
     config: Config

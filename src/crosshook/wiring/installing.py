@@ -16,6 +16,7 @@ from crosshook.runtime.event import EVENTS, KINDS
 from crosshook.wiring.agents import agent, choose, reached
 from crosshook.wiring.sync import Outcome, sync
 
+HIDES_THE_ROOTS = "has wiring of its own, which an agent started there may use in place of the repo's."
 Names = str | Iterable[str]
 
 
@@ -54,7 +55,20 @@ def install(
     if not chosen:
         return sync(scope, lambda _: None, dry_run=True)
     bind = [each for each in chosen if each != ALL and agent(each).home_only and not scope.user]
-    outcome = sync(scope, lambda source: add_hook(source, chosen, table), dry_run=dry_run, bind=bind)
+    replaced: list[str] = []
+
+    def edit(source: Source) -> None:
+        old = next((each for each in source.config.hooks if each.name == hook.name), hook)
+        if name is None and old.script and hook.script and _is_another_file(scope, old.script, hook.script):
+            raise CrosshookError(
+                f'hook "{hook.name}" already runs {old.script}. To keep both, give this one a --name of its own; '
+                f"to replace it, give --name {hook.name}"
+            )
+        replaced.extend([f'Hook "{hook.name}" no longer runs: {old.command}'] * (old.command != hook.command))
+        add_hook(source, chosen, table)
+
+    outcome = sync(scope, edit, dry_run=dry_run, bind=bind)
+    outcome.notes += [*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))]
     if not scope.user and any(os.path.isabs(word) for word in words_of(hook.command)):
         outcome.notes.append(f'Hook "{hook.name}" names an absolute path, so it will not work in other clones.')
     return outcome
@@ -98,6 +112,10 @@ def remove_hooks(source: Source, agents: Iterable[str], name: str | None = None)
             source.remove(("hook", index))
         elif name in (None, hook.name) and staying != now:
             source.set(("hook", index, "agents"), staying)
+
+
+def _is_another_file(scope: Scope, old: str, new: str) -> bool:
+    return (scope.root / old).exists() and (scope.root / old).resolve() != (scope.root / new).resolve()
 
 
 def _differs(given: Any, held: Any) -> bool:
@@ -145,3 +163,16 @@ def refuse_nested(scope: Scope) -> None:
     for folder in scope.root.parents:
         if top and folder.is_relative_to(top) and (folder / ".crosshook/hook.sh").exists():
             raise CrosshookError(f"{folder} is already wired, and hooks here would hide its own. Use --repo {folder}")
+
+
+def wired_below(scope: Scope) -> list[str]:
+    """The folders in this repo that have a `.crosshook` too."""
+    import subprocess
+
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*/.crosshook/hook.sh"]
+    try:
+        found = b"" if scope.user else subprocess.run(listing, cwd=scope.root, capture_output=True).stdout
+    except OSError:
+        return []
+    names = (os.fsdecode(name) for name in found.split(b"\0") if name)
+    return [name.removesuffix(".crosshook/hook.sh") for name in names if (scope.root / name).exists()]

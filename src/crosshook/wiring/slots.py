@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.runtime.dialect import Dialect
 from crosshook.runtime.event import GATE_EVENTS, TOOL_EVENTS
@@ -16,8 +15,7 @@ CompiledHook = dict[str, Any]
 MARGIN = 15  # seconds that the agent waits beyond our own deadline, for reading the payload and answering
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     agent: Agent
     native: str
     event: str

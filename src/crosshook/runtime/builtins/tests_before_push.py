@@ -31,7 +31,9 @@ def handle(event: Event, setting: Setting) -> Decision | None:
     from crosshook.runtime.shell.walk import walk
 
     found = walk(event.command or "", event.cwd or setting.root)
-    pushes = [index for index, command in enumerate(found.commands) if _pushes(command, setting.root)]
+    pushes = {
+        index: tree for index, command in enumerate(found.commands) if (tree := _pushed_tree(command, setting.root))
+    }
     if not pushes and not (found.problem and "push" in (event.command or "")):
         return None
     from crosshook.runtime import testrun
@@ -40,11 +42,10 @@ def handle(event: Event, setting: Setting) -> Decision | None:
     if tests is None:
         return Decision.deny(f"tests-before-push: {testrun.NO_COMMAND}", _EVIDENCE)
     own = [command.argv for command in walk(tests, setting.root).commands]
-    if _changes_tree(
-        found, [c for c in found.commands[: pushes[-1] if pushes else 0] if c.argv not in own], setting.root
-    ):
+    if _changes_tree(found, [c for c in found.commands[: max(pushes, default=0)] if c.argv not in own], setting.root):
         return Decision.deny("This command may change files before it pushes. Push in a command of its own.", _EVIDENCE)
-    failure = testrun.failure(tests, setting)
+    trees = dict.fromkeys(pushes.values() or [setting.root])
+    failure = next(filter(None, (testrun.failure(tests, setting, tree) for tree in trees)), None)
     return Decision.deny(f"The tests must pass before a push. {failure}", _EVIDENCE) if failure else None
 
 
@@ -58,14 +59,30 @@ def _git_words(command: Command) -> tuple[str, list[str]]:
     return os.path.normpath(folder), words
 
 
-def _pushes(command: Command, root: str) -> bool:
-    from crosshook.runtime.shell.unknown import is_known
+def _pushed_tree(command: Command, root: str) -> str | None:
+    """The working tree that a push is made from: the project, or a worktree of it. None for anything else."""
+    from crosshook.runtime.shell.options import Options
 
-    if command.name != "git" or command.remote:
-        return False
-    folder, words = _git_words(command)
-    elsewhere = is_known(folder) and os.path.isdir(folder) and not is_inside(folder, root)
-    return words[:1] == ["push"] and not elsewhere and not {"--dry-run", "-n", "--help", "-h"}.intersection(words)
+    folder, words = _git_words(command) if command.name == "git" and not command.remote else ("", [])
+    options = Options(words[1:], "-o --push-option --repo -P --prefix")
+    pushes = words[:1] == ["push"] or (words[:1] == ["subtree"] and options.operands[:1] == ["push"])
+    if not pushes or options.flags & {"--dry-run", "-n", "--help", "-h"}:
+        return None
+    if not os.path.isdir(folder):  # not known until the command runs
+        return root
+    (top, repository), (own_top, own_repository) = _checkout(folder), _checkout(root)
+    if repository and repository == own_repository:
+        return os.path.normpath(os.path.join(top, os.path.relpath(os.path.realpath(root), own_top)))
+    return root if is_inside(folder, root) else None
+
+
+def _checkout(folder: str) -> tuple[str, str]:
+    """The top of the working tree that holds `folder`, and the repository that its worktrees share."""
+    from crosshook.runtime.process import run_shell
+
+    status, out, _ = run_shell("git rev-parse --show-toplevel --git-common-dir", 5, cwd=folder)
+    top, _, shared = out.strip().partition("\n")
+    return (top, os.path.realpath(os.path.join(folder, shared))) if status == 0 else ("", "")
 
 
 def _changes_tree(found: Walk, earlier: list[Command], root: str) -> bool:

@@ -24,7 +24,7 @@ def handle(event: Event, setting: Setting) -> Decision | None:
     command = testrun.command_for(setting)
     if command is None:
         return Decision.warn(f"tests-before-stop: {testrun.NO_COMMAND}")
-    failure = testrun.failure(command, setting)
+    failure = testrun.failure(command, setting, setting.root)
     refusals = Tally(setting.root, "tests-before-stop", event.agent, event.session_id)
     cap = setting.table.get("max_refusals", DEFAULT_MAX_REFUSALS)
     if failure and refusals.count() < cap:

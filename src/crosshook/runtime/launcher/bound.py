@@ -6,7 +6,6 @@ import hashlib
 import os
 import sys
 from importlib.machinery import PathFinder, SourceFileLoader
-from importlib.util import spec_from_file_location
 
 from crosshook.runtime.state import is_inside
 
@@ -38,12 +37,12 @@ def changed_file(base: str, pins: dict[str, str | None]) -> str | None:
     return None
 
 
-def serves(hooks: HookList, entry: str, call: Call) -> bool:
+def serves(hooks: HookList, entry: str, call: Call, *, readable: bool) -> bool:
     """False outside the bound repo, and at its root when the repo's own entry runs there."""
     spoken = call.dialect.data
     if spoken.get("runs_hooks_elsewhere"):
         cwd = call.text("cwd")
-        return bool(cwd and is_inside(cwd, hooks.base))
+        return is_inside(cwd, hooks.base) if cwd else not readable  # what cannot be read may be this repo's
     started_in = os.environ.get(spoken.get("project_variable", "")) or os.getcwd()
     at_root = os.path.realpath(started_in) == hooks.base
     return not (at_root and hooks.has_entry(entry, call.event_name))
@@ -57,11 +56,12 @@ class PinnedImports:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path)
-        origin = spec and spec.origin
+        origin = spec.origin if spec else None
         installed = (sys.prefix, sys.base_prefix)  # a virtual environment may lie in the repo
         ours = name.partition(".")[0] == "crosshook"
         if (
-            origin
+            spec
+            and origin
             and not ours
             and is_inside(origin, self._base)
             and not any(is_inside(origin, folder) for folder in installed)
@@ -69,7 +69,8 @@ class PinnedImports:
             relative = os.path.relpath(os.path.realpath(origin), self._base).replace(os.sep, "/")
             if not self._pins.get(relative):
                 raise ImportError(f"{relative} is not pinned; run: crosshook sync --bind")
-            return spec_from_file_location(name, origin, loader=_SourceOnly(name, origin))
+            spec.loader = _SourceOnly(name, origin)
+            return spec
         return None
 
 

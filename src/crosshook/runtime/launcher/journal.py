@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import faulthandler
 import os
+import sys
 
 from crosshook.runtime import fastjson
 
@@ -27,11 +28,21 @@ class Journal:
 
     def __init__(self, *, share_stderr: bool) -> None:
         self.stdin, self._lines, self.stderr = os.dup(0), os.dup(1), os.dup(2)
+        self._held = [self._lines, self.stderr]
         nowhere = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(self.stderr if share_stderr and descriptor else nowhere, descriptor)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=lambda: [os.dup2(nowhere, held) for held in (self._lines, self.stderr)])
+            os.register_at_fork(after_in_child=lambda: [os.dup2(nowhere, held) for held in self._held])
+
+    def renew_streams(self) -> None:
+        """Prints go to the agent's stderr. The stream is new each time, since the last handler may have closed it."""
+        stream = open(self._copy_of_stderr(), "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
+        sys.stdout = sys.stderr = stream
+
+    def _copy_of_stderr(self) -> int:
+        self._held.append(os.dup(self.stderr))
+        return self._held[-1]
 
     def note(self, **step: Any) -> None:
         _write(self._lines, f"\n{STEP}{fastjson.dumps(step)}\n")

@@ -41,8 +41,11 @@ def main(folder: str, arguments: list[str], compiler: Callable[[bytes, str], Cod
     entry, native, name, *status = arguments
     script.compiler = compiler or script.compiler
     hooks = HookList(folder, name)
+    if hooks.scope == "project" and native not in hooks.data["entries"].get(entry, {}).get("budgets", ()):
+        # The entry belongs to another folder, or to an earlier sync. Its hooks are not here, which is no allow.
+        raise SystemExit(f"crosshook: {folder} has no hooks for {entry} {native}")
     journal = Journal(share_stderr=TRIAL in os.environ)
-    sys.stdout = sys.stderr = open(journal.stderr, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
+    journal.renew_streams()
     if hooks.scope == "project":  # the shell starts us with -E
         sys.path[1:1] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     journal.deadline(OWN_SECONDS)
@@ -101,7 +104,7 @@ class _Launch:
     def _bound(self, call: Call, due: list[Hook], obstacle: str | None) -> tuple[list[Hook], str | None]:
         from crosshook.runtime.launcher import bound
 
-        if not bound.serves(self.hooks, self.entry, call):
+        if not bound.serves(self.hooks, self.entry, call, readable=not obstacle):
             return [], None
         changed = bound.changed_file(self.hooks.base, self.hooks.data["pins"])
         sys.meta_path.insert(-1, bound.PinnedImports(self.hooks))

@@ -59,12 +59,14 @@ class Runner:
         self.journal.note(running=hook["name"], at=started)
         self.journal.deadline(seconds)
         try:
+            script.forget_the_last()
             decision, failure = self._ask(hook, call.event(), seconds), None
         except Exception as error:
             fault = error if isinstance(error, Failure) else from_exception(error)
             decision, failure = None, str(fault)
             if self.trial:
                 os.write(self.journal.stderr, traceback_of(fault).encode("utf-8", "replace"))
+        self.journal.renew_streams()
         return Run(hook["name"], decision, failure, round((time.time() - started) * 1000, 3))
 
     def _ask(self, hook: Hook, event: Event, seconds: float) -> Decision:
@@ -89,6 +91,7 @@ class Runner:
         """Tells the built-ins that keep records. They are observers, so their faults stop nothing."""
         for hook in hooks:
             try:
+                script.forget_the_last()
                 module = _builtin(hook)
                 module.record(trace, self._setting(hook, module, trace.event, hook["timeout"]))
             except Exception as error:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from crosshook.runtime.decision import Decision, Handler
     from crosshook.runtime.event import Event
 
+_LIBRARY = os.path.dirname(os.__file__)
 _finished: list[ModuleType] = []
+_before_the_last: list[tuple[set[str], dict[str, str]]] = []  # the modules and the environment
 
 
 def _compile(source: bytes, path: str) -> CodeType:
@@ -67,25 +69,48 @@ def run_script(code: CodeType, arguments: list[str], event: Event) -> Decision:
 
 
 def _execute(code: CodeType, arguments: list[str]) -> None:
-    """As `python3 script.py` would, and leaving nothing behind that the next handler could trip on."""
+    """As `python3 script.py` would."""
+    path = code.co_filename
     module = type(sys)("__main__")
-    module.__file__ = code.co_filename
+    module.__file__ = path
     _finished.append(module)
-    folder = os.path.dirname(
-        os.path.realpath(code.co_filename) if os.path.islink(code.co_filename) else code.co_filename
-    )
-    before = (sys.argv, sys.path[:], sys.stdout, sys.stderr, sys.modules["__main__"])
-    loaded = set(sys.modules)
-    sys.argv, sys.modules["__main__"] = [code.co_filename, *arguments], module
-    sys.path.insert(0, folder)
+    _before_the_last.append((set(sys.modules), os.environ.copy()))
+    before = (sys.argv, sys.path[:], sys.modules["__main__"])
+    sys.argv, sys.modules["__main__"] = [path, *arguments], module
+    sys.path.insert(0, os.path.dirname(os.path.realpath(path) if os.path.islink(path) else path))
     try:
         exec(code, module.__dict__)
     finally:
-        sys.argv, sys.path[:], sys.stdout, sys.stderr, sys.modules["__main__"] = before
-        for name in set(sys.modules) - loaded:
-            top = os.path.join(folder, name.partition(".")[0])
-            if (getattr(sys.modules[name], "__file__", None) or "").startswith((top + ".py", top + os.sep)):
-                _finished.append(sys.modules.pop(name))  # another handler may have a `helpers.py` of its own
+        sys.argv, sys.path[:], sys.modules["__main__"] = before
+
+
+def forget_the_last() -> None:
+    """Takes back what the last script left in the process, so that the next hook runs as it would alone."""
+    if not _before_the_last:
+        return
+    loaded, environment = _before_the_last.pop()
+    for name in set(sys.modules) - loaded:
+        if _is_the_authors(name):  # another handler may have a `rules.py` of its own
+            _finished.append(sys.modules.pop(name))
+    if os.environ != environment:
+        os.environ.clear()
+        os.environ.update(environment)
+    if "logging" in sys.modules:
+        logging = sys.modules["logging"]
+        for handler in logging.root.handlers:
+            handler.flush()
+        logging.root.handlers, logging.root.level = [], logging.WARNING
+        logging.root.manager.loggerDict.pop("__main__", None)
+        logging.root.manager._clear_cache()
+
+
+def _is_the_authors(name: str) -> bool:
+    known = getattr(sys.modules[name], "__dict__", {})
+    file = known.get("__file__")
+    if name.partition(".")[0] == "crosshook":
+        return False
+    file = file or next((f"{folder}/__init__.py" for folder in known.get("__path__", ())), None)  # a namespace package
+    return bool(file and file.endswith(".py") and not file.startswith(_LIBRARY) and "-packages" not in file)
 
 
 def wind_up() -> None:

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from crosshook.runtime.event import Event
     from crosshook.runtime.launcher.hooklist import Hook
 
-_FALSE_DENIALS = r"^(\S+: )?(line )?\d+: (syntax error|unexpected EOF)|can't open file|cannot open \S+: No such file"
-
 
 def run_command(hook: Hook, event: Event, seconds: float, runtime: str, debug: bool) -> Decision:
     if hook.get("file") and not os.path.exists(hook["file"]):
@@ -32,12 +30,11 @@ def run_command(hook: Hook, event: Event, seconds: float, runtime: str, debug: b
         raise Failure("passed its timeout")
     if debug:
         os.write(2, stderr.encode("utf-8", "replace"))
-    return _answer(status, stdout, stderr)
+    return _answer(status, stdout, stderr, hook.get("file"))
 
 
-def _answer(status: int, stdout: str, stderr: str) -> Decision:
-    # Shells and Python also exit 2 when the script is broken, and that must not pass for a deny at stop.
-    if status == 2 and not re.search(_FALSE_DENIALS, stderr, re.I | re.M):
+def _answer(status: int, stdout: str, stderr: str, script: str | None) -> Decision:
+    if status == 2 and not _is_a_crash(stderr, script):
         return Decision.deny(stderr.strip())
     said = _object_in(stdout)
     if said and said.get("v") == PROTOCOL_VERSION and "failure" in said:
@@ -50,6 +47,15 @@ def _answer(status: int, stdout: str, stderr: str) -> Decision:
         return Decision.from_dict(said)
     except (TypeError, ValueError):
         raise Failure('printed an object with no valid "outcome"') from None
+
+
+def _is_a_crash(stderr: str, script: str | None) -> bool:
+    """Shells, Python and argparse also exit 2 when the script is broken, which must not pass for a deny at stop."""
+    speakers = "|".join(["(?:ba|da|z)?sh", *([re.escape(os.path.basename(script))] if script else [])])
+    own_words = (
+        rf"^(\S*/)?({speakers}): (-c: )?(line )?\d+: |^\S*python[\d.]*: can't open file|^usage: (?s:.*): error: "
+    )
+    return bool(re.search(own_words, stderr[-4000:], re.M))
 
 
 def _object_in(stdout: str) -> dict[str, Any] | None:

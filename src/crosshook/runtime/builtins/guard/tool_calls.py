@@ -45,8 +45,8 @@ def judge_tool_call(event: Event, judge: Judge) -> None:
             _judge_folder(change.path, tool, judge)
         if change.new_path:
             _judge_file("overwrite", change.new_path, tool, judge)
-    if event.url:
-        _judge_url(event.url, tool, judge)
+    for url in event.urls:
+        _judge_url(url, tool, judge)
     if event.kind == "search":
         _judge_search(event, tool, judge)
     elif event.kind == "fetch":  # some take a prompt with any number of addresses in it

@@ -79,7 +79,7 @@ class Uses:
 
     def fetched(self) -> Iterator[str]:
         if self.event.kind == "fetch":
-            yield self.event.url or ""
+            yield from self.event.urls or [""]
             # Some tools take several addresses, in a list or in prose.
             arguments = self.event.input
             for value in arguments.values() if isinstance(arguments, dict) else ():
