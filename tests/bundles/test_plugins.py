@@ -2,7 +2,9 @@
 
 import json
 import re
+import runpy
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -99,3 +101,15 @@ def test_context_files_travel(author, user):
     hook = '[[hook]]\ncommand = "builtin:context"\n[context]\nfiles = ["notes.md"]\nwhen = "prompt"\n'
     author.put("crosshook.toml", HOOK + hook)
     assert "FROM THE AUTHOR" in shipped(author, user)(testing.prompt("hi")).context
+
+
+@pytest.mark.parametrize(("on_error", "action"), [("deny", "block"), ("allow", None)])
+def test_the_hermes_plugin_with_no_shell_blocks_only_for_a_gate(author, user, on_error, action):
+    author.put("crosshook.toml", f'{HOOK}on_error = "{on_error}"\n')
+    callbacks = {}
+    plugin = runpy.run_path(str(shipped(author, user, "hermes").folder / "__init__.py"))
+    plugin["register"](SimpleNamespace(register_hook=callbacks.__setitem__))
+    with user.entered():
+        assert callbacks["pre_tool_call"](tool_name="terminal", args={"command": "ls"}) is None
+        (user.bin / "sh").unlink()
+        assert (callbacks["pre_tool_call"](tool_name="terminal", args={"command": "ls"}) or {}).get("action") == action

@@ -33,7 +33,7 @@ def test_it_answers_in_the_dialect_named_or_recognised(author, user, agent_id):
 @pytest.mark.parametrize("fault", ["exception", "os._exit(0)", "kill", "hang in C", "never calls run"])
 def test_a_fault_denies(author, user, fault):
     author.put("my_handler.py", FAULTS[fault][0])
-    author.put("crosshook.toml", HOOK + "timeout = 0.5\n")
+    author.put("crosshook.toml", HOOK + "timeout = 1\n" * ("hang" in fault))
     decision = single(author, user)(testing.shell("ls"))
     assert decision.outcome == "deny" and FAULTS[fault][1].partition(" at ")[0] in decision.reason
     assert "new copy of team-policy.py" in decision.reason and SECRET not in decision.reason

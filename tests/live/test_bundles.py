@@ -192,3 +192,34 @@ def test_a_synced_server_and_skill_reach_the_model(agent):
             box.crosshook("sync")
             run = box.run([box.recipe.shell("true")], env=variables(box))
             assert run.finished and not run.saw("SKILL-ABOUT") and not run.saw("tickets__echo")
+
+
+PROMPTS = PARTS[PARTS.index("[[command]]") : PARTS.index("[[mcp]]")].replace('"review"', '"inspect"')
+
+
+@pytest.mark.parametrize("way", ["sync", "plugin"])
+@pytest.mark.parametrize("agent", ["claude_code", "opencode", "qwen_code"])
+def test_a_command_is_expanded_and_a_subagent_can_be_called(agent, way):
+    with Box(agent) as box:
+        if way == "sync":
+            box.put("crosshook.toml", PROMPTS)
+            box.crosshook("sync")
+        else:
+            install(box, built(box, PROMPTS))
+        prefix = "team-policy:" if (agent, way) == ("claude_code", "plugin") else ""
+        call = box.recipe.delegate("help")
+        call.args["subagent_type"] = f"{prefix}auditor"
+        prompt, args = ("THIS", ["--command", "inspect"]) if agent == "opencode" else (f"/{prefix}inspect THIS", [])
+        run = box.run([call], prompt, args=args)
+        assert run.saw("Review THIS closely.") and run.saw("You audit."), run.output
+
+
+def test_codex_blocks_once_a_file_of_an_accepted_plugin_changes():
+    with Box("codex_cli") as box:
+        install(box, built(box, HOOK))
+        box.run([box.recipe.shell("touch accepted.txt")])
+        box.run([box.recipe.shell("touch again.txt")], trust=False)
+        (handler,) = (box.home / ".codex/plugins").rglob("my_handler.py")
+        handler.write_text(KEY_HANDLER + "# changed\n")
+        assert box.run([box.recipe.shell("touch changed.txt")], trust=False).finished
+        assert made(box) == ["accepted.txt", "again.txt"]
