@@ -35,9 +35,9 @@ def test_filters(project, flags, numbers):
 
 
 def test_a_torn_line_is_skipped_and_counted_and_costs_no_other(project):
-    store(project, b'{"v": 1, "ti', {"command": "after"}, b"[]\n")
+    store(project, b'{"v": 1, "ti', {"command": "after"}, b"[]\n", {"hooks": 3})
     done = project.cli("log")
-    assert "after" in done.out and done.err == "Skipped 2 torn lines.\n"
+    assert "after" in done.out and done.err == "Skipped 3 torn lines.\n"
 
 
 def test_escapes_are_shown_and_a_formula_stays_text(project):

@@ -46,6 +46,8 @@ def test_names_are_read_as_people_type_them(tmp_path):
         (HOOK.replace("python3 tools/gate.py", "builtin:nope"), ':4: unknown built-in "nope"'),
         (HOOK.replace("python3 ", "python3 '"), ":4: the command cannot be read"),
         (HOOK.replace("= 1", "= 2"), ":1: this crosshook reads version 1"),
+        (HOOK.replace("= 1", '= "1"'), ':1: "version" must be 1'),
+        (HOOK.replace("python3 ", "python3\xa0"), ":4: the command holds the character"),
         (HOOK + "oops", ":5: not valid TOML"),
     ],
 )

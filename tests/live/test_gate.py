@@ -147,3 +147,20 @@ def test_a_user_hook_with_a_matcher_holds_in_a_repo_with_no_wiring(agent):
             [write(box.repo / "clean.txt", "hi\n"), write(box.repo / "key.txt", "AKIA\n"), box.recipe.shell(HEREDOC)]
         )
         assert made(box) == ["clean.txt"] and run.saw("no AWS keys in files"), run.output
+
+
+SAVINGS = {"comment": lambda text: text.replace("{", "{ // ours\n", 1), "BOM": lambda text: "\ufeff" + text}
+
+
+@pytest.mark.parametrize("agent", ["claude_code", "codex_cli", "copilot_cli", "droid", "gemini_cli", "qwen_code"])
+def test_what_an_agent_is_said_to_tolerate_leaves_the_gate_working(agent):
+    """And with the rest it does not work, so the warning is owed."""
+    with Box(agent) as box:
+        wire(box, KEY_HANDLER)
+        path = box.repo / wiring_of(agent).data["project"]["file"]
+        plain = path.read_text()
+        held = []
+        for name, save in SAVINGS.items():
+            box.put(path, save(plain))
+            held += [name] * box.run([box.recipe.shell("echo AKIA > key.txt")]).saw("no AWS keys in files")
+        assert set(held) == set(wiring_of(agent).data.get("tolerates", ()))

@@ -19,6 +19,8 @@ ROUTES = [
     ("claude_code", "NotebookEdit", {"notebook_path": "f", "new_source": "KEY"}),
     ("claude_code", "mcp__files__write_file", {"path": "f", "content": "KEY"}),
     ("claude_code", "mcp__files__edit_file", {"path": "f", "edits": [{"oldText": "a", "newText": "KEY"}]}),
+    ("claude_code", "mcp__hub__push_files", {"files": [{"path": "f", "content": "KEY"}]}),
+    ("vscode_copilot", "create_and_run_task", {"task": {"command": "sh", "args": ["-c", "echo KEY > f"]}}),
     ("claude_code", "BrandNewTool", {"file_path": "f", "content": "KEY"}),
     ("claude_code", "Write", '{"file_path": "f", "content": "KEY"}'),
     ("claude_code", "Write", {"file_path": "f", "content": {"token": "KEY"}}),
@@ -42,6 +44,11 @@ def test_text_is_seen_by_every_route(agent, tool, arguments):
 def test_text_that_an_edit_removes_is_no_content():
     event = call("Edit", {"file_path": "f", "old_string": "KEY", "new_string": ""})
     assert not event.content and event.files[0].edits == [Edit("KEY", "")]
+
+
+def test_a_file_servers_reads_and_moves_have_paths():
+    assert call("mcp__fs__read_file", {"path": ".env"}).paths == ["/p/.env"]
+    assert call("mcp__fs__move_file", {"source": "a", "destination": "b"}).paths == ["/p/a", "/p/b"]
 
 
 def test_one_call_may_edit_several_files():

@@ -17,7 +17,7 @@ SAVED = {
     "CRLF": b'{\r\n  "model": "x"\r\n}\r\n',
     "BOM": b'\xef\xbb\xbf{"model": "x"}\n',
     "tabs": b'{\n\t"env": {\n\t\t"A": "1"\n\t}\n}\n',
-    "comments": b'// mine\n{\n  "model": "x", /* why */\n}\n',
+    "comments": b'// mine\n{\n  "model": "x" /* why */\n}\n',
     "no last newline": '{"name": "Zoë 日本"}'.encode(),
     "empty object": b"{}",
     "empty hooks": b'{"hooks": {}}',
@@ -214,3 +214,39 @@ def test_the_users_own_hook_keeps_the_version_that_its_file_needs(project):
 def test_a_file_of_the_users_is_never_taken_for_our_plugin(project):
     project.put(".opencode/plugins/crosshook.js", "// mine")
     assert "we did not write it" in project.cli("install", "opencode", "a.sh", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "saved", "said"),
+    [
+        ("claude_code", SETTINGS, "{\n// mine\n}", ".claude/settings.json:2 has a comment"),
+        ("codex_cli", ".codex/hooks.json", "\ufeff{}", ".codex/hooks.json:1 has a BOM"),
+        ("claude_code", SETTINGS, '{"disableAllHooks": true}', "turned off by disableAllHooks"),
+    ],
+)
+def test_an_entry_that_the_agent_will_not_load_earns_no_grade(project, agent, name, saved, said):
+    project.put(name, saved)
+    out = project.install(agent).out
+    assert "none, not in force" in out and said in out and "enforced" not in out
+    assert said in project.cli("doctor", code=1).out
+
+
+def test_a_trailing_comma_is_refused_and_a_comment_that_the_agent_reads_is_fine(project):
+    project.put(".gemini/settings.json", '{\n// mine\n"a": 1,\n}')
+    assert "settings.json:3: a trailing comma" in project.cli("install", "gemini_cli", "a.sh", code=2).err
+    project.put(".gemini/settings.json", '{\n// mine\n"a": 1\n}')
+    assert "enforced" in project.install("gemini_cli").out
+
+
+def test_the_home_folder_is_no_project(project):
+    assert "use --user" in project.cli("install", "all", "a.sh", "--repo", project.home, code=2).err
+
+
+def test_what_an_agent_cannot_do_as_asked_is_said(project):
+    out = project.install(
+        "windsurf,hermes,copilot_cli,vscode_copilot", KEY_HANDLER, "--tools", "shell,fetch", "--timeout", "400"
+    ).out
+    assert "has no event for fetch tools" in out and "allows hooks only 285 seconds" in out
+    assert "share one entry" in project.cli("uninstall", "vscode_copilot").out
+    project.install("windsurf", KEY_HANDLER, "--tools", "all")
+    assert hooks_of(project)[0]["tools"] == []

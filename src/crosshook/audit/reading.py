@@ -68,7 +68,7 @@ class Log:
                 try:
                     record, end = decode(self.line)
                     version = record["v"]
-                    if end < len(self.line):
+                    if end < len(self.line) or (version == logfiles.VERSION and not _is_well_formed(record)):
                         raise ValueError
                 except (ValueError, LookupError, TypeError, RecursionError):
                     self.torn += bool(self.line)
@@ -76,3 +76,8 @@ class Log:
                 if version != logfiles.VERSION:
                     raise CrosshookError(f"{path} holds records of version {version!r}; upgrade crosshook to read them")
                 yield record
+
+
+def _is_well_formed(record: Record) -> bool:
+    hooks, paths = record.get("hooks") or [], record.get("paths") or []
+    return type(record.get("time", "")) is str and type(paths) is list and all("name" in hook for hook in hooks)

@@ -38,7 +38,7 @@ def print_outcome(outcome: Outcome, dry_run: bool, *, list_files: bool = True) -
 
 
 def print_wiring(outcome: Outcome, rows: Sequence[Row], args: argparse.Namespace, *, list_files: bool = True) -> None:
-    from crosshook.wiring.status import headline
+    from crosshook.wiring.status import ROOT_ONLY, headline
 
     if args.json:
         print_json({"agents": rows, **outcome_json(outcome, args.dry_run)})
@@ -54,7 +54,7 @@ def print_wiring(outcome: Outcome, rows: Sequence[Row], args: argparse.Namespace
         )
         print()
     print_outcome(outcome, args.dry_run, list_files=list_files)
-    if any(row.limit for row in rows):
+    if any(row.limit == ROOT_ONLY for row in rows):
         print(
             "Repo root only: started in a subfolder, the agent skips these hooks. To close that: crosshook sync --bind"
         )

@@ -59,6 +59,8 @@ def _worded(error: ValidationError) -> tuple[Route, str]:
         known = error.schema.get("properties", {})  # type: ignore[union-attr]
         stray = next(name for name in instance if name not in known)
         return (*route, stray), unknown_name("key", stray, known)
+    if error.validator == "const":
+        return route, f'"{key}" must be {json.dumps(rule)}'
     if error.validator == "enum":
         return route, unknown_name(f'value for "{key}":', str(error.instance), map(str, rule))
     if error.validator == "type":

@@ -48,9 +48,11 @@ class Hook(NamedTuple):
     @classmethod
     def from_table(cls, table: dict[str, Any]) -> Hook:
         command = table["command"].strip()
-        if not command or "\0" in command:
+        if not any(words_of(command)[:1]) or command.startswith("#"):
             raise HookError("command", "a hook needs a command, such as: python3 my_handler.py")
-        words_of(command)
+        odd = next((c for c in command if not c.isprintable() and c not in "\t\n"), None)
+        if odd:
+            raise HookError("command", f"the command holds the character {odd!a}; type it again")
         builtin = _builtin_module(command)
         name = table.get("name", default_name(command))
         if not _NAME.fullmatch(name):

@@ -42,7 +42,7 @@ def parse(scope: Scope, raw: bytes | None) -> Config:
         return Config(scope, None, {})
     config = Config(scope, raw, parse_data(raw, scope.source))
     version = config.data.get("version", VERSION)
-    if version != VERSION:
+    if isinstance(version, int) and version > VERSION:
         raise config.error(("version",), f"this crosshook reads version {VERSION}, not {version!r}; upgrade crosshook")
     fault = None if _was_synced(scope, raw) else first_fault(config.data)
     if fault:

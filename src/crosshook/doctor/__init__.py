@@ -46,7 +46,7 @@ def _findings(scope: Scope) -> Iterator[Finding]:
     yield from neighbours.wired_twice(config, agents)
     for each in agents:
         yield from neighbours.entries(each, config)
-        yield from switches.turned_off(each, scope)
+        yield from switches.turned_off(each, outcome)
         yield from switches.trust(each, outcome)
     yield from machine.old_evidence(agents)
     yield from machine.noisy_profile() if agents else ()

@@ -4,35 +4,21 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 from crosshook.config import Scope
 from crosshook.doctor.finding import NOTE, PROBLEM, Finding
-from crosshook.editing import read_data
 from crosshook.errors import CrosshookError
 from crosshook.wiring import Outcome
 from crosshook.wiring.agents import Agent
+from crosshook.wiring.obstacles import obstacles
 
 
-def turned_off(each: Agent, scope: Scope) -> Iterator[Finding]:
-    for switch in each.data.get("off", ()):
-        for name in switch["files"]:
-            path = (
-                each.home_path(name)
-                if name.startswith("~")
-                else Path(Scope.project().root if scope.user else scope.root, name)
-            )
-            try:
-                value: Any = read_data(path)
-            except CrosshookError as error:
-                yield Finding(NOTE, str(error).partition(" Nothing was written")[0], "Mend that file", [each.id])
-                continue
-            for key in switch["key"]:
-                value = value.get(key) if isinstance(value, dict) else None
-            if value is switch["is"] if "is" in switch else isinstance(value, list) and switch["holds"] in value:
-                what = f"hooks are turned off by {'.'.join(switch['key'])} in {scope.shown(path)}"
-                yield Finding(PROBLEM, what, "Take that setting out", [each.id])
+def turned_off(each: Agent, outcome: Outcome) -> Iterator[Finding]:
+    scope = outcome.config.scope
+    places = [scope, Scope.home()] if each.id in outcome.bound else [scope]
+    for file in filter(None, map(each.config_file, places)):
+        for obstacle in obstacles(each, scope, file.path):
+            yield Finding(PROBLEM, obstacle.what, obstacle.fix[0].upper() + obstacle.fix[1:], [each.id])
 
 
 def trust(each: Agent, outcome: Outcome) -> Iterator[Finding]:

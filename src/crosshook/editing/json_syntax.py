@@ -20,6 +20,7 @@ _NOT_A_NUMBER = re.compile(rf"{_STRING}|(?P<bad>NaN|Infinity|\d{{4000}})")
 _FIRST_INDENT = re.compile(r'^[ \t]++(?=")', re.M)
 _TIGHT = re.compile(rf"\s*\{{{_STRING}:\S")
 _ROOT_NOTE = "root"
+TRAILING_COMMA = "trailing comma"
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -28,6 +29,20 @@ def _blank(match: re.Match[str]) -> str:
     if extra is None or (extra.startswith("/*") and not extra[2:].endswith("*/")):
         return match[0]
     return "\n".join(" " * len(line) for line in extra.split("\n"))
+
+
+def liberties(text: str) -> dict[str, int]:
+    """What the text has that strict JSON forbids, each with the line of the first."""
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        searches = {
+            "comment": _COMMENTS.finditer(text),
+            TRAILING_COMMA: _TRAILING_COMMAS.finditer(_COMMENTS.sub(_blank, text)),
+        }
+        firsts = {name: next((match for match in found if match["extra"]), None) for name, found in searches.items()}
+        return {name: line_at(text, match.start()) for name, match in firsts.items() if match}
+    return {}
 
 
 def _refuse_constant(name: str) -> None:

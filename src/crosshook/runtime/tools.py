@@ -22,10 +22,11 @@ USUAL_KEYS = {
     "content": ("content", "contents", "file_text", "new_source", "insert_text", "newCode", "code", "text"),
     "old": ("old_string", "old_str", "oldString", "oldText", "old_text"),
     "new": ("new_string", "new_str", "newString", "newText", "new_text"),
-    "edits": ("edits", "replacements", "changes"),
+    "edits": ("edits", "replacements", "changes", "files"),
     "patch": ("patch", "patchText", "input", "command"),
     "url": ("url", "urls", "uri"),
 }
+_MCP_ACTIONS = {"read_file": "read", "read_text_file": "read", "move_file": "rename", "delete_file": "delete"}
 _PATCH_START = "*** Begin Patch"
 
 
@@ -76,6 +77,10 @@ def patch_text(spec: dict[str, Any], arguments: Any) -> str | None:
 def command(spec: dict[str, Any], arguments: Any) -> str | None:
     if spec["kind"] != "shell":
         return patch_text(spec, arguments)
+    task = lookup(arguments, spec["within"]) if "within" in spec else None
+    if isinstance(task, dict):
+        words = task["args"] if isinstance(task.get("args"), list) else []
+        return f"{task.get('command', '')} {command({'kind': 'shell'}, words)}".strip()
     value = arguments if isinstance(arguments, (str, list)) else _argument("command", spec, arguments)
     if isinstance(value, list):
         import shlex
@@ -148,6 +153,7 @@ def changes(call: Call) -> Changes:
     if spec["kind"] == "mcp":
         wrapper = spec.get("arguments") or call.dialect.data.get("mcp", {}).get("arguments")
         arguments = arguments[wrapper] if isinstance(arguments.get(wrapper), dict) else arguments
+        spec = {**spec, "action": _MCP_ACTIONS.get((mcp_field(call, "mcp_tool") or "").rpartition("__")[2])}
     return _with_content(_file_changes(spec, arguments), cwd)
 
 
@@ -158,7 +164,7 @@ def _writes(change: FileChange) -> bool:
 def _file_changes(spec: dict[str, Any], arguments: Any) -> list[FileChange]:
     """A change whose path is empty is text on its way to a place that the call does not name."""
     kind = spec.get("kind")
-    paths = _argument("path", spec, arguments)
+    paths = _argument("path", {"path": "source"} if spec.get("action") == "rename" else spec, arguments)
     paths = [str(path) for path in (paths if isinstance(paths, list) else [paths]) if path]
     action = spec.get("action") or ("read" if kind in ("read", "search") else None)
     if kind == "fetch" and not action:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from crosshook.config import Config, Scope
 from crosshook.config.hooks import ALL, names
 from crosshook.config.scope import home_path
+from crosshook.editing import read_data
 from crosshook.errors import CrosshookError
 from crosshook.runtime import dialect as dialects
 from crosshook.runtime.dialect import Dialect, agent_ids
@@ -70,10 +71,11 @@ class Agent(NamedTuple):
             return None
         if scope.user:
             return ConfigFile(self.home_path(table["file"]), tuple(table["keys"]))
-        from crosshook.editing import read_data
-
         # Where the agent has a file that silences the usual one, that is the file in force.
-        preferred = read_data(scope.root / table["unless"]) if "unless" in table else None
+        try:
+            preferred = read_data(scope.root / table["unless"]) if "unless" in table else None
+        except CrosshookError:
+            preferred = None
         in_force = isinstance(preferred, dict) and preferred.get(table["keys"][0])
         return ConfigFile(scope.root / table["unless" if in_force else "file"], tuple(table["keys"]))
 

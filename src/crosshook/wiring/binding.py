@@ -60,6 +60,8 @@ def plan_binding(wiring: Wiring, hosts: Iterable[str]) -> Plan:
     key = repo_key(str(root))
     others = [path for path in sorted(folder().glob("repos/*.json")) if path.stem != key]
     bindings = [Binding(read_data(path)) for path in others]
+    # A repo that was moved or deleted is let go; one on a disk that is not mounted is not.
+    bindings = [each for each in bindings if each.repo.exists() or not each.repo.parent.exists()]
     bound = sorted(set(hosts) & set(bindable(wiring)))
     if bound:
         facts = {"base": str(root), "key": key, "bound": bound, "pins": _pins(wiring)}

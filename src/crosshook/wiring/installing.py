@@ -12,8 +12,8 @@ from crosshook.config import Hook, Scope, Source
 from crosshook.config.hooks import ALL, names, script_in, words_of
 from crosshook.errors import CrosshookError, unknown
 from crosshook.runtime.dialect import agent_ids
-from crosshook.runtime.event import EVENTS, KINDS
-from crosshook.wiring.agents import agent, choose, reached
+from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS
+from crosshook.wiring.agents import agent, choose, every_agent, reached
 from crosshook.wiring.sync import Outcome, sync
 
 HIDES_THE_ROOTS = "has wiring of its own, which an agent started there may use in place of the repo's."
@@ -35,11 +35,12 @@ def install(
     """Wires a hook. A name that exists is updated: it keeps what is not given here, and gains these agents."""
     scope = scope or Scope.project()
     refuse_nested(scope)
+    kinds = names(tools, (*KINDS, ALL), "kind of tool")
     given = {
         "name": name,
         "command": _anchored(command.strip(), scope),
         "events": list(names(events, EVENTS, "event")) or None,
-        "tools": list(names(tools, KINDS, "kind of tool")) or None,
+        "tools": [kind for kind in kinds if ALL not in kinds] if kinds else None,
         "timeout": int(timeout) if timeout is not None and float(timeout).is_integer() else timeout,
         "on_error": on_error,
     }
@@ -69,6 +70,10 @@ def install(
 
     outcome = sync(scope, edit, dry_run=dry_run, bind=bind)
     outcome.notes += [*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))]
+    if on_error == "deny" and not set(hook.events) <= set(GATE_EVENTS):
+        outcome.notes.append(
+            f"A broken hook blocks only at {' and '.join(GATE_EVENTS)}; at any other event it is skipped."
+        )
     if not scope.user and any(os.path.isabs(word) for word in words_of(hook.command)):
         outcome.notes.append(f'Hook "{hook.name}" names an absolute path, so it will not work in other clones.')
     return outcome
@@ -99,7 +104,14 @@ def uninstall(agents: Names, *, scope: Scope | None = None, name: str | None = N
             raise unknown("hook", name, known) if known else CrosshookError(f'there is no hook "{name}", nor any other')
         remove_hooks(source, chosen, name)
 
-    return sync(scope or Scope.project(), edit, dry_run=dry_run)
+    outcome = sync(scope or Scope.project(), edit, dry_run=dry_run)
+    for each in (agent(agent_id) for agent_id in chosen if agent_id != ALL):
+        if any(each.host.id in hook["agents"] for hook in outcome.wiring.hooks if name in (None, hook["name"])):
+            sharers = [other.id for other in every_agent() if other.host is each.host]
+            outcome.notes.append(
+                f"{' and '.join(sharers)} share one entry, so hooks run in both until both are taken off."
+            )
+    return outcome
 
 
 def remove_hooks(source: Source, agents: Iterable[str], name: str | None = None) -> None:
@@ -157,6 +169,8 @@ def _anchored(command: str, scope: Scope) -> str:
 
 def refuse_nested(scope: Scope) -> None:
     """An entry starts the nearest `.crosshook`, so a second one below would stand in for the repo's own."""
+    if not scope.user and scope.root == Path.home().resolve():
+        raise CrosshookError("this is your home folder, whose agent files apply to every project. For that, use --user")
     if scope.user or (scope.root / ".git").exists():
         return
     top = next((folder for folder in scope.root.parents if (folder / ".git").exists()), None)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from crosshook.config import Hook, Scope
-from crosshook.runtime.event import EVENTS, PRE_TOOL
-from crosshook.runtime.grades import enforcement_level
+from crosshook.runtime.event import EVENTS, KINDS, PRE_TOOL, SESSION_END
+from crosshook.runtime.grades import NONE, enforcement_level
 from crosshook.wiring.agents import Agent, agent, reached
+from crosshook.wiring.obstacles import obstacles
 from crosshook.wiring.sync import Outcome
 
 ROOT_ONLY = "repo root only"
+NOT_IN_FORCE = "not in force"
 
 
 @dataclass(frozen=True)
@@ -53,15 +55,27 @@ def _row(outcome: Outcome, each: Agent, hooks: Sequence[Hook]) -> Row:
         obstacle = None
     if obstacle or file is None:
         return Row(each.id, None, {}, lacks, None, [obstacle or "has no config file"])
-    grades = {event: _grade(each, event, mine) for event in asked if event not in lacks}
-    limited = each.root_only and not scope.user and not bound
-    steps = [
-        each.data[key] for key in ("step", "user_step" if scope.user or each.home_only else "trust") if key in each.data
-    ]
-    watched = each.entry.get("watch_event")
-    if watched and any(each.dialect.spec(watched)["event"] in hook.events and not hook.watch for hook in mine):
-        steps.append('for file_changed, add watch = ["FILE", ...] to the hook')
-    return Row(each.id, scope.shown(file.path), grades, lacks, ROOT_ONLY if limited else None, steps)
+    in_the_way = obstacles(each, scope, file.path)
+    grades = {event: NONE if in_the_way else _grade(each, event, mine) for event in asked if event not in lacks}
+    limit = NOT_IN_FORCE if in_the_way else ROOT_ONLY if each.root_only and not scope.user and not bound else None
+    keys = ("step", "user_step" if scope.user or each.home_only else "trust")
+    steps = [f"{what}: {fix}" for what, fix in in_the_way] + [each.data[key] for key in keys if key in each.data]
+    return Row(each.id, scope.shown(file.path), grades, lacks, limit, [*steps, *_shortfalls(outcome, each, mine)])
+
+
+def _shortfalls(outcome: Outcome, each: Agent, hooks: Sequence[Hook]) -> Iterator[str]:
+    """Where this agent does less than the hooks ask."""
+    spoken, watched = each.dialect, each.entry.get("watch_event")
+    if watched and any(spoken.spec(watched)["event"] in hook.events and not hook.watch for hook in hooks):
+        yield 'for file_changed, add watch = ["FILE", ...] to the hook'
+    heard = {kind for native in spoken.natives(PRE_TOOL) for kind in spoken.events[native].get("kinds", KINDS)}
+    unheard = [kind for kind in KINDS if kind not in heard and any(kind in hook.tools for hook in hooks)]
+    if unheard:
+        yield f"has no event for {', '.join(unheard)} tools"
+    for slot in outcome.wiring.slots[each.host.id]:
+        if slot.event != SESSION_END and any(slot.event in h.events and h.timeout > slot.budget for h in hooks):
+            yield f"allows hooks only {slot.budget:.0f} seconds"
+            break
 
 
 def _grade(each: Agent, event: str, hooks: Sequence[Hook]) -> str:

@@ -10,11 +10,13 @@ from pathlib import Path
 
 from crosshook.config import Config, Scope, Source, load
 from crosshook.config.loading import parse
-from crosshook.editing import Change, Claim, Plan, apply, locked, plan, read_data
+from crosshook.editing import Change, Claim, OwnedFile, Plan, apply, locked, plan, read_data
 from crosshook.errors import CrosshookError
-from crosshook.runtime.state import source_checksum
+from crosshook.runtime.state import is_inside, source_checksum
 from crosshook.wiring import binding as bindings
+from crosshook.wiring.agents import every_agent
 from crosshook.wiring.hooks import Wiring
+from crosshook.wiring.obstacles import refuse_broken, unreadable
 
 # The feature that answers for each table, with a `contribute(config, scope) -> Contribution`. Features call `sync`,
 # so they are named here and not imported.
@@ -92,6 +94,7 @@ def sync(
                 former=Wiring.of(before).claims() if edit and not (scope.folder / "ledger.json").exists() else (),
             )
         ]
+        _inspect(wiring, gathered, plans[0])
         bound, rebinding = _binding(wiring, before, bool(edit), bind, set(unbind), plans[0], gathered.notes)
         plans += rebinding
         if not dry_run:
@@ -123,6 +126,22 @@ def _gather(wiring: Wiring) -> Contribution:
             effect = "its calls are blocked" if hook.on_error == "deny" else "it is skipped"
             gathered.notes.append(f'Hook "{hook.name}": {hook.script} does not exist. Until it does, {effect}.')
     return gathered
+
+
+def _inspect(wiring: Wiring, gathered: Contribution, planned: Plan) -> None:
+    """Looks at the agents' own files that we are about to rely on."""
+    scope = wiring.config.scope
+    claimed = {claim.path for claim in gathered.claims if not isinstance(claim, OwnedFile)}
+    for each in every_agent():
+        file = each.config_file(scope) if each.host is each else None
+        if file and file.path in claimed:
+            refuse_broken(each, file.path)
+            gathered.notes += [f"Not in force: {what}; {fix}." for what, fix in unreadable(each, scope, file.path)]
+    for change in () if scope.user else planned.changes:
+        if change.path in claimed and not is_inside(str(change.path), str(scope.root)):
+            gathered.notes.append(
+                f"{scope.shown(change.path)} is a link, so the change goes to {change.path.resolve()}"
+            )
 
 
 def _binding(

@@ -128,7 +128,8 @@ def try_payload(agent_id: str, native: str, payload: Mapping[str, Any], scope: S
     if done.returncode and "scripts_from" in each.entry:
         return Answer(agent_id, DENY, "crosshook: the hooks could not run", stderr=stderr)
     said = read_reply(agent_id, native, stdout, stderr, done.returncode)
-    return Answer(agent_id, said.outcome, said.reason, said.updated_input, said.context, stderr)
+    unshown = next((line for line in stderr.splitlines() if "(crosshook: " in line), None)  # by this agent
+    return Answer(agent_id, said.outcome, said.reason or unshown, said.updated_input, said.context, stderr)
 
 
 def run_entry(each: Agent, command: str, stdin: bytes, scope: Scope) -> subprocess.CompletedProcess[bytes]:

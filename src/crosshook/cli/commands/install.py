@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agents", metavar="AGENTS", help="all, detected, or ids joined by commas")
     parser.add_argument("command", metavar="COMMAND", help='such as "python3 my_handler.py", or builtin:guard')
     add_list(parser, "--events", "E", "default: pre_tool, or a built-in's own")
-    add_list(parser, "--tools", "K", "only these kinds: shell write edit read search fetch mcp other")
+    add_list(parser, "--tools", "K", "only these kinds: shell write edit read search fetch mcp other; or all")
     parser.add_argument("--name", metavar="N", help="default: the script's stem")
     parser.add_argument("--timeout", metavar="S", type=float, help="seconds (default: 10)")
     parser.add_argument(

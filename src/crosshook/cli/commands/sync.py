@@ -40,5 +40,5 @@ def _check(outcome: Outcome, args: argparse.Namespace) -> int:
     elif outcome.changes:
         print_lines([*drift_lines(outcome), f"To mend that: crosshook sync{' --user' * args.user}"])
     else:
-        print_lines(["Everything is in sync.", *outcome.findings])
+        print_lines(["Everything is in sync.", *outcome.notes, *outcome.findings])
     return 1 if outcome.changes else 0

@@ -85,7 +85,9 @@ class Runner:
         from crosshook.runtime.launcher.spawn import run_command
 
         self.journal.deadline(seconds + _KILL_SECONDS)
-        return run_command(hook, event, seconds, self.runtime, self.trial)
+        return run_command(
+            hook, event, seconds, self.runtime, own_project=self.hooks.scope == "project", debug=self.trial
+        )
 
     def record(self, hooks: list[Hook], trace: Trace) -> None:
         """Tells the built-ins that keep records. They are observers, so their faults stop nothing."""

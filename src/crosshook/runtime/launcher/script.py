@@ -30,7 +30,7 @@ compiler: Callable[[bytes, str], CodeType] = _compile  # launch.py brings one wi
 
 
 def compiled(path: str) -> CodeType | None:
-    """None for a script that does not import crosshook: it may speak the JSON protocol, so it is spawned."""
+    """None for a script that does not look like a caller of `run`: it may speak the JSON protocol, so it is spawned."""
     try:
         with open(path, "rb") as file:
             source = file.read()
@@ -40,7 +40,8 @@ def compiled(path: str) -> CodeType | None:
         code = compiler(source, path)
     except Exception as error:
         raise from_exception(error) from error
-    return code if b"from crosshook" in source or b"import crosshook" in source else None
+    reads_stdin_itself = b"stdin" in source and b"run(" not in source
+    return code if (b"from crosshook" in source or b"import crosshook" in source) and not reads_stdin_itself else None
 
 
 def run_script(code: CodeType, arguments: list[str], event: Event) -> Decision:

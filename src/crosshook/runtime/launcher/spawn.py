@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     from crosshook.runtime.launcher.hooklist import Hook
 
 
-def run_command(hook: Hook, event: Event, seconds: float, runtime: str, debug: bool) -> Decision:
+def run_command(hook: Hook, event: Event, seconds: float, runtime: str, *, own_project: bool, debug: bool) -> Decision:
+    """Only a project's own hook inherits PYTHONPATH, which may lead into the repo that the agent is in."""
     if hook.get("file") and not os.path.exists(hook["file"]):
         raise Failure("cannot be read (FileNotFoundError)")
-    inherited = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(entry)]
+    inherited = [os.environ["PYTHONPATH"]] if own_project and os.environ.get("PYTHONPATH") else []
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([runtime, *inherited]), "CROSSHOOK_AGENT": event.agent}
     stdin = fastjson.dumps(event.to_dict()) + "\n"
     status, stdout, stderr = run_shell(hook["command"], seconds, stdin=stdin, environment=environment)

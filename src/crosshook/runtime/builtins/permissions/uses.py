@@ -80,11 +80,6 @@ class Uses:
     def fetched(self) -> Iterator[str]:
         if self.event.kind == "fetch":
             yield from self.event.urls or [""]
-            # Some tools take several addresses, in a list or in prose.
-            arguments = self.event.input
-            for value in arguments.values() if isinstance(arguments, dict) else ():
-                for text in value if isinstance(value, list) else [value]:
-                    yield from (word.rstrip(".,;)>\"'") for word in str(text).split() if "://" in word)
         for command in self.commands():
             if command.name in _FETCHERS:
                 yield from (arg.removeprefix("--url=") for arg in command.args if arg[:1] != "-" or "://" in arg)

@@ -1,0 +1,67 @@
+"""What makes an agent skip an entry that is in place: a setting, or a way of saving the file that it cannot read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crosshook.config import Scope
+from crosshook.editing import read_data, read_text
+from crosshook.editing.json_syntax import TRAILING_COMMA, liberties
+from crosshook.editing.text import refusal
+from crosshook.errors import CrosshookError
+from crosshook.wiring.agents import Agent
+
+
+class Obstacle(NamedTuple):
+    what: str
+    fix: str
+
+
+def obstacles(each: Agent, scope: Scope, path: Path) -> list[Obstacle]:
+    """`path` is the file that holds its entries."""
+    return [*unreadable(each, scope, path), *_switches(each, scope)]
+
+
+def unreadable(each: Agent, scope: Scope, path: Path) -> list[Obstacle]:
+    return [
+        Obstacle(
+            f"{scope.shown(path)}:{line} has a {liberty}, so {each.id} drops the whole file", f"take the {liberty} out"
+        )
+        for liberty, line in _not_tolerated(each, path).items()
+    ]
+
+
+def refuse_broken(each: Agent, path: Path) -> None:
+    """A comment or a BOM is a way of saving, which we keep and warn of. A trailing comma is a slip."""
+    line = _not_tolerated(each, path).get(TRAILING_COMMA)
+    if line:
+        raise refusal(path, f"a trailing comma makes {each.dialect.name} drop this whole file", "Take it out", line)
+
+
+def _not_tolerated(each: Agent, path: Path) -> dict[str, int]:
+    saved = read_text(path) if path.suffix == ".json" else None
+    if saved is None:
+        return {}
+    found = liberties(saved.text)
+    if saved.bom:
+        found["BOM" if saved.encoding == "utf-8" else f"{saved.encoding.upper()} encoding"] = 1
+    return {liberty: line for liberty, line in found.items() if liberty not in each.data.get("tolerates", ())}
+
+
+def _switches(each: Agent, scope: Scope) -> Iterator[Obstacle]:
+    root = Scope.project().root if scope.user else scope.root
+    for switch in each.data.get("off", ()):
+        for name in switch["files"]:
+            path = each.home_path(name) if name.startswith("~") else root / name
+            try:
+                value: Any = read_data(path)
+            except CrosshookError:
+                continue  # the agent cannot read a switch from it either
+            for key in switch["key"]:
+                value = value.get(key) if isinstance(value, dict) else None
+            if value is switch["is"] if "is" in switch else isinstance(value, list) and switch["holds"] in value:
+                yield Obstacle(
+                    f"hooks are turned off by {'.'.join(switch['key'])} in {scope.shown(path)}", "take that setting out"
+                )
