@@ -45,7 +45,7 @@ def main() -> None:
     print("| Input | A tenth of it | All of it |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as base:
         root = Path(base)
-        os.environ.update(HOME=base, PATH=f"{Path(sys.executable).parent}:{os.defpath}")
+        os.environ.update(HOME=f"{base}/home", PATH=f"{Path(sys.executable).parent}:{os.defpath}")
         install = f"crosshook install claude_code,codex_cli 'python3 {HANDLER}' --repo ."
         subprocess.run(install, shell=True, cwd=root, check=True, stdout=subprocess.DEVNULL)
         command = json.loads((root / ".codex/hooks.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
@@ -58,6 +58,11 @@ def main() -> None:
             (root / ".claude/settings.json").write_text(json.dumps(settings, indent=2))
             cells.append(measured(install, root, b"", b"settings.json"))
         print(f"| `install` into a settings file of 100,000 rules | {' | '.join(cells)} |")
+        guard = "crosshook uninstall all && crosshook install codex_cli builtin:guard"
+        subprocess.run(guard, shell=True, cwd=root, check=True, stdout=subprocess.DEVNULL)
+        commands = (call("Bash", {"command": "ls -l src; " * n + "git reset --hard"}) for n in (2_000, 20_000))
+        cells = [measured(command, root, each, b"reset-hard") for each in commands]
+        print(f"| The guard, on 20,000 statements | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

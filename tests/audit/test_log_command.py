@@ -41,10 +41,14 @@ def test_a_torn_line_is_skipped_and_counted_and_costs_no_other(project):
 
 
 def test_escapes_are_shown_and_a_formula_stays_text(project):
-    store(project, {"command": "=cmd|' /C calc'!A0", "reason": "\x1b[2Jgone\r\u202e", "tool": "@x\x9b"})
+    store(
+        project,
+        {"command": "=cmd|' /C calc'!A0", "session": 'a "b",\nc', "reason": "\x1b[2Jgone\r\u202e", "tool": "@x\x9b"},
+    )
     assert "\\x1b[2Jgone\\r\\u202e" in project.cli("log").out
     out = project.cli("log", "--csv").out
     (row,) = csv.DictReader(io.StringIO(out))
+    assert row["session"] == 'a "b",\nc'
     assert (row["command"], row["tool"]) == ("'=cmd|' /C calc'!A0", "'@x\\x9b") and "\x1b" not in out
 
 

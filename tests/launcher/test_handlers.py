@@ -207,3 +207,12 @@ def test_the_gate_is_found_from_a_link_to_a_subfolder(project):
     (project.root / "sub").mkdir()
     (project.base / "link").symlink_to(project.root / "sub")
     assert project.fire("codex_cli", LS, cwd="../link", env={"PWD": str(project.base / "link")}).outcome == "allow"
+
+
+def test_a_handler_has_its_interpreters_packages(project):
+    project.install("claude_code")
+    project.install("claude_code", "import theirs\n" + handler("return Decision.warn(theirs.WORD)"), name="second")
+    packages = project.run("import site; print(site.getsitepackages()[0])", b"", shell=("python3", "-c")).out.strip()
+    project.put(f"{packages}/editable.pth", f"{project.base}/source")
+    project.put("../source/theirs.py", "WORD = 'found'")
+    assert project.fire("claude_code", LS).reason == "found"

@@ -79,5 +79,7 @@ class Log:
 
 
 def _is_well_formed(record: Record) -> bool:
-    hooks, paths = record.get("hooks") or [], record.get("paths") or []
-    return type(record.get("time", "")) is str and type(paths) is list and all("name" in hook for hook in hooks)
+    for hook in record.get("hooks") or ():
+        if "name" not in hook:
+            return False
+    return type(record.get("time", "")) is str and type(record.get("paths") or []) is list

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Callable, Iterable
 from typing import IO
 
@@ -16,13 +15,13 @@ _FORMULA_STARTS = "=+-@\t\r\n \uff1d"  # a spreadsheet may skip white space befo
 def write_csv(records: Iterable[Record], out: IO[str], shown: Callable[[str], str] = str) -> None:
     """A cell that a spreadsheet would take for a formula gets a leading apostrophe."""
 
-    def row(record: Record) -> list[str]:
-        cells = [f"{value}" if value else "" for value in map(record.get, _PLAIN)]
+    def line(record: Record) -> str:
         hooks = [f"{hook['name']}: {hook.get('outcome') or hook.get('failure')}" for hook in record.get("hooks") or ()]
-        cells += "; ".join(record.get("paths") or ()), "; ".join(record.get("degraded") or ()), "; ".join(hooks)
-        cells = [f"'{cell}" if cell and cell[0] in _FORMULA_STARTS else cell for cell in cells]
-        return cells if "".join(cells).isprintable() else list(map(shown, cells))
+        lists = "; ".join(record.get("paths") or ()), "; ".join(record.get("degraded") or ()), "; ".join(hooks)
+        cells = [str(value) if value else "" for value in (*map(record.get, _PLAIN), *lists)]
+        # Every cell is quoted, so only a quote needs escaping. The csv module takes three times as long.
+        text = '","'.join([("'" + c if c and c[0] in _FORMULA_STARTS else c).replace('"', '""') for c in cells])
+        return f'"{text if text.isprintable() else shown(text)}"\n'
 
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    writer.writerows(map(row, records))
+    out.write(",".join(COLUMNS) + "\n")
+    out.writelines(map(line, records))

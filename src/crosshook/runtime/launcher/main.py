@@ -106,6 +106,7 @@ class _Launch:
 
         if not bound.serves(self.hooks, self.entry, call, readable=not obstacle):
             return [], None
+        script.set_up_site()  # so that a virtual environment in the repo is known as one
         changed = bound.changed_file(self.hooks.base, self.hooks.data["pins"])
         sys.meta_path.insert(-1, bound.PinnedImports(self.hooks))
         rebind = "review the change, then run: crosshook sync --bind"

@@ -40,8 +40,25 @@ def compiled(path: str) -> CodeType | None:
         code = compiler(source, path)
     except Exception as error:
         raise from_exception(error) from error
+    if _may_need_site(source):
+        set_up_site()
     reads_stdin_itself = b"stdin" in source and b"run(" not in source
     return code if (b"from crosshook" in source or b"import crosshook" in source) and not reads_stdin_itself else None
+
+
+def _may_need_site(source: bytes) -> bool:
+    """False only for a script that imports nothing but crosshook, and uses no name that `site` adds."""
+    imports = (line for line in source.replace(b";", b"\n").splitlines() if b"import" in line)
+    ours = all(line.startswith((b"from crosshook import ", b"from __future__ import ")) for line in imports)
+    return not ours or any(name in source for name in (b"exit", b"quit", b"exec(", b"eval("))
+
+
+def set_up_site() -> None:
+    """What `python3 -S` left undone. Installed .pth files can take longer than all the rest of a call."""
+    if sys.flags.no_site and "site" not in sys.modules:
+        import site
+
+        site.main()
 
 
 def run_script(code: CodeType, arguments: list[str], event: Event) -> Decision:

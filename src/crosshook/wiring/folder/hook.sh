@@ -9,7 +9,8 @@ set -f
 IFS='
 '
 # -E: the environment may name the agent's repo as a place to import from.
-ch_journal=$("$ch_python" -E "$1/launch.py" "$2" "$3" "$4")
+# -S: the launcher sets up site-packages itself, for a handler that may need them.
+ch_journal=$("$ch_python" -ES "$1/launch.py" "$2" "$3" "$4")
 ch_status=$?
 while :; do
     ch_last=
@@ -25,6 +26,6 @@ while :; do
     esac
     [ -n "$ch_began" ] || exit 1
     # A handler ended the process. A new launcher reads the journal and carries on.
-    ch_journal=$(printf '%s\n' "$ch_journal" | "$ch_python" -E "$1/launch.py" "$2" "$3" "$4" "$ch_status")
+    ch_journal=$(printf '%s\n' "$ch_journal" | "$ch_python" -ES "$1/launch.py" "$2" "$3" "$4" "$ch_status")
     ch_status=$?
 done
