@@ -1,6 +1,6 @@
-import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -41,5 +41,6 @@ def test_completion_knows_the_flags(project):
     assert "--on-error" in project.cli("completion", "bash").out
 
 
-def test_the_schema_is_printed(project):
-    assert "hook" in json.loads(project.cli("schema").out)["properties"]
+def test_the_schema_in_the_checkout_is_the_one_printed(project):
+    saved = Path(__file__).parents[2] / "docs/crosshook.schema.json"
+    assert project.cli("schema").out == saved.read_text("utf-8"), f"run: crosshook schema > {saved}"

@@ -130,3 +130,9 @@ def test_a_plugin_with_the_same_hook_is_a_note(project):
     listed = {**json.loads(project.read(".crosshook/hooks.json")), "scope": "plugin"}
     project.put(project.home / ".claude/plugins/cache/policy/hooks.json", json.dumps(listed))
     assert 'also has hook "my_handler"' in findings(project, 0)
+
+
+def test_the_users_own_hooks_are_checked_from_any_project(project):
+    project.install("claude_code")
+    project.cli("install", "claude_code", "python3 gone.py", "--user")
+    assert "gone.py is missing" in findings(project, 1)

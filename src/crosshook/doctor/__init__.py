@@ -17,10 +17,10 @@ __all__ = ["NOTE", "PROBLEM", "Finding", "Installation", "examine", "installatio
 installations = machine.installations
 
 
-def examine(scope: Scope) -> list[Finding]:
+def examine(*scopes: Scope) -> list[Finding]:
     """Problems first. The same finding on several agents is given once."""
     merged: dict[tuple[str, str, str], Finding] = {}
-    for finding in _findings(scope):
+    for finding in (each for scope in scopes for each in _findings(scope)):
         first = merged.setdefault((finding.level, finding.what, finding.fix), finding)
         first.agents.extend(agent for agent in finding.agents if agent not in first.agents)
     return sorted(merged.values(), key=lambda finding: finding.level != PROBLEM)

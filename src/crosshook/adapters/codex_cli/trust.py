@@ -18,7 +18,7 @@ def missing(agent: Agent, wiring: Wiring) -> str | None:
     projects = settings.get("projects", {})
     folders = (scope.root, *scope.root.parents)
     if not scope.user and not any(projects.get(str(folder), {}).get("trust_level") == "trusted" for folder in folders):
-        return "the folder, nor the hook"
+        return "the folder and the hook"
     events = (read_data(path) or {}).get("hooks", {})
     states = settings.get("hooks", {}).get("state", {})
     current = _hashes(agent, json.dumps({"hooks": events})) if agent.program() else {}

@@ -14,11 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    scope = scope_of(args)
-    # With no project to look at, the user's own hooks are what there is to check.
-    if args.repo is None and not scope.source.exists() and Scope.home().source.exists():
-        scope = Scope.home()
-    installed, findings = doctor.installations(), doctor.examine(scope)
+    scopes = [scope_of(args)]
+    if not (args.repo or args.user) and Scope.home().source.exists():  # the user's own hooks run here too
+        scopes = [*(scope for scope in scopes if scope.source.exists()), Scope.home()]
+    installed, findings = doctor.installations(), doctor.examine(*scopes)
     problems = sum(finding.level == doctor.PROBLEM for finding in findings)
     if args.json:
         print_json({"ok": not problems, "agents": installed, "findings": findings})
@@ -32,5 +31,6 @@ def run(args: argparse.Namespace) -> int:
         agents = f" ({', '.join(finding.agents)})" if finding.agents else ""
         detail = [textwrap.indent(finding.detail.rstrip(), "    ")] if finding.detail else []
         print_lines(["", f"{finding.level}: {finding.what}{agents}", *detail, f"  {finding.fix}"])
-    print(f"\n{problems or 'No'} problem{'' if problems == 1 else 's'} in {scope.shown(scope.source)}'s wiring.")
+    sources = " and ".join(scope.shown(scope.source) for scope in scopes)
+    print(f"\n{problems or 'No'} problem{'' if problems == 1 else 's'} in the wiring of {sources}.")
     return 1 if problems else 0
