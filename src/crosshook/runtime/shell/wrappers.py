@@ -151,6 +151,8 @@ def _inner(name: str, options: Options, command: Command) -> Launch | None:
         return Launch([], " ".join(words))
     if name == "ssh" or (name == "sudo" and not words and options.has("-s", "-i")):
         return _script_from(command.stdin, [])
+    if name == "uv run" and words[:1] == ["-"]:
+        return Launch(["python", *words])
     script = options.value("-S", "--split-string") if name == "env" else None
     if name in ("flock", "npx", "npm exec"):
         script = options.value("-c", "--command", "--call")
