@@ -81,6 +81,7 @@ class Recipe(ABC):
     summary_request: str | None = None  # Words by which its request for a summary is known.
     instructions_file = "AGENTS.md"
     delegates_in_background = False
+    reports_failed_commands = True  # False where a command that fails counts as a tool that worked.
     stay_shut: dict[str, str] = {}  # Its own setting that makes a dead hook block.
     attended_events: tuple[str, ...] = ()  # Those that fire only with `attended=True`.
     unreachable_events: tuple[str, ...] = ()  # Those that it has, and no run here can bring about.
@@ -111,7 +112,7 @@ class Recipe(ABC):
 
     def failing(self, word: str) -> Call:
         """A harmless call that fails, with `word` in its arguments."""
-        return self.shell(f"false {word}")
+        return self.shell(f"false {word}") if self.reports_failed_commands else self.read(word)
 
     @abstractmethod
     def shell(self, command: str) -> Call: ...

@@ -17,6 +17,7 @@ class CopilotCli(Recipe):
     patch_model = "gpt-5.3-codex"
     full_context = 120_000
     summary_request = "Please create a detailed summary of the conversation"
+    reports_failed_commands = False
 
     def environment(self, box: Box) -> dict[str, str]:
         # It unpacks 235 MB when first started; the pinned one keeps that for later runs.
@@ -50,9 +51,6 @@ class CopilotCli(Recipe):
         return Call(
             "task", {"description": "Help", "prompt": task, "agent_type": "task", "name": "help", "mode": "sync"}
         )
-
-    def failing(self, word: str) -> Call:
-        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("bash", {"command": command, "description": "run"})

@@ -26,6 +26,7 @@ class GeminiCli(Recipe):
     model = "gemini-2.5-flash"
     full_context = 700_000
     summary_request = "<state_snapshot>"
+    reports_failed_commands = False
 
     def prepare(self, box: Box, options: Options) -> Launch:
         merge_json(box.home / ".gemini/settings.json", {**_SETTINGS, "mcpServers": mcp_servers(options)})
@@ -37,9 +38,6 @@ class GeminiCli(Recipe):
 
     def wire_bare(self, box: Box, hooks: BareHooks) -> None:
         box.put(".gemini/settings.json", json.dumps({"hooks": hooks.groups(per_second=1000)}))
-
-    def failing(self, word: str) -> Call:
-        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("run_shell_command", {"command": command})

@@ -27,6 +27,7 @@ class Hermes(Recipe):
     executables = ("hermes",)
     patch_model = "scripted"
     delegates_in_background = True
+    reports_failed_commands = False
 
     def environment(self, box: Box) -> dict[str, str]:
         # Both would try a download on first use.
@@ -52,9 +53,6 @@ class Hermes(Recipe):
 
     def delegate(self, task: str) -> Call:
         return Call("delegate_task", {"goal": task})
-
-    def failing(self, word: str) -> Call:
-        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("terminal", {"command": command})

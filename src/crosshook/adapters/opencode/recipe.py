@@ -17,6 +17,7 @@ class OpenCode(Recipe):
     patch_model = "gpt-5"
     full_context = 199_000
     summary_request = "You are a context summarization agent"
+    reports_failed_commands = False
 
     def environment(self, box: Box) -> dict[str, str]:
         return {
@@ -54,9 +55,6 @@ class OpenCode(Recipe):
 
     def delegate(self, task: str) -> Call:
         return Call("task", {"description": "Help", "prompt": task, "subagent_type": "general"})
-
-    def failing(self, word: str) -> Call:
-        return self.read(word)  # A command that fails counts as a tool that worked.
 
     def shell(self, command: str) -> Call:
         return Call("bash", {"command": command})
