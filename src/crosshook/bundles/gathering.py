@@ -7,7 +7,6 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -45,13 +44,13 @@ class Gathered:
 def gather(config: Config, notes: list[str]) -> Gathered:
     root, found = config.scope.root, Gathered()
     for index, hook in enumerate(config.hooks):
-        with _blaming(config, ("hook", index, "command")):
+        with config.blaming(("hook", index, "command")):
             found.hooks.append(_portable(config, hook, found.files))
     for route, name in _named_in_settings(config):
-        with _blaming(config, route):
+        with config.blaming(route):
             found.files |= sweep(root, name, notes) if inside(root, name).is_dir() else _one(root, name)
     for index, pattern in enumerate(config.data.get("bundle", {}).get("files", ())):
-        with _blaming(config, ("bundle", "files", index)):
+        with config.blaming(("bundle", "files", index)):
             if glob.has_magic(pattern) and not (root / pattern).exists():
                 if ".." in Path(pattern).parts or os.path.isabs(pattern):
                     raise CrosshookError(f"{pattern} lies outside the project")
@@ -167,11 +166,3 @@ def _one(root: Path, name: str) -> dict[str, SourceFile]:
 
 def _is_output(root: Path, name: str) -> bool:
     return "__pycache__" in name or any((root / folder / OUTPUT_LEDGER).exists() for folder in Path(name).parents)
-
-
-@contextmanager
-def _blaming(config: Config, route: Route) -> Iterator[None]:
-    try:
-        yield
-    except CrosshookError as error:
-        raise config.error(route, str(error)) from None

@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass
 
 from crosshook.config import Config
-from crosshook.errors import CrosshookError
 from crosshook.parts.reading import checked_name
 
 _VERSION = r"(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?"
@@ -28,10 +27,8 @@ def about(config: Config) -> About:
     table = config.data.get("bundle", {})
     default = "-".join(re.findall(r"[a-z0-9]+", config.scope.root.name.lower()))[:50].strip("-") or "policy"
     name = table.get("name", f"policy-{default}" if re.fullmatch(_RESERVED, default) else default)
-    try:
+    with config.blaming(("bundle", "name")):
         checked_name(name, "plugin")
-    except CrosshookError as error:
-        raise config.error(("bundle", "name"), str(error)) from None
     if re.fullmatch(_RESERVED, name):
         raise config.error(("bundle", "name"), f'the name "{name}" is reserved; choose another')
     version = table.get("version", "0.1.0")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +33,14 @@ class Config:
         text = decode(self.raw or b"", path).text
         line = line_at(text, syntax_of(path).locate(text, route))
         return refusal(path, what.rstrip("."), "Fix that line", line)
+
+    @contextmanager
+    def blaming(self, route: Route) -> Iterator[None]:
+        """Gives an error raised inside the line of the value at `route`."""
+        try:
+            yield
+        except CrosshookError as error:
+            raise self.error(route, str(error)) from None
 
 
 def load(scope: Scope) -> Config:

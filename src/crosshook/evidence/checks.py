@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crosshook.config import Config
-from crosshook.errors import CrosshookError
 from crosshook.evidence.asking import ask
 from crosshook.evidence.copying import copy_wiring
 from crosshook.evidence.finding import FAIL, PASS, SKIP, Finding
@@ -46,10 +45,8 @@ def _read(config: Config, index: int) -> Check:
     (kind,) = kinds
     if "content" in table and kind != "write":
         raise config.error(("check", index, "content"), '"content" goes with "write"')
-    try:
+    with config.blaming(("check", index, "agents")):
         listed = select(table.get("agents", "all"))
-    except CrosshookError as error:
-        raise config.error(("check", index, "agents"), str(error)) from None
     if "all" in table.get("agents", "all"):
         listed = _hooked(config, PROMPT_SUBMIT if kind == "prompt" else PRE_TOOL, table["expect"])
     arguments = [table[kind], table.get("content", "")] if kind == "write" else [table[kind]]

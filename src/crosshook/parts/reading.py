@@ -29,7 +29,7 @@ def parts_of(config: Config, notes: list[str] | None = None) -> list[Part]:
             agents = tuple(listed_at(config, (kind, index), table))
             named = names(table.get("agents", ()), (*agent_ids(), ALL), "agent")
             common: dict[str, Any] = {"kind": kind, "agents": agents, "named": named}
-            try:
+            with config.blaming((kind, index)):
                 if kind == "mcp":
                     part: Part = _server(table, common)
                 elif kind == "skill":
@@ -38,8 +38,6 @@ def parts_of(config: Config, notes: list[str] | None = None) -> list[Part]:
                     part = _prompt(root, table, common, "file", table.get("file"))
                 if found.setdefault(str(part).lower(), part) is not part:
                     raise CrosshookError(f"there is already a {part}")
-            except CrosshookError as error:
-                raise config.error((kind, index), str(error)) from None
     return list(found.values())
 
 

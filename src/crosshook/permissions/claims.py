@@ -11,7 +11,6 @@ from pathlib import Path
 from crosshook.config import Config, Scope, load
 from crosshook.config.hooks import ALL
 from crosshook.editing import read_data
-from crosshook.errors import CrosshookError
 from crosshook.permissions.rendering import AgentRules, parse_rules, render
 from crosshook.runtime.builtins.permissions.rules import Rule
 from crosshook.runtime.dialect import agent_ids
@@ -54,10 +53,8 @@ def configured(config: Config) -> list[AgentRules]:
     for route, group in zip([("permissions",), *routes], [table, *table.get("group", ())], strict=True):
         rules = []
         for index, text in enumerate(group.get("rules", ())):
-            try:
+            with config.blaming((*route, "rules", index)):
                 rules += parse_rules([text])
-            except CrosshookError as error:
-                raise config.error((*route, "rules", index), str(error)) from None
         for agent_id in listed_at(config, route, group):
             wanted.setdefault(agent_id, []).extend(rules)
     heard = _heard(config)

@@ -125,11 +125,9 @@ def select(given: str | Iterable[str]) -> list[str]:
 
 def listed_at(config: Config, route: tuple[str | int, ...], table: dict[str, Any]) -> list[str]:
     """The ids in the `agents` of the table at `route` in crosshook.toml; all of them by default."""
-    try:
+    with config.blaming((*route, "agents")):
         words = names(table.get("agents", ALL), (*agent_ids(), ALL), "agent")
         return select(words)
-    except CrosshookError as error:
-        raise config.error((*route, "agents"), str(error)) from None
 
 
 def reached(listed: Iterable[str], scope: Scope) -> list[Agent]:
