@@ -21,6 +21,13 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parents[1]
 AGENTSEAM, SAFETY_NET = "agentseam==0.3.5", "cc-safety-net@2.4.5"
 HANDLER = (CHECKOUT / "examples/my_handler.py").read_text()
+PERMISSIONS = """
+[permissions]
+rules = ["deny:shell:curl *", "allow:shell:npm test"]
+
+[[hook]]
+command = "builtin:permissions"
+"""
 BARE = "python3 -c pass"
 
 
@@ -84,6 +91,12 @@ def cases(bench: Bench, peers: bool) -> dict[str, Case]:
     writes = write("hello\n" * 100), write("AKIA0000")
     commands = shell("git status && pytest -q tests"), shell("git reset --hard")
     one, guard = bench.repo("one", "python3 h.py"), bench.repo("guard", "builtin:guard")
+    full = bench.repo("full", "python3 h.py")
+    bench.run(Case(["crosshook", "instructions", "--text", "Prefer pnpm."], full))
+    with (full / "crosshook.toml").open("a") as config:
+        config.write(PERMISSIONS)
+    # It exits 1, as some agents cannot express these rules. The timed check exits 0 only if it wrote the rest.
+    subprocess.run(["crosshook", "sync"], cwd=full, env=bench.env, capture_output=True, check=False)
     found = {
         BARE: Case(BARE.split(), one),
         "quick start, a write": bench.hook(one, *writes),
@@ -94,6 +107,7 @@ def cases(bench: Bench, peers: bool) -> dict[str, Case]:
         "guard": bench.hook(guard, *commands),
         "crosshook --help": Case(["crosshook", "--help"], one),
         "crosshook sync --check": Case(["crosshook", "sync", "--check"], one),
+        "sync --check, with instructions and permissions": Case(["crosshook", "sync", "--check"], full),
     }
     if peers:
         peer = bench.repo("peers")

@@ -44,3 +44,14 @@ def test_completion_knows_the_flags(project):
 def test_the_schema_in_the_checkout_is_the_one_printed(project):
     saved = Path(__file__).parents[2] / "docs/crosshook.schema.json"
     assert project.cli("schema").out == saved.read_text("utf-8"), f"run: crosshook schema > {saved}"
+
+
+def test_checking_a_fresh_setup_loads_no_slow_library(project):
+    project.install("all")
+    project.cli("instructions", "--text", "Prefer pnpm.")
+    project.cli("permissions", "--rule", "deny:shell:curl *", "--write", "--backstop", code=1)
+    script = (
+        "import sys; from crosshook.cli.main import main; assert not main(['sync', '--check']); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=project.root, env=project.env, text=True)
+    assert not {"ruamel.yaml", "tomlkit", "jsonschema", "dataclasses"} & set(loaded.split())

@@ -59,6 +59,9 @@ def test_a_key_given_twice_off_our_path_is_the_users_business(tmp_path):
     assert (tmp_path / "a.json").read_text().startswith('{"//": "a", "//": "b", "hooks"')
 
 
+FOREIGN_NAMES = ["../a", "/a", "\\a", "C:\\a", "C:a", "//host/share/a", ".git/config"]
+
+
 def write_ledger(root, files, version=1):
     (root / ".crosshook").mkdir(parents=True)
     (root / ".crosshook/ledger.json").write_text(json.dumps({"version": version, "folders": [], "files": files}))
@@ -67,8 +70,9 @@ def write_ledger(root, files, version=1):
 @pytest.mark.parametrize(
     ("files", "version", "message"),
     [
-        *(({name: {"block": True}}, 1, "not a file of this") for name in ["../a", "/a", "C:\\a", ".git/config"]),
+        *(({name: {"block": True}}, 1, "not a file of this") for name in FOREIGN_NAMES),
         ({"a": {"items": [{}]}}, 1, "damaged"),
+        ({"a": {"merged": []}}, 1, "damaged"),
         ({}, 2, "Upgrade crosshook"),
     ],
 )

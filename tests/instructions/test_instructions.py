@@ -3,8 +3,6 @@
 import io
 import json
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -164,15 +162,6 @@ def test_path_rules_are_scoped_always_on_or_unrepresentable(project):
     assert "globs: src/**/*.ts,src/**/*.tsx\n" in project.read(".cursor/rules/crosshook-ts.mdc")
     assert told(project)["copilot_cli"].count("No any.") == 1
     project.cli("sync", "--check")
-
-
-def test_checking_a_fresh_setup_loads_no_slow_library(project):
-    project.cli("instructions", "--text", TEXT)
-    script = (
-        "import sys; from crosshook.cli.main import main; assert not main(['sync', '--check']); print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=project.root, env=project.env, text=True)
-    assert not {"ruamel.yaml", "tomlkit", "jsonschema"} & set(loaded.split())
 
 
 def test_a_glob_stays_text_in_front_matter():

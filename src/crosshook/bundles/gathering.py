@@ -7,7 +7,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
@@ -87,7 +87,7 @@ def own_file(root: Path, word: str) -> tuple[str, str] | None:
 
 def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
     root = config.scope.root
-    compiled = compile_hook(hook, replace(config.scope, user=True))  # so `all` reaches home-only agents too
+    compiled = compile_hook(hook, config.scope._replace(user=True))  # so `all` reaches home-only agents too
     if hook.builtin:
         return compiled
     refuse_key(hook.command, f'hook "{hook.name}"', "have the handler read it from the environment")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from crosshook.bundles.gathering import Gathered, gather
@@ -40,7 +40,7 @@ class Policy:
         scoped = [f"For files that match {', '.join(rule.paths)}:\n{rule.text}" for rule in told.rules]
         text = "\n\n".join(filter(None, [told.text, *scoped]))
         backstop = Hook.from_table({"command": "builtin:permissions", "agents": agent_ids()})
-        rules = {each.agent: each.placements for each in configured(replace(config, hooks=(backstop,)))}
+        rules = {each.agent: each.placements for each in configured(config._replace(hooks=(backstop,)))}
         gathered, parts = gather(config, notes), parts_of(config, notes)
         return cls(config, about(config), gathered, parts, rules, text, told.agents if text else ())
 

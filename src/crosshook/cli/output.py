@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import os
 import re
@@ -40,6 +39,8 @@ def coloured(word: str) -> str:
 
 
 def print_json(value: Any) -> None:
+    import dataclasses
+
     def plain(item: Any) -> Any:
         return dataclasses.asdict(item) if dataclasses.is_dataclass(item) and not isinstance(item, type) else str(item)
 

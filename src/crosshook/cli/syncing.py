@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -72,7 +71,7 @@ def _copy_of_runtime(change: Change, outcome: Outcome) -> Path | None:
 
 def _diff(outcome: Outcome) -> str:
     return "".join(
-        dataclasses.replace(each, changes=[c for c in each.changes if not _copy_of_runtime(c, outcome)]).diff()
+        each._replace(changes=[c for c in each.changes if not _copy_of_runtime(c, outcome)]).diff()
         for each in outcome.plans
     )
 

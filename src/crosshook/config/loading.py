@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.config.checking import VERSION, Route, first_fault
 from crosshook.config.hooks import Hook, HookError
@@ -18,8 +17,7 @@ from crosshook.runtime import fastjson
 from crosshook.runtime.state import source_checksum
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     """A checked crosshook.toml. `raw` is None, and the rest empty, when there is no file."""
 
     scope: Scope

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.errors import CrosshookError
 from crosshook.runtime.state import enclosing_repo
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     """`root` holds crosshook.toml and `.crosshook/`."""
 
     root: Path

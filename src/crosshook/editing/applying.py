@@ -6,8 +6,8 @@ import errno
 import os
 import re
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ def _in_order(plan: Plan) -> list[Change]:
         last = changes[-1]
         if last.after == plan.interim:
             changes.pop()
-        changes.insert(plan.ready_made, replace(last, after=plan.interim))
+        changes.insert(plan.ready_made, last._replace(after=plan.interim))
     return changes
 
 
@@ -135,7 +135,7 @@ def _commit(step: _Step) -> None:
     os.unlink(step.staged)
 
 
-def _prune(folders: list[Path]) -> None:
+def _prune(folders: Iterable[Path]) -> None:
     """Removes each folder that holds nothing but the bytecode of files now gone."""
     for folder in folders:
         cache = folder / "__pycache__"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,8 +61,7 @@ class Block(NamedTuple):
 Claim = OwnedFile | Item | Member | Block
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """One file's bytes before and after; `None` means that there is no file."""
 
     path: Path

@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -48,26 +47,24 @@ def out_of_reach(text: str, position: int, key: object) -> Flaw:
     return Flaw(what, line_at(text, position), "Write it out plainly, with no alias, merge or dotted key")
 
 
-@dataclass
 class Child:
-    start: int
-    end: int
-    comma: int | None = None
+    def __init__(self, start: int, end: int) -> None:
+        self.start, self.end = start, end
+        self.comma: int | None = None
 
 
-@dataclass
 class Container:
-    start: int
-    close: int = 0
-    tail: int = 0  # where the white space before the closing bracket starts
-    children: list[Child] = field(default_factory=list)
-    comments: list[tuple[int, int]] = field(default_factory=list)
+    def __init__(self, start: int) -> None:
+        self.start, self.close = start, 0
+        self.tail = start + 1  # where the white space before the closing bracket starts
+        self.children: list[Child] = []
+        self.comments: list[tuple[int, int]] = []
 
 
 @lru_cache(maxsize=8)
 def scan(tokens: re.Pattern[str], text: str, start: int) -> Container:
     """The container that opens at `start`, in text that is known to parse."""
-    found = Container(start, tail=start + 1)
+    found = Container(start)
     child: Child | None = None
     depth = 0
     for token in tokens.finditer(text, start + 1):

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.editing.claims import Keys
 from crosshook.editing.text import decode, refusal
@@ -14,6 +13,7 @@ from crosshook.editing.text import decode, refusal
 VERSION = 1
 
 _ADVICE = "Restore it from version control, or delete it"
+_canonical = json.JSONEncoder(sort_keys=True).encode
 
 
 def fingerprint(data: bytes) -> str:
@@ -21,25 +21,26 @@ def fingerprint(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-@dataclass
 class Record:
     """What is ours in one file."""
 
-    #: Fingerprints of a wholly owned file: two while an update is under way.
-    owned: list[str] = field(default_factory=list)
-    block: bool = False
-    #: `{keys, marker}` or `{keys, value}`.
-    items: list[dict[str, Any]] = field(default_factory=list)
-    #: `{keys, value}`, with `shared` where the user's own entries may come to rely on the member.
-    members: list[dict[str, Any]] = field(default_factory=list)
-    #: "file", or "target" when the path was a dangling link.
-    created: str = ""
-    containers: list[list[str]] = field(default_factory=list)
-    #: Where a string of the user's became a container.
-    wrapped: list[list[str]] = field(default_factory=list)
-    notes: dict[str, str] = field(default_factory=dict)
-    #: The fingerprint of a last line to which we added the newline.
-    open_line: str = ""
+    def __init__(self, **held: Any) -> None:
+        #: Fingerprints of a wholly owned file: two while an update is under way.
+        self.owned: list[str] = []
+        self.block = False
+        #: `{keys, marker}` or `{keys, value}`.
+        self.items: list[dict[str, Any]] = []
+        #: `{keys, value}`, with `shared` where the user's own entries may come to rely on the member.
+        self.members: list[dict[str, Any]] = []
+        #: "file", or "target" when the path was a dangling link.
+        self.created = ""
+        self.containers: list[list[str]] = []
+        #: Where a string of the user's became a container.
+        self.wrapped: list[list[str]] = []
+        self.notes: dict[str, str] = {}
+        #: The fingerprint of a last line to which we added the newline.
+        self.open_line = ""
+        vars(self).update(held)
 
     def holds_claims(self) -> bool:
         return bool(self.owned or self.block or self.items or self.members)
@@ -59,12 +60,11 @@ class Record:
         return Record(**joined)
 
 
-@dataclass
-class Ledger:
+class Ledger(NamedTuple):
     """Paths are relative to the root, with forward slashes; those outside it are absolute."""
 
-    files: dict[str, Record] = field(default_factory=dict)
-    folders: set[str] = field(default_factory=set)
+    files: dict[str, Record]
+    folders: set[str]
 
     def merged(self, other: Ledger) -> Ledger:
         files = {name: self.files.get(name, Record()).merged(record) for name, record in other.files.items()}
@@ -79,10 +79,6 @@ class Ledger:
         )
         folders = _canonical(sorted(self.folders))
         return f'{{\n  "version": {VERSION},\n  "folders": {folders},\n  "files": {{\n{lines}\n  }}\n}}\n'.encode()
-
-
-def _canonical(value: Any) -> str:
-    return json.dumps(value, sort_keys=True)
 
 
 def _stored(record: Record) -> dict[str, Any]:
@@ -101,10 +97,10 @@ def _is_entry(entry: Any) -> bool:
 
 
 def _is_record(stored: Any) -> bool:
-    if not isinstance(stored, dict) or not stored.keys() <= {known.name for known in fields(Record)}:
+    blank = vars(Record())
+    if not isinstance(stored, dict) or not stored.keys() <= blank.keys():
         return False
-    blank = Record()
-    if any(type(value) is not type(getattr(blank, name)) for name, value in stored.items()):
+    if any(type(value) is not type(blank[name]) for name, value in stored.items()):
         return False
     record = Record(**stored)
     return (
@@ -116,7 +112,7 @@ def _is_record(stored: Any) -> bool:
 
 def load(data: bytes | None, path: Path) -> Ledger:
     if data is None:
-        return Ledger()
+        return Ledger({}, set())
     try:
         stored = json.loads(decode(data, path).text)
     except (ValueError, RecursionError) as error:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.editing import ledger as ledgers
 from crosshook.editing.claims import Block, Change, Claim, Item, Member, OwnedFile
@@ -14,8 +14,7 @@ from crosshook.editing.shared_file import SharedFile
 from crosshook.editing.text import read_bytes, refusal
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """`changes` is in the order of writing, and empty when everything is in sync."""
 
     root: Path
@@ -26,7 +25,7 @@ class Plan:
     #: The ledger to hold while writing: old and new claims together, so that a kill loses track of neither.
     interim: bytes | None = None
     #: Folders of ours to remove if they end up empty, deepest first.
-    spent_folders: list[Path] = field(default_factory=list)
+    spent_folders: Sequence[Path] = ()
 
     def diff(self) -> str:
         from crosshook.editing.diffing import unified
@@ -34,14 +33,12 @@ class Plan:
         return "".join(unified(change, _name(change.path, self.root)) for change in self.changes)
 
 
-@dataclass
 class _File:
     """One file on disk, by whatever names it is claimed or recorded."""
 
-    path: Path
-    claims: list[Claim] = field(default_factory=list)
-    old: Record = field(default_factory=Record)
-    known: bool = False
+    def __init__(self, path: Path) -> None:
+        self.path, self.old, self.known = path, Record(), False
+        self.claims: list[Claim] = []
 
 
 def _name(path: Path, root: Path) -> str:
@@ -63,13 +60,19 @@ def _inside(path: Path, folder: Path) -> bool:
 
 
 def _with_parents(folders: set[Path]) -> set[Path]:
-    return folders.union(*(folder.parents for folder in folders))
+    found: set[Path] = set()
+    for folder in folders:
+        while folder not in found:
+            found.add(folder)
+            folder = folder.parent
+    return found
 
 
 def _check_names(old: Ledger, ledger: Path, confine: bool) -> None:
     for name in [*old.files, *old.folders]:
         parts = name.replace("\\", "/").lower().split("/")
-        escapes = ".." in parts or ".git" in parts or PureWindowsPath(name).anchor
+        anchored = not parts[0] or name[1:2] == ":"
+        escapes = anchored or ".." in parts or ".git" in parts
         if not name or "\0" in name or (confine and escapes):
             raise refusal(ledger, f"{name!r} is not a file of this project", "Delete that entry or the whole file", 1)
 
@@ -89,9 +92,12 @@ class _Planner:
 
     def gather(self, claims: Iterable[Claim], old: Ledger, former: Iterable[Claim]) -> list[_File]:
         files: dict[object, _File] = {}
+        by_path: dict[Path, _File] = {}
 
         def file_at(path: Path) -> _File:
-            return files.setdefault(identity(path), _File(path))
+            if path not in by_path:
+                by_path[path] = files.setdefault(identity(path), _File(path))
+            return by_path[path]
 
         for claim in claims:
             file = file_at(claim.path)
@@ -114,7 +120,7 @@ class _Planner:
         if len(kinds) > 1 or len({claim.data for claim in owned}) > 1:
             raise refusal(file.path, "this one file is meant to hold two different things", "Check its links")
         if owned:
-            return self._write_owned(file, owned[0], before), Record(owned=[fingerprint(owned[0].data)])
+            return self._write_owned(file, owned[0], before), _as_record(owned[0])
         current = before
         if file.old.owned and before is not None and self._is_ours(file, before):
             current = None
@@ -124,7 +130,7 @@ class _Planner:
         return (None if after == before else Change(file.path, before, after)), record
 
     def _write_owned(self, file: _File, claim: OwnedFile, before: bytes | None) -> Change | None:
-        if before is not None and fingerprint(before) == fingerprint(claim.data):
+        if before is not None and (before == claim.data or fingerprint(before) == fingerprint(claim.data)):
             runnable = not claim.executable or os.name == "nt" or os.stat(file.path).st_mode & 0o100
             return None if runnable else Change(file.path, before, before, executable=True)
         if before is not None and not claim.adopt and not self._is_ours(file, before):
@@ -193,19 +199,20 @@ def plan(
     stored = read_bytes(ledger)
     old = ledgers.load(stored, ledger)
     _check_names(old, ledger, confine)
-    new = Ledger()
+    records: dict[str, Record] = {}
     turns: list[tuple[int, Change]] = []
     for file in planner.gather(claims, old, former):
         change, record = planner.reconcile(file)
         if record.holds_claims():
-            new.files[_name(file.path, root)] = record
+            records[_name(file.path, root)] = record
         if change:
             turns.append((_turn(change, file, ledger), change))
     ready_made = [change for change in extra if change.before != change.after]
     changes = ready_made + [change for _, change in sorted(turns, key=lambda turn: turn[0])]
-    kept = [*new.files, str(ledger)] if new.files else []
-    first_ledger = [Change(ledger, None, b"")] if new.files and stored is None else []
-    new.folders, spent = planner.folders(old, kept, changes + first_ledger)
+    kept = [*records, str(ledger)] if records else []
+    first_ledger = [Change(ledger, None, b"")] if records and stored is None else []
+    folders, spent = planner.folders(old, kept, changes + first_ledger)
+    new = Ledger(records, folders)
     final = new.to_bytes()
     if not changes and final == stored:
         return Plan(root, ledger, [], spent_folders=spent)

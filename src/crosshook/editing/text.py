@@ -104,6 +104,12 @@ def decode(data: bytes, path: Path, *, strict: bool = True) -> Text:
     return Text(text, bom, encoding)
 
 
+def read_whole(path: str | Path) -> bytes:
+    """Unbuffered, which is quicker: a sync reads some hundreds of small files."""
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
+
+
 def read_bytes(path: Path) -> bytes | None:
     """The file's bytes, or None when there is no file."""
     try:
@@ -112,7 +118,7 @@ def read_bytes(path: Path) -> bytes | None:
             raise refusal(path, "this is not a regular file", "Move it away")
         if status.st_size > MAX_BYTES:
             raise refusal(path, f"the file is over the limit of {MAX_BYTES >> 20} MiB", "Make it smaller", 1)
-        return path.read_bytes()
+        return read_whole(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from crosshook.editing.flow import Flow, Notes, Route, duplicate_key, note_key, out_of_reach, skip, token_pattern
@@ -29,7 +28,7 @@ _PLAIN = re.compile(r"[A-Za-z_][\w./-]*", re.A)
 _WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 # The usual .aider.conf.yml of our making. Reading it here spares `sync --check` the import of a YAML parser.
 _ONE_LIST_OF_FILES = re.compile(r"([a-z]{1,40}):\n((?:  - [A-Za-z]+\.md\n)+)")
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNPRINTABLE = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 
 def _load(text: str) -> Any:
@@ -52,7 +51,7 @@ def _inline(value: Any) -> str:
     if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _WORDS:
         return value
     quoted = json.dumps(value, ensure_ascii=False, default=str)
-    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
+    return re.sub(_UNPRINTABLE, lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 
 def _lines(key: str | None, value: Any, unit: int) -> list[str]:
@@ -88,15 +87,11 @@ class _YamlFlow(Flow):
         return _inline(value) if key is None else f"{_inline(key)}: {_inline(value)}"
 
 
-@dataclass
 class _Entry:
     """A block's `key: value` or `- value` as whole lines, or the document. Its value lies in `body` to `end`."""
 
-    start: int
-    body: int
-    end: int
-    column: int
-    key: str | None = None
+    def __init__(self, start: int, body: int, end: int, column: int, key: str | None = None) -> None:
+        self.start, self.body, self.end, self.column, self.key = start, body, end, column, key
 
 
 def _entries(text: str, parent: _Entry) -> list[_Entry]:

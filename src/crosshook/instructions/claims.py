@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.config import Config, Scope
 from crosshook.editing import Block, Claim, OwnedFile
@@ -16,8 +16,7 @@ from crosshook.wiring import Contribution
 _MARKERS_SIZE = 50
 
 
-@dataclass(frozen=True)
-class Coverage:
+class Coverage(NamedTuple):
     """How the text, or the path rule named `rule`, reaches one agent.
 
     `how` is reads, import or setting for the text, scoped or always-on for a rule, and else unrepresentable.
@@ -31,26 +30,25 @@ class Coverage:
     rule: str | None = None
 
 
-@dataclass
-class Delivery:
-    claims: list[Claim] = field(default_factory=list)
-    coverage: list[Coverage] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+class Delivery(NamedTuple):
+    claims: list[Claim]
+    coverage: list[Coverage]
+    warnings: list[str]
 
 
 def contribute(config: Config, scope: Scope) -> Contribution:
     delivery = deliver(instructions_of(config), scope)
-    return Contribution(delivery.claims, delivery.warnings)
+    return Contribution(delivery.claims, delivery.warnings, findings=[])
 
 
 def deliver(instructions: Instructions, scope: Scope) -> Delivery:
     """Reads the files that are there, and writes nothing."""
-    router, delivery = Router(instructions, scope), Delivery()
+    router, delivery = Router(instructions, scope), Delivery(claims=[], coverage=[], warnings=[])
     if instructions.text:
         router.route()
-        delivery.claims += [Block(path, text) for path, text in router.files.planned.values()]
-        delivery.claims += [item for items in router.settings.values() for item in items]
-        delivery.warnings += router.notes + _import_warnings(instructions.text, router)
+        delivery.claims.extend(Block(path, text) for path, text in router.files.planned.values())
+        delivery.claims.extend(item for items in router.settings.values() for item in items)
+        delivery.warnings.extend(router.notes + _import_warnings(instructions.text, router))
         for reader in router.readers:
             _cover(reader, router, delivery)
     for rule in instructions.rules:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.config import Scope
 from crosshook.config.hooks import ALL
@@ -13,8 +13,7 @@ from crosshook.instructions.scoped import is_scoped
 from crosshook.wiring.agents import agent, select
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """A file that an agent loads. `via` is the file that imports or names it; `scoped` ones load only sometimes."""
 
     file: Path

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatch
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.config import Scope
 from crosshook.editing import identity, read_data, read_text, split_block
@@ -22,6 +22,12 @@ _MAX_HOPS = 4
 
 def imports_in(text: str) -> list[str]:
     return _IMPORT.findall(_CODE.sub(" ", text))
+
+
+@lru_cache(maxsize=256)
+def _joined(root: Path, name: str) -> Path:
+    """Most agents ask for the same few files, and making and hashing a Path is slow."""
+    return root / name
 
 
 class Files:
@@ -69,8 +75,7 @@ class Files:
         return [path for path in sorted(found) if self.ours(path) or self.theirs(path) is not None]
 
 
-@dataclass(frozen=True)
-class Load:
+class Load(NamedTuple):
     """One file reaching an agent. `via` is the file that imports or names it."""
 
     path: Path
@@ -86,7 +91,7 @@ class Reader:
         self.facts: dict[str, Any] = agent.facts("instructions").get("user" if scope.user else "project", {})
 
     def path(self, name: str) -> Path:
-        return self.agent.home_path(name) if name.startswith("~/") else self.scope.root / name
+        return self.agent.home_path(name) if name.startswith("~/") else _joined(self.scope.root, name)
 
     def setting(self, key: str = "setting") -> tuple[Path, tuple[str, ...], list[str] | None] | None:
         """The file and keys of a setting that lists files, and its value if it is set."""

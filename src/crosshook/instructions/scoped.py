@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 MAX_GLOBS = 200
 
 
-@dataclass(frozen=True)
-class PathRule:
+class PathRule(NamedTuple):
     name: str
     paths: tuple[str, ...]
     text: str

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.config import Config
 from crosshook.editing import read_text, split_block
@@ -15,8 +14,7 @@ from crosshook.wiring.agents import listed_at
 Route = tuple[str | int, ...]
 
 
-@dataclass(frozen=True)
-class Instructions:
+class Instructions(NamedTuple):
     """`file` is where `text` came from, if from a file."""
 
     text: str

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from crosshook.config import Config, Scope, load
@@ -40,7 +39,7 @@ def contribute(config: Config, scope: Scope) -> Contribution:
         f"{rule} does not hold on {', '.join(agents)}. To see why: crosshook permissions"
         for rule, agents in missing.items()
     ]
-    return Contribution([claim for each in rendered for claim in each.claims()], findings=findings)
+    return Contribution([claim for each in rendered for claim in each.claims()], notes=[], findings=findings)
 
 
 def configured(config: Config) -> list[AgentRules]:
@@ -99,12 +98,12 @@ def _rendered(each: Agent, rules: list[Rule], scope: Scope, heard: set[str]) -> 
     found = render(each.id, rules, user=scope.user, file=file, settings=settings, backstop=covered)
     hint = f"; --backstop covers it{' once it is named in --agents' * (each.home_only and not scope.user)}"
     placements = [
-        replace(one, reason=f"{one.reason}{hint}")
+        one._replace(reason=f"{one.reason}{hint}")
         if not one.represented and one.rule.action != "allow" and one.rule.capability in able
         else one
         for one in found.placements
     ]
-    return replace(found, placements=tuple(placements))
+    return found._replace(placements=tuple(placements))
 
 
 def _judgeable(each: Agent) -> list[str]:

@@ -7,8 +7,7 @@ an ask may come out wider than asked, never narrower; an allow narrower, never w
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.runtime.builtins.permissions.rules import Rule, split_commands
 
@@ -19,17 +18,15 @@ class Unsupported(Exception):
     """The message says why, with the agent as its subject: "it has no ..."."""
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     """Where a rule is going: `settings` is the file's present value, and `rules` all that go there."""
 
-    user: bool = False
-    settings: dict[str, Any] = field(default_factory=dict)
-    rules: tuple[Rule, ...] = ()
+    user: bool
+    settings: dict[str, Any]
+    rules: tuple[Rule, ...]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """An element of the list at `keys`; with `member`, the value at `keys`; with no `keys`, text of our own file."""
 
     keys: tuple[str, ...]

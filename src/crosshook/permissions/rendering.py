@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosshook.editing import Claim, Item, Member, OwnedFile, sketch
 from crosshook.errors import CrosshookError
@@ -22,8 +21,7 @@ _NO_MODEL = {
 }
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     """What becomes of one rule in one agent. `reason` says why it has no native form."""
 
     rule: Rule
@@ -50,8 +48,7 @@ class Placement:
         return " + ".join(ways) or "unrepresentable"
 
 
-@dataclass(frozen=True)
-class AgentRules:
+class AgentRules(NamedTuple):
     """`file` is None when the agent has no file for rules in this scope."""
 
     agent: str
@@ -136,7 +133,7 @@ def _unless_it_undoes(allow: Placement, placed: list[Placement], facts: dict[str
         outranked = other.rule.action == "ask" and facts.get("allow_beats_ask")
         holds = other.backstop or (other.native and not outranked)
         if other.rule.action != "allow" and not holds and _may_share_a_call(allow.rule, other.rule):
-            return replace(allow, entries=(), reason=f"it would also allow what {other.rule} is to stop")
+            return allow._replace(entries=(), reason=f"it would also allow what {other.rule} is to stop")
     return allow
 
 

@@ -13,6 +13,7 @@ from crosshook.config import Config, Scope
 from crosshook.config.hooks import ALL, names
 from crosshook.config.scope import home_path
 from crosshook.editing import read_data
+from crosshook.editing.text import read_whole
 from crosshook.errors import CrosshookError
 from crosshook.runtime import dialect as dialects
 from crosshook.runtime.dialect import Dialect, agent_ids
@@ -95,7 +96,7 @@ class Agent(NamedTuple):
 
 @cache
 def _facts(agent_id: str, stem: str) -> dict[str, Any]:
-    return tomllib.loads(Path(dialects.ADAPTERS, agent_id, f"{stem}.toml").read_text("utf-8"))
+    return tomllib.loads(read_whole(f"{dialects.ADAPTERS}/{agent_id}/{stem}.toml").decode())
 
 
 @cache

@@ -10,6 +10,7 @@ from typing import Any
 
 import crosshook
 from crosshook.config import Config, Hook, Scope
+from crosshook.editing.text import read_whole
 from crosshook.runtime.launcher.hooklist import VERSION
 from crosshook.wiring.agents import Agent, agent, every_agent, reached
 from crosshook.wiring.commands import Location
@@ -98,13 +99,11 @@ def dumped(listed: Mapping[str, Any]) -> bytes:
 
 def launcher_files(builtins: Iterable[str]) -> dict[str, bytes]:
     """The launcher and the runtime, by their paths in the folder. Only the named built-ins come along."""
-    files = {
-        name: _read(_PACKAGE / "wiring/folder" / name) for name in ("hook.sh", "hook.ps1", "launch.py", "warmstart.py")
-    }
+    files = {name: _read(f"wiring/folder/{name}") for name in ("hook.sh", "hook.ps1", "launch.py", "warmstart.py")}
     files[".gitignore"] = b"__pycache__/\n"
     # The scripts break if git gives them CRLF line ends.
     files[".gitattributes"] = b"* text eol=lf\ncrosshook/** linguist-generated\n"
-    return files | {f"crosshook/{name}": _read(_PACKAGE / name) for name in runtime_names(builtins)}
+    return files | {f"crosshook/{name}": _read(name) for name in runtime_names(builtins)}
 
 
 def runtime_names(builtins: Iterable[str]) -> list[str]:
@@ -131,5 +130,5 @@ def _files_under(folder: str) -> Iterator[str]:
             yield f"{folder}/{item.name}"
 
 
-def _read(path: Path) -> bytes:
-    return path.read_bytes().replace(b"\r\n", b"\n")
+def _read(name: str) -> bytes:
+    return read_whole(f"{_PACKAGE}/{name}").replace(b"\r\n", b"\n")

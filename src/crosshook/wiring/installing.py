@@ -69,7 +69,7 @@ def install(
         add_hook(source, chosen, table)
 
     outcome = sync(scope, edit, dry_run=dry_run, bind=bind)
-    outcome.notes += [*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))]
+    outcome.notes.extend([*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))])
     if on_error == "deny" and not set(hook.events) <= set(GATE_EVENTS):
         outcome.notes.append(
             f"A broken hook blocks only at {' and '.join(GATE_EVENTS)}; at any other event it is skipped."

@@ -5,8 +5,8 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from crosshook.config import Config, Scope, Source, load
 from crosshook.config.loading import parse
@@ -30,17 +30,15 @@ CONTRIBUTORS = {
 }
 
 
-@dataclass
-class Contribution:
+class Contribution(NamedTuple):
     """`notes` are for the user to read. A finding, such as a rule that cannot be expressed, makes the exit code 1."""
 
-    claims: list[Claim] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    findings: list[str] = field(default_factory=list)
+    claims: list[Claim]
+    notes: list[str]
+    findings: list[str]
 
 
-@dataclass
-class Outcome:
+class Outcome(NamedTuple):
     """What a sync did, or with `dry_run` would do."""
 
     wiring: Wiring
@@ -115,12 +113,12 @@ def _locks(scope: Scope, *, writing: bool, home: bool) -> Iterator[None]:
 
 def _gather(wiring: Wiring) -> Contribution:
     config = wiring.config
-    gathered = Contribution(wiring.claims())
+    gathered = Contribution(wiring.claims(), notes=[], findings=[])
     for module in dict.fromkeys(module for table, module in CONTRIBUTORS.items() if table in config.data):
         part: Contribution = importlib.import_module(module).contribute(config, config.scope)
-        gathered.claims += part.claims
-        gathered.notes += part.notes
-        gathered.findings += part.findings
+        gathered.claims.extend(part.claims)
+        gathered.notes.extend(part.notes)
+        gathered.findings.extend(part.findings)
     for hook in config.hooks:
         if hook.script and not (config.scope.root / hook.script).exists():
             effect = "its calls are blocked" if hook.on_error == "deny" else "it is skipped"
@@ -136,7 +134,7 @@ def _inspect(wiring: Wiring, gathered: Contribution, planned: Plan) -> None:
         file = each.config_file(scope) if each.host is each else None
         if file and file.path in claimed:
             refuse_broken(each, file.path)
-            gathered.notes += [f"Not in force: {what}; {fix}." for what, fix in unreadable(each, scope, file.path)]
+            gathered.notes.extend(f"Not in force: {what}; {fix}." for what, fix in unreadable(each, scope, file.path))
     for change in () if scope.user else planned.changes:
         if change.path in claimed and not is_inside(str(change.path), str(scope.root)):
             gathered.notes.append(

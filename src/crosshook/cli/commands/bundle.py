@@ -63,7 +63,7 @@ def _diff(planned: Plan, bundle: Bundle) -> str:
         for change in planned.changes
         if change.path not in bulky and (".crosshook" not in change.path.parts or change.path.name == "hooks.json")
     ]
-    return dataclasses.replace(planned, changes=changes).diff()
+    return planned._replace(changes=changes).diff()
 
 
 def _report(bundle: Bundle, out: Path) -> Iterator[str]:

@@ -49,7 +49,7 @@ def _init(args: argparse.Namespace) -> int:
     outcome = init(scope, agents, args.heads, dry_run=args.dry_run)
     if not args.dry_run:
         checks = heads_of(outcome.config, Scope.project() if scope.user else scope)
-        outcome.findings += [check.problem for check in checks if check.problem]
+        outcome.findings.extend(check.problem for check in checks if check.problem)
     name = next(hook.name for hook in outcome.config.hooks if hook.builtin == "guard")
     print_wiring(outcome, sorted(rows(outcome, select(agents), name), key=lambda row: row.file is None), args)
     if not (args.json or args.dry_run or outcome.findings):

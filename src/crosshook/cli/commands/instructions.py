@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import argparse
-import dataclasses
 import sys
 from pathlib import Path
 from typing import Any
@@ -50,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         print_json({"agents": [_plain(each, scope) for each in coverage], **outcome_json(outcome, args.dry_run)})
     else:
         _print_coverage(coverage, scope)
-        print_outcome(dataclasses.replace(outcome, findings=[]), args.dry_run)
+        print_outcome(outcome._replace(findings=[]), args.dry_run)
     return 0
 
 
@@ -64,7 +63,7 @@ def _standard_input() -> str:
 
 
 def _plain(record: Coverage | Source, scope: Scope) -> dict[str, Any]:
-    return {key: scope.shown(value) if isinstance(value, Path) else value for key, value in vars(record).items()}
+    return {key: scope.shown(value) if isinstance(value, Path) else value for key, value in record._asdict().items()}
 
 
 def _print_coverage(coverage: list[Coverage], scope: Scope) -> None:

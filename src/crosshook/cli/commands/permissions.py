@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import argparse
-import dataclasses
 from typing import Any
 
 from crosshook.cli.options import add_common, add_list, scope_of
@@ -62,7 +61,7 @@ def _with_steps(found: AgentRules, outcome: Outcome) -> AgentRules:
     name = next(hook.name for hook in outcome.config.hooks if hook.builtin == "permissions")
     [row] = rows(outcome, [found.agent], name)
     steps = "; ".join(filter(None, [row.limit and f"{row.limit} until crosshook sync --bind", *row.steps]))
-    return dataclasses.replace(found, notes=(*found.notes, f"Backstop: {steps}.")) if steps else found
+    return found._replace(notes=(*found.notes, f"Backstop: {steps}.")) if steps else found
 
 
 def _plain(found: AgentRules, scope: Scope) -> dict[str, Any]:
@@ -86,6 +85,6 @@ def _print(found: list[AgentRules], scope: Scope, outcome: Outcome | None, dry_r
             print_lines(f"    {line}".rstrip() for line in (plain["fragment"] or "").splitlines())
         print()
     if outcome:
-        print_outcome(dataclasses.replace(outcome, findings=[]), dry_run)
+        print_outcome(outcome._replace(findings=[]), dry_run)
     if missing:
         print(f"Unrepresentable: {missing} of the {sum(len(each.placements) for each in found)} lines above.")
