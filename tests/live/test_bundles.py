@@ -87,6 +87,8 @@ def typed(box, line="", until=b""):
 def install(box, plugin):
     for line in plugin["install"]:
         vendor(box, line)
+    # `opencode plugin` can exit while holding a lock, and its next start then waits a minute for that to go stale.
+    shutil.rmtree(box.home / ".local/state/opencode/locks", ignore_errors=True)
     if not plugin["install"]:
         typed(box, plugin["step"].partition("run: ")[2], b"Installed")
 
