@@ -1,4 +1,4 @@
-"""Programs that print, search or encode files. A pattern or a script is not a file."""
+"""Programs that print, search or encode files. A pattern or a script is not a file, unless `-f` names it."""
 
 from __future__ import annotations
 
@@ -62,6 +62,7 @@ def _scripted(name: str, command: Command) -> Iterator[tuple[str, str]]:
         skipped = 0
     files = options.operands[skipped:]
     yield from (("edit" if in_place else "read", file) for file in files)
+    yield from (("read", file) for file in options.values("-f", "--file", "--from-file"))
     for pattern in options.values("--include", "-g", "--glob", "--iglob"):
         if not pattern.startswith("!"):
             yield from (("read", f"{folder}/{pattern}") for folder in files[:8] or ["."])
