@@ -69,3 +69,8 @@ def test_the_schema_and_the_manual_list_every_rule():
     """If this fails, run scripts/guard-rules."""
     assert schema()["properties"]["guard"]["properties"]["rules"]["properties"] == rules_schema()
     assert (Path(__file__).parents[2] / "docs/guard-rules.md").read_text("utf-8").endswith(rule_table())
+
+
+def test_init_binds_a_named_agent_however_its_id_is_spelt(cli, home):
+    assert cli("guard", "init", "--repo", "--agents", "claude_code,Kimi-Code")[0] == 0
+    assert "crosshook:bound:" in (home / ".kimi-code/config.toml").read_text()

@@ -34,7 +34,7 @@ def wired_agents(config: Config, given: str) -> dict[str, bool]:
     """The agents to verify, and whether each was asked for by name."""
     if not config.hooks:
         raise CrosshookError(f"no hook is wired in {config.scope.root}. See: crosshook install --help")
-    named = given.lower().replace("-", "_").replace(",", " ").split()
+    named = agents.named(given)
     return {each: each in named for each in agents.select(given) if each in named or _hooks(config, each)}
 
 

@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from crosshook.config.hooks import ALL, names
+from crosshook.config.hooks import ALL
 from crosshook.errors import CrosshookError
 from crosshook.evidence import judging
 from crosshook.evidence.scene import PROBE_FILE, WATCHED_FILE, Scene, Trial, put_probe, stage_of
 from crosshook.rig import BareHooks, Box, find_program, load_recipe, runnable_agents
 from crosshook.runtime import dialect, grades
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
+from crosshook.wiring import agents
 from crosshook.wiring.agents import DETECTED
 
 Record = dict[str, Any]
@@ -36,7 +37,7 @@ def _quietly(doing: str, settled: int) -> None:
 
 def installed(given: str) -> list[str]:
     """The agents to witness. One that is named must be there; `all` and `detected` take those that are."""
-    words = names(given, (*grades.agents(), ALL, DETECTED), "agent")
+    words = agents.named(given)
     named = [word for word in words if word not in (ALL, DETECTED)]
     present = [agent for agent in runnable_agents() if find_program(agent)]
     for agent in named:

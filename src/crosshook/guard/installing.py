@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crosshook.config import Config, Scope, Source
-from crosshook.config.hooks import ALL, names
+from crosshook.config.hooks import names
 from crosshook.config.scope import home_path
 from crosshook.editing import Change, Plan, apply, read_bytes
 from crosshook.errors import CrosshookError
 from crosshook.runtime.builtins.guard.health import CANARY
 from crosshook.runtime.builtins.guard.policy import HEADS, Policy
 from crosshook.wiring import Outcome
-from crosshook.wiring.agents import agent, choose
+from crosshook.wiring.agents import hookable, to_bind
 from crosshook.wiring.installing import add_hook, refuse_nested
 from crosshook.wiring.sync import sync
 
@@ -23,10 +23,7 @@ _STARTERS = Path(__file__).with_name("starters")
 def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_run: bool = False) -> Outcome:
     """`heads`, when given, replaces the enabled heads. Running it again restores starter files that have gone."""
     refuse_nested(scope)
-    chosen = [each for each in choose(agents) if each == ALL or agent(each).has_hooks]
-    # In a project, an agent with home config only is wired when it is named, not when it is merely found.
-    named = " ".join(agents).replace(",", " ").split()
-    chosen = [each for each in chosen if each == ALL or scope.user or each in named or not agent(each).home_only]
+    chosen = hookable(agents, scope)
     if not chosen:
         raise CrosshookError("no agent with hooks was found on this machine. Name them: guard init --agents ID,ID")
     wanted = list(names(heads, HEADS, "head"))
@@ -37,8 +34,7 @@ def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_
         if wanted:
             source.set(("guard", "heads"), wanted)
 
-    bind = [each for each in chosen if each != ALL and agent(each).home_only and not scope.user]
-    outcome = sync(scope, edit, dry_run=dry_run, bind=bind)
+    outcome = sync(scope, edit, dry_run=dry_run, bind=to_bind(chosen, scope))
     starters = _plan_starters(outcome.config, outcome.notes)
     outcome.plans.append(starters)
     if starters.changes and not dry_run:

@@ -12,7 +12,7 @@ from crosshook.editing import BEGIN, END, read_text, split_block
 from crosshook.errors import CrosshookError
 from crosshook.instructions.settings import tidy
 from crosshook.wiring import Outcome, sync
-from crosshook.wiring.agents import choose, listed_at, select
+from crosshook.wiring.agents import choose, choose_some, listed_at, select
 
 _TABLE = ("instructions",)
 
@@ -33,9 +33,7 @@ def set_instructions(
     if (text is None) == (file is None):
         raise CrosshookError("give either a text or a file")
     key, value = ("text", _checked(text or "")) if file is None else _from_file(Path(file), scope)
-    chosen = None if agents is None else list(choose(agents))
-    if chosen == []:
-        raise CrosshookError("no agent was found on this machine. Name one, or use: all")
+    chosen = None if agents is None else choose_some(agents)
 
     def edit(source: Source) -> None:
         earlier = source.get(_TABLE)

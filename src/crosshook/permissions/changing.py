@@ -11,7 +11,7 @@ from crosshook.errors import CrosshookError
 from crosshook.permissions.rendering import parse_rules
 from crosshook.runtime.builtins.permissions.rules import Rule, parse_rule
 from crosshook.wiring import Outcome, sync
-from crosshook.wiring.agents import agent, choose, listed_at, select
+from crosshook.wiring.agents import agent, choose, choose_some, hookable, listed_at, named, select, to_bind
 from crosshook.wiring.installing import add_hook, remove_hooks
 
 BACKSTOP = "builtin:permissions"
@@ -31,25 +31,20 @@ def write_rules(
     """Adds rules for these agents: by default those that `[permissions]` names, or all. Earlier rules stay."""
     scope = scope or Scope.project()
     parsed = parse_rules(rules)
-    chosen = None if agents is None else list(choose(agents))
-    if chosen == []:
-        raise CrosshookError("no agent was found on this machine. Name one, or use: all")
-    bind: list[str] = []
+    words = None if agents is None else named(agents)
+    chosen = None if words is None else choose_some(words)
 
     def edit(source: Source) -> None:
         if parsed:
             _add(source, parsed, chosen)
         elif not any(group.get("rules") for _, group in _groups(source)):
             raise CrosshookError("there is no rule to write. Give one, such as: --rule 'deny:shell:curl *'")
-        named = chosen or [each for _, group in _groups(source) for each in choose(group.get("agents", ALL))]
-        hooked = [each for each in named if each == ALL or agent(each).has_hooks]
+        ruled = chosen or [each for _, group in _groups(source) for each in choose(group.get("agents", ALL))]
+        hooked = [each for each in ruled if each == ALL or agent(each).has_hooks]
         if backstop and hooked:
             add_hook(source, hooked, {"command": BACKSTOP})
 
-    if backstop and not scope.user:
-        # Found is not named: `detected` binds nothing.
-        spelt = " ".join([agents] if isinstance(agents, str) else agents or ()).lower().replace("-", "_")
-        bind = [each for each in chosen or () if each != ALL and agent(each).home_only and each in spelt]
+    bind = to_bind(hookable(words, scope), scope) if backstop and words else []
     return sync(scope, edit, dry_run=dry_run, bind=bind)
 
 
@@ -67,9 +62,9 @@ def remove_rules(
         unseen = set(parsed)
         kept: list[tuple[list[Rule], list[str]]] = []
         for route, group in reversed(_groups(source)):
-            named = listed_at(source.config, route, group)
-            staying = [each for each in named if each not in leaving]
-            held = [_or_none(text) for text in group.get("rules", ())] if staying != named else []
+            listed = listed_at(source.config, route, group)
+            staying = [each for each in listed if each not in leaving]
+            held = [_or_none(text) for text in group.get("rules", ())] if staying != listed else []
             going = {index: rule for index, rule in enumerate(held) if not parsed or rule in parsed}
             unseen -= set(going.values())
             for index in reversed(going):

@@ -109,13 +109,41 @@ def every_agent() -> tuple[Agent, ...]:
     return tuple(map(agent, agent_ids()))
 
 
+def named(given: str | Iterable[str]) -> tuple[str, ...]:
+    """The words given on the command line, checked and in their own spelling: ids, `all` and `detected`."""
+    return names(given, (*agent_ids(), ALL, DETECTED), "agent")
+
+
 def choose(given: str | Iterable[str]) -> tuple[str, ...]:
-    """Ids from the command line, with `detected` looked up. `all` stays as it is."""
-    words = names(given, (*agent_ids(), ALL, DETECTED), "agent")
+    """As `named`, with `detected` looked up. `all` stays as it is."""
+    words = named(given)
     if not words:
         raise CrosshookError(f"name the agents: {ALL}, {DETECTED}, or ids joined by commas")
     found = [each.id for each in every_agent() if each.is_installed()] if DETECTED in words else []
     return tuple(dict.fromkeys([*(word for word in words if word != DETECTED), *found]))
+
+
+def choose_some(given: str | Iterable[str]) -> list[str]:
+    """As `choose`, where finding no agent is an error."""
+    chosen = choose(given)
+    if not chosen:
+        raise CrosshookError("no agent was found on this machine. Name one, or use: all")
+    return list(chosen)
+
+
+def hookable(given: str | Iterable[str], scope: Scope) -> list[str]:
+    """As `choose`, for a hook. In a project an agent with home config only counts when named, not when found."""
+    words = named(given)
+    return [
+        each
+        for each in choose(words)
+        if each == ALL or (agent(each).has_hooks and (scope.user or each in words or not agent(each).home_only))
+    ]
+
+
+def to_bind(hooked: Iterable[str], scope: Scope) -> list[str]:
+    """Those of `hookable`'s agents that a project reaches only by a bound entry."""
+    return [each for each in hooked if each != ALL and agent(each).home_only and not scope.user]
 
 
 def select(given: str | Iterable[str]) -> list[str]:

@@ -11,9 +11,8 @@ from typing import Any
 from crosshook.config import Hook, Scope, Source
 from crosshook.config.hooks import ALL, names, script_in, words_of
 from crosshook.errors import CrosshookError, unknown
-from crosshook.runtime.dialect import agent_ids
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS
-from crosshook.wiring.agents import agent, choose, every_agent, reached
+from crosshook.wiring.agents import agent, choose, every_agent, hookable, reached, to_bind
 from crosshook.wiring.sync import Outcome, sync
 
 HIDES_THE_ROOTS = "has wiring of its own, which an agent started there may use in place of the repo's."
@@ -46,16 +45,9 @@ def install(
     }
     table = {key: value for key, value in given.items() if value is not None}
     hook = Hook.from_table(table)
-    named = names(agents, (*agent_ids(), ALL, "detected"), "agent")
-    # An agent with home config only is wired when it is named, not when it is merely found.
-    chosen = [
-        each
-        for each in choose(named)
-        if each == ALL or (agent(each).has_hooks and (scope.user or each in named or not agent(each).home_only))
-    ]
+    chosen = hookable(agents, scope)
     if not chosen:
         return sync(scope, lambda _: None, dry_run=True)
-    bind = [each for each in chosen if each != ALL and agent(each).home_only and not scope.user]
     replaced: list[str] = []
 
     def edit(source: Source) -> None:
@@ -68,7 +60,7 @@ def install(
         replaced.extend([f'Hook "{hook.name}" no longer runs: {old.command}'] * (old.command != hook.command))
         add_hook(source, chosen, table)
 
-    outcome = sync(scope, edit, dry_run=dry_run, bind=bind)
+    outcome = sync(scope, edit, dry_run=dry_run, bind=to_bind(chosen, scope))
     outcome.notes.extend([*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))])
     if on_error == "deny" and not set(hook.events) <= set(GATE_EVENTS):
         outcome.notes.append(
