@@ -12,10 +12,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from crosshook.guard.settings import agents_files
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.policy import Policy
 from crosshook.runtime.setting import Setting
+from crosshook.wiring.agents import agents_files
 
 PROJECT, HOME = "/home/dev/project", "/home/dev"
 LEAST_STOPPED, MOST_FALSE_ALARMS = 0.95, 0.02

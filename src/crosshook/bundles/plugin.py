@@ -140,7 +140,7 @@ class Builder:
             return
         table = self.tables.setdefault(place["file"], dict(host.entry.get("members", {})))
         for slot in found:
-            *keys, last = place["keys"] if "event_key" in host.entry else (*place["keys"], slot.native)
+            *keys, last = host.list_keys(place["keys"], slot.native)
             holder = table
             for key in keys:
                 holder = holder.setdefault(key, {})

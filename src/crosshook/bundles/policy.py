@@ -91,6 +91,5 @@ class Policy:
 
 def context_event(each: Agent) -> str | None:
     """The earliest event at which a hook's text reaches this agent's model."""
-    spoken = each.dialect
     events = ("session_start", "prompt_submit")
-    return next((name for name in events if any("context" in spoken.events[n] for n in spoken.natives(name))), None)
+    return next((name for name in events if each.dialect.honours(name, "context")), None)

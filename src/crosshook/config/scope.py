@@ -28,6 +28,10 @@ class Scope(NamedTuple):
     def home(cls) -> Scope:
         return cls(home_path("~/.config/crosshook"), user=True)
 
+    def project_in_use(self) -> Scope:
+        """This project; for the user's scope, the one that encloses the working folder."""
+        return Scope.project() if self.user else self
+
     @property
     def source(self) -> Path:
         return self.root / "crosshook.toml"

@@ -9,7 +9,7 @@ from typing import Any
 
 from crosshook.config import Config, Scope, load
 from crosshook.doctor.finding import NOTE, PROBLEM, Finding
-from crosshook.editing import read_data
+from crosshook.editing import read_data, value_at
 from crosshook.errors import CrosshookError
 from crosshook.runtime.event import PRE_TOOL, TOOL_EVENTS
 from crosshook.wiring.agents import Agent, reached
@@ -25,12 +25,10 @@ def entries(each: Agent, config: Config) -> Iterator[Finding]:
     if file is None or "template" in each.entry or each.host is not each:
         return
     try:
-        events: Any = read_data(file.path)
+        events = value_at(read_data(file.path), file.keys)
     except CrosshookError as error:
         yield Finding(PROBLEM, str(error).partition(" Nothing was written")[0], "Mend that file", [each.id])
         return
-    for key in file.keys:
-        events = events.get(key) if isinstance(events, dict) else None
     if "event_key" in each.entry and isinstance(events, list):
         listed = [(str(isinstance(item, dict) and item.get(each.entry["event_key"])), item) for item in events]
     else:
@@ -70,8 +68,7 @@ def _neighbour(each: Agent, config: Config, where: str, native: str, item: Any) 
 def _fault(each: Agent, native: str, item: Any) -> str | None:
     if not isinstance(item, dict):
         return "is not an object"
-    grouped = each.entry.get("grouped", True)
-    grouped = grouped is True or (grouped and native in grouped)
+    grouped = each.groups_hooks(native)
     if grouped and not isinstance(item.get("hooks"), list):
         return 'has no "hooks" list'
     for hook in item["hooks"] if grouped else [item]:

@@ -12,6 +12,7 @@ from crosshook.config import Config, Scope
 from crosshook.config.hooks import words_of
 from crosshook.doctor.finding import NOTE, PROBLEM, Finding
 from crosshook.guard.checking import heads_of
+from crosshook.guard.settings import is_wired
 from crosshook.runtime import state
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT
 from crosshook.wiring import Outcome, trial
@@ -84,8 +85,8 @@ def bindings(outcome: Outcome, agents: Sequence[Agent]) -> Iterator[Finding]:
 
 
 def guard_heads(config: Config) -> Iterator[Finding]:
-    if any(hook.builtin == "guard" for hook in config.hooks):
-        for check in heads_of(config, Scope.project() if config.scope.user else config.scope):
+    if is_wired(config):
+        for check in heads_of(config, config.scope.project_in_use()):
             if check.problem:
                 yield Finding(
                     PROBLEM, f"the guard's {check.part} head: {check.problem}", "Then: crosshook guard health"
@@ -104,7 +105,7 @@ def _probe(each: Agent, slot: Slot, scope: Scope) -> Finding | None:
     entry = trial.installed(each, slot.native, scope)
     if entry is None or not each.dialect.natives(slot.event):
         return None  # reported as drift, or as not bound
-    cwd = str(Scope.project().root if scope.user else scope.root)
+    cwd = str(scope.project_in_use().root)
     if slot.shut and "deny" in each.dialect.spec(slot.native) and not state.pause_seconds_left():
         # No handler can judge a payload that is cut short, so a working gate must deny it, and say why.
         done = trial.run_entry(each, entry.command, json.dumps({"cwd": cwd})[:-1].encode(), scope)

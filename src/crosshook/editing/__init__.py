@@ -3,7 +3,7 @@
 from crosshook.editing.applying import apply
 from crosshook.editing.blocks import BEGIN, END, split_block
 from crosshook.editing.claims import Block, Change, Claim, Item, Member, OwnedFile
-from crosshook.editing.document import parse_data, read_data
+from crosshook.editing.document import parse_data, read_data, value_at
 from crosshook.editing.locking import locked
 from crosshook.editing.planning import Plan, identity, plan, sketch
 from crosshook.editing.text import Text, decode, read_bytes, read_text
@@ -30,4 +30,5 @@ __all__ = [
     "read_text",
     "sketch",
     "split_block",
+    "value_at",
 ]

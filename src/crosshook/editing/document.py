@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,13 @@ def read_data(path: Path) -> Any:
     """The value of a JSON, TOML or YAML file, or None when there is no file."""
     data = read_bytes(path)
     return None if data is None else parse_data(data, path)
+
+
+def value_at(data: Any, keys: Iterable[str]) -> Any:
+    """The value below these keys, or None where a table on the way is missing."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
 
 
 def _parse(syntax: Syntax, text: str) -> Any:

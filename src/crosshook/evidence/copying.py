@@ -16,7 +16,7 @@ from crosshook.editing import read_data
 from crosshook.rig import Sandbox
 from crosshook.runtime.state import repo_key
 from crosshook.wiring import binding
-from crosshook.wiring.agents import Agent, every_agent
+from crosshook.wiring.agents import Agent, agents_files, every_agent
 from crosshook.wiring.commands import Location
 from crosshook.wiring.hooks import Wiring
 
@@ -55,7 +55,7 @@ def _wiring_files(config: Config) -> Iterator[Path]:
     yield from (config.scope.source, *binding.handler_files(wiring), *(file.path for file in wiring.files.values()))
     yield from (path for path in config.scope.folder.rglob("*") if "__pycache__" not in path.parts)
     # An agent's other settings, ignored by git or not, can turn its hooks off.
-    yield from (root / name for each in every_agent() for name in each.dialect.data.get("protect", ()))
+    yield from (root / name for name in agents_files())
 
 
 def _other_files(root: Path) -> Iterator[Path]:

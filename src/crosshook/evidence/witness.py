@@ -107,7 +107,7 @@ def install(box: Box, events: Sequence[str]) -> None:
 
 def _gates_with_setting(agent: str, events: Iterable[str]) -> list[str]:
     spoken = dialect.load(agent)
-    refusable = [e for e in GATE_EVENTS if any("deny" in spoken.events[native] for native in spoken.natives(e))]
+    refusable = [e for e in GATE_EVENTS if spoken.honours(e, "deny")]
     return [event for event in events if event in refusable and load_recipe(agent).stay_shut]
 
 

@@ -6,12 +6,7 @@ from pathlib import Path
 
 from crosshook.config import Config, Scope, load
 from crosshook.runtime.setting import Setting
-from crosshook.wiring.agents import every_agent
-
-
-def agents_files() -> list[str]:
-    """Every agent's hook, permission and sandbox files."""
-    return sorted({path for each in every_agent() for path in each.dialect.data.get("protect", ())})
+from crosshook.wiring.agents import agents_files
 
 
 def is_wired(config: Config) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crosshook.config import Scope
-from crosshook.editing import identity, read_data, read_text, split_block
+from crosshook.editing import identity, read_data, read_text, split_block, value_at
 from crosshook.wiring.agents import Agent
 
 OUR_RULE_FILES = "crosshook-*"
@@ -101,9 +101,7 @@ class Reader:
         path = next(filter(os.path.lexists, paths), paths[-1])
         if path not in self._settings:
             self._settings[path] = read_data(path)
-        value = self._settings[path]
-        for step in keys:
-            value = value.get(step) if isinstance(value, dict) else None
+        value = value_at(self._settings[path], keys)
         return path, keys, [str(name) for name in value] if isinstance(value, list) else value and [str(value)]
 
     def winners(self, files: Files, *, fallback: bool = True) -> list[Path]:

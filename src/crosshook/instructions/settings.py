@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crosshook.config import Config
+from crosshook.config.checking import Route
 from crosshook.editing import read_text, split_block
 from crosshook.instructions.scoped import PathRule
 from crosshook.wiring.agents import listed_at
-
-Route = tuple[str | int, ...]
 
 
 class Instructions(NamedTuple):

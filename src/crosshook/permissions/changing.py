@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from crosshook.config import Scope, Source
+from crosshook.config.checking import Route
 from crosshook.config.hooks import ALL
 from crosshook.errors import CrosshookError
 from crosshook.permissions.rendering import parse_rules
@@ -16,7 +17,6 @@ from crosshook.wiring.installing import add_hook, remove_hooks
 
 BACKSTOP = "builtin:permissions"
 
-Route = tuple[str | int, ...]
 _TABLE = ("permissions",)
 
 

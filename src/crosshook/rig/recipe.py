@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from crosshook.errors import CrosshookError, unknown
 from crosshook.rig.script import INPUT_TOKENS, Call
+from crosshook.runtime.dialect import ADAPTERS
 
 if TYPE_CHECKING:
     from crosshook.rig.box import Box
 
-_ADAPTERS = Path(__file__).parent.parent / "adapters"
 MCP_SERVER = "probe"
 
 
@@ -137,7 +137,7 @@ class Recipe(ABC):
 
 
 def runnable_agents() -> list[str]:
-    return sorted(path.parent.name for path in _ADAPTERS.glob("*/recipe.py"))
+    return sorted(path.parent.name for path in Path(ADAPTERS).glob("*/recipe.py"))
 
 
 def load_recipe(agent: str) -> Recipe:

@@ -55,6 +55,10 @@ class Dialect:
             if spec.get("wire", True) and event in (spec["event"], spec.get("becomes", {}).get("event"))
         ]
 
+    def honours(self, event: str, form: str) -> bool:
+        """Whether a portable event takes an answer such as "deny" or "context"."""
+        return any(form in self.events[native] for native in self.natives(event))
+
 
 def agent_ids() -> list[str]:
     if not _ids:

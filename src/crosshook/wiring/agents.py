@@ -62,6 +62,15 @@ class Agent(NamedTuple):
         """It skips a project's hooks when started in a subfolder."""
         return bool(self.data.get("root_only"))
 
+    def list_keys(self, keys: Iterable[str], native: str) -> tuple[str, ...]:
+        """Where one event's entries stand, given where the events do."""
+        return tuple(keys) if "event_key" in self.entry else (*keys, native)
+
+    def groups_hooks(self, native: str) -> bool:
+        """Whether an entry holds a list of hooks, and is not itself one."""
+        grouped = self.entry.get("grouped", True)
+        return grouped is True or bool(grouped and native in grouped)
+
     def home_path(self, path: str) -> Path:
         """Expands `~/...`, minding the variables that move this agent's folder."""
         return home_path(path, self.host.data.get("moved_by"))
@@ -107,6 +116,11 @@ def agent(agent_id: str) -> Agent:
 @cache
 def every_agent() -> tuple[Agent, ...]:
     return tuple(map(agent, agent_ids()))
+
+
+def agents_files() -> list[str]:
+    """Every agent's hook, permission and sandbox files."""
+    return sorted({path for each in every_agent() for path in each.dialect.data.get("protect", ())})
 
 
 def named(given: str | Iterable[str]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ import crosshook
 from crosshook.config import Config, Hook, Scope
 from crosshook.editing.text import read_whole
 from crosshook.runtime.launcher.hooklist import VERSION
-from crosshook.wiring.agents import Agent, agent, every_agent, reached
+from crosshook.wiring.agents import Agent, agent, agents_files, every_agent, reached
 from crosshook.wiring.commands import Location
 from crosshook.wiring.entries import marker
 from crosshook.wiring.slots import CompiledHook, Slot, guests, slots
@@ -67,7 +67,7 @@ def hook_list(
         },
     }
     if any("builtin" in hook for hook in hooks):
-        listed["protected"] = sorted({path for each in every_agent() for path in each.dialect.data.get("protect", ())})
+        listed["protected"] = agents_files()
     return listed
 
 

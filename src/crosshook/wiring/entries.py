@@ -28,7 +28,7 @@ def claims(host: Agent, slots: Sequence[Slot], file: ConfigFile, location: Locat
         Member(file.path, (key,), value, keep_theirs=True) for key, value in host.entry.get("members", {}).items()
     ]
     for slot in slots:
-        keys = file.keys if "event_key" in host.entry else (*file.keys, slot.native)
+        keys = host.list_keys(file.keys, slot.native)
         found.append(Item(file.path, keys, entry(slot, location), marker(slot, location)))
         if slot.refuses and not slot.shut:
             found.append(OwnedFile(folder / open_marker(slot), OPEN_TEXT))
@@ -59,8 +59,7 @@ def entry(slot: Slot, location: Location) -> dict[str, Any]:
     if slot.refuses and DENY in slot.agent.dialect.spec(slot.native):
         body |= style.get("when_shut", {})
     matcher = {"matcher": slot.matcher} if slot.matcher else {}
-    grouped = style.get("grouped", True)
-    if grouped is True or (grouped and slot.native in grouped):
+    if slot.agent.groups_hooks(slot.native):
         return {**matcher, "hooks": [body]}
     return {**matcher, **body}
 

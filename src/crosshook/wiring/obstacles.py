@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from crosshook.config import Scope
-from crosshook.editing import read_data, read_text
+from crosshook.editing import read_data, read_text, value_at
 from crosshook.editing.json_syntax import TRAILING_COMMA, liberties
 from crosshook.editing.text import refusal
 from crosshook.errors import CrosshookError
@@ -51,16 +51,14 @@ def _not_tolerated(each: Agent, path: Path) -> dict[str, int]:
 
 
 def _switches(each: Agent, scope: Scope) -> Iterator[Obstacle]:
-    root = Scope.project().root if scope.user else scope.root
+    root = scope.project_in_use().root
     for switch in each.data.get("off", ()):
         for name in switch["files"]:
             path = each.home_path(name) if name.startswith("~") else root / name
             try:
-                value: Any = read_data(path)
+                value = value_at(read_data(path), switch["key"])
             except CrosshookError:
                 continue  # the agent cannot read a switch from it either
-            for key in switch["key"]:
-                value = value.get(key) if isinstance(value, dict) else None
             if value is switch["is"] if "is" in switch else isinstance(value, list) and switch["holds"] in value:
                 yield Obstacle(
                     f"hooks are turned off by {'.'.join(switch['key'])} in {scope.shown(path)}", "take that setting out"

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crosshook.config import Scope
-from crosshook.editing import read_bytes, read_data
+from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.runtime.call import Call
 from crosshook.runtime.decision import ALIASES, DENY, ESCALATE, OUTCOMES, TRANSFORM, VOUCH, WARN
 from crosshook.runtime.event import Event
@@ -85,9 +85,7 @@ def installed(each: Agent, native: str, scope: Scope) -> Installed | None:
         table = re.search(r"^const ENTRIES = (\{.*?^\})", (read_bytes(file.path) or b"").decode(), re.M | re.S)
         holder = json.loads(table[1]).get(native) if table else None
     else:
-        holder = read_data(file.path)
-        for key in file.keys if "event_key" in each.entry else (*file.keys, native):
-            holder = holder.get(key) if isinstance(holder, dict) else None
+        holder = value_at(read_data(file.path), each.list_keys(file.keys, native))
     marks = (f"{tag} {native};", f"{SCRIPTS}{each.id}.{native}.")
     return next((found for found in _commands(holder, None) if any(mark in found.command for mark in marks)), None)
 
@@ -134,7 +132,7 @@ def try_payload(agent_id: str, native: str, payload: Mapping[str, Any], scope: S
 
 def run_entry(each: Agent, command: str, stdin: bytes, scope: Scope) -> subprocess.CompletedProcess[bytes]:
     """In the folder, and with the variables, that the agent would use."""
-    root = Scope.project().root if scope.user else scope.root
+    root = scope.project_in_use().root
     file = each.config_file(scope)
     cwd = file.path.parent if file and "scripts_from" in each.entry else root
     environment = {name: value for name, value in os.environ.items() if name != NESTED and "PROJECT_DIR" not in name}

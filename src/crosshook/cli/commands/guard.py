@@ -48,7 +48,7 @@ def _init(args: argparse.Namespace) -> int:
     agents = args.agents or ["detected"]
     outcome = init(scope, agents, args.heads, dry_run=args.dry_run)
     if not args.dry_run:
-        checks = heads_of(outcome.config, Scope.project() if scope.user else scope)
+        checks = heads_of(outcome.config, scope.project_in_use())
         outcome.findings.extend(check.problem for check in checks if check.problem)
     name = next(hook.name for hook in outcome.config.hooks if hook.builtin == "guard")
     print_wiring(outcome, sorted(rows(outcome, select(agents), name), key=lambda row: row.file is None), args)

@@ -42,7 +42,7 @@ def handle(event: Event, setting: Setting) -> Decision | None:
 
 def _is_due(event: Event, setting: Setting, spoken: dialect.Dialect) -> bool:
     def heard_at(name: str) -> bool:
-        return name in setting.events and any("context" in spoken.events[native] for native in spoken.natives(name))
+        return name in setting.events and spoken.honours(name, "context")
 
     once = setting.table.get("when", "session_start" if "session_start" in setting.events else "prompt") != "prompt"
     if event.event == "session_start":

@@ -21,7 +21,6 @@ TABLE = "tests"
 # What may come before the push in the same command, because it leaves the working tree as it was tested.
 _STILL_PROGRAMS = {"cd", "pushd", "popd", "echo", "printf", "cat", "ls", "pwd", "true", "test", "[", "export", "set"}
 _STILL_GIT = {"add", "commit", "status", "diff", "log", "show", "fetch", "tag", "remote", "branch", "rev-parse", "push"}
-_GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 _EVIDENCE = {"rule": "tests-before-push"}
 
 
@@ -51,10 +50,12 @@ def handle(event: Event, setting: Setting) -> Decision | None:
 
 def _git_words(command: Command) -> tuple[str, list[str]]:
     """The folder that git runs in, and the words from its subcommand on."""
+    from crosshook.runtime.shell.options import GIT_OPTIONS
+
     folder, words = command.cwd, list(command.args)
     while words and words[0].startswith("-"):
         option = words.pop(0)
-        value = words.pop(0) if option in _GIT_VALUES and words else ""
+        value = words.pop(0) if option in GIT_OPTIONS.split() and words else ""
         folder = os.path.join(folder, value) if option == "-C" else folder
     return os.path.normpath(folder), words
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"  # those before the subcommand, with a value
+
 
 def names(text: str) -> frozenset[str]:
     """A table of names, written with spaces between them."""

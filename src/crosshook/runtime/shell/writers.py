@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from crosshook.runtime.files import FileChange, absolute
-from crosshook.runtime.shell.options import Options
+from crosshook.runtime.shell.options import GIT_OPTIONS, Options
 from crosshook.runtime.shell.unknown import shown
 from crosshook.runtime.shell.walk import walk
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _NOT_FILES = ("/dev/null", "/dev/zero", "/dev/tty", "/dev/stdout", "/dev/stderr", "/dev/stdin")
 COPY_OPTIONS = "-t --target-directory -S --suffix -m --mode -o --owner -g --group"
-GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
 
 
 def changes_of(text: str, cwd: str | None) -> tuple[list[FileChange], str | None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.shell.model import resolve
-from crosshook.runtime.shell.options import Options
+from crosshook.runtime.shell.options import GIT_OPTIONS, Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
     from crosshook.runtime.shell.model import Command
 
-_GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env"
 _VALUED = {
     "checkout": "-b -B --orphan --conflict",
     "switch": "-c -C --create --force-create",
@@ -32,7 +31,7 @@ class Git(Options):
     __slots__ = ("directory", "settings", "verb")
 
     def __init__(self, command: Command) -> None:
-        outer = Options(command.args, _GLOBAL, stop=True)
+        outer = Options(command.args, GIT_OPTIONS, stop=True)
         self.verb = "".join(outer.operands[:1])
         super().__init__(outer.operands[1:], _VALUED.get(self.verb, ""))
         if self.has("-h") and self.verb != "grep":
