@@ -19,9 +19,7 @@ from crosshook.parts import SourceFile
 from crosshook.parts.files import OUTPUT_LEDGER, inside, read_file, refuse_key, sweep
 from crosshook.runtime.launcher.hooklist import POLICY
 from crosshook.wiring.binding import handler_files
-from crosshook.wiring.commands import Location
 from crosshook.wiring.compiling import compile_hook
-from crosshook.wiring.hooks import Wiring
 from crosshook.wiring.slots import CompiledHook
 
 _WORD = re.compile(r"""(?:[^\s'"\\;&|<>()]|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)+""", re.S)
@@ -48,7 +46,7 @@ def gather(config: Config, notes: list[str]) -> Gathered:
             found.hooks.append(_portable(config, hook, found.files))
     for route, name in _named_in_settings(config):
         with config.blaming(route):
-            found.files |= sweep(root, name, notes) if inside(root, name).is_dir() else _one(root, name)
+            found.files |= _file_or_folder(root, name, notes)
     for index, pattern in enumerate(config.data.get("bundle", {}).get("files", ())):
         with config.blaming(("bundle", "files", index)):
             if glob.has_magic(pattern) and not (root / pattern).exists():
@@ -60,7 +58,7 @@ def gather(config: Config, notes: list[str]) -> Gathered:
                 for name in filter(lambda name: not _is_output(root, name), matches):
                     found.files |= sweep(root, name, notes)
             else:
-                found.files |= sweep(root, pattern, notes) if inside(root, pattern).is_dir() else _one(root, pattern)
+                found.files |= _file_or_folder(root, pattern, notes)
     return found
 
 
@@ -68,7 +66,7 @@ def with_imports(config: Config, command: str) -> dict[str, SourceFile]:
     """The files that a command names, and the modules beside them that they import."""
     root = config.scope.root
     files: dict[str, SourceFile] = {}
-    for path in handler_files(Wiring(config, Location(), [{"command": command}], {}, {})):
+    for path in handler_files(root, [{"command": command}]):
         files |= _one(root, os.path.relpath(path, root))
     return files
 
@@ -158,6 +156,10 @@ def _named_in_settings(config: Config) -> Iterator[tuple[Route, str]]:
         name = guard.get(program, "")
         if "/" in name and not name.startswith(("/", "~")):
             yield ("guard", program), name
+
+
+def _file_or_folder(root: Path, name: str, notes: list[str]) -> dict[str, SourceFile]:
+    return sweep(root, name, notes) if inside(root, name).is_dir() else _one(root, name)
 
 
 def _one(root: Path, name: str) -> dict[str, SourceFile]:

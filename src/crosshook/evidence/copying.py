@@ -52,7 +52,8 @@ def _bound_list(sandbox: Sandbox) -> Path:
 
 def _wiring_files(config: Config) -> Iterator[Path]:
     wiring, root = Wiring.of(config), config.scope.root
-    yield from (config.scope.source, *binding.handler_files(wiring), *(file.path for file in wiring.files.values()))
+    handlers = binding.handler_files(root, wiring.hooks)
+    yield from (config.scope.source, *handlers, *(file.path for file in wiring.files.values()))
     yield from (path for path in config.scope.folder.rglob("*") if "__pycache__" not in path.parts)
     # An agent's other settings, ignored by git or not, can turn its hooks off.
     yield from (root / name for name in agents_files())

@@ -36,8 +36,8 @@ class Delivery(NamedTuple):
     warnings: list[str]
 
 
-def contribute(config: Config, scope: Scope) -> Contribution:
-    delivery = deliver(instructions_of(config), scope)
+def contribute(config: Config) -> Contribution:
+    delivery = deliver(instructions_of(config), config.scope)
     return Contribution(delivery.claims, delivery.warnings, findings=[])
 
 

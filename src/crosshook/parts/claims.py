@@ -16,14 +16,14 @@ from crosshook.wiring import Contribution
 from crosshook.wiring.agents import Agent, agent
 
 
-def contribute(config: Config, scope: Scope) -> Contribution:
+def contribute(config: Config) -> Contribution:
     """An agent that cannot take a part is a finding if it was named, and a note if `all` reached it."""
     result = Contribution(claims=[], notes=[], findings=[])
     for part in parts_of(config, result.notes):
         missed: dict[tuple[bool, str], list[str]] = {}
         for agent_id in part.agents:
             try:
-                result.claims.extend(_claims(part, agent(agent_id), scope))
+                result.claims.extend(_claims(part, agent(agent_id), config.scope))
             except UnsupportedError as why:
                 missed.setdefault((agent_id in part.named, str(why)), []).append(agent_id)
         for (named, reason), agents in missed.items():

@@ -28,7 +28,7 @@ _KINDS = {
 }
 
 
-def contribute(config: Config, scope: Scope) -> Contribution:
+def contribute(config: Config) -> Contribution:
     rendered = configured(config)
     missing: dict[Rule, list[str]] = {}
     for each in rendered:

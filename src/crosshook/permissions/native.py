@@ -142,9 +142,7 @@ def name_regex(rule: Rule, not_separator: str) -> str:
     return f"{not_separator}*".join(map(regex_text, name.split("*")))
 
 
-def may_overlap(first: str | None, second: str | None) -> bool:
+def may_overlap(first: str, second: str) -> bool:
     """False only when no text can match both patterns."""
-    if first is None or second is None:
-        return True
     heads = [pattern.removesuffix(" *").partition("*")[0] for pattern in (first, second)]
     return heads[0].startswith(heads[1]) or heads[1].startswith(heads[0])

@@ -17,6 +17,7 @@ from crosshook.wiring.agents import agent
 from crosshook.wiring.commands import Location
 from crosshook.wiring.compiling import dumped, launcher_files, slots_by_host
 from crosshook.wiring.hooks import Wiring
+from crosshook.wiring.slots import CompiledHook
 
 
 class Binding(NamedTuple):
@@ -91,19 +92,18 @@ def _pins(wiring: Wiring) -> dict[str, str | None]:
             on_disk = read_bytes(wiring.config.scope.folder / name)
             kept = on_disk is not None and on_disk.replace(b"\r\n", b"\n") == data  # sync leaves a CRLF checkout be
             pins[f".crosshook/{name}"] = pin(on_disk if on_disk and kept else data)
-    for path in handler_files(wiring):
+    for path in handler_files(root, wiring.hooks):
         data_now = read_bytes(path)
         pins[Path(os.path.relpath(path, root)).as_posix()] = None if data_now is None else pin(data_now)
     return pins
 
 
-def handler_files(wiring: Wiring) -> list[Path]:
+def handler_files(root: Path, hooks: Iterable[CompiledHook]) -> list[Path]:
     """Each file that a hook's command names, and the modules beside a Python script that it imports."""
     from crosshook.config.hooks import words_of
 
-    root = wiring.config.scope.root
     found: dict[Path, None] = {}
-    for hook in wiring.hooks:
+    for hook in hooks:
         words = words_of(hook["command"])
         named = [root / word for word in words if not os.path.isabs(word) and os.path.isfile(root / word)]
         named = [path for path in named if path.stat().st_size < 1 << 22]  # not the interpreter itself

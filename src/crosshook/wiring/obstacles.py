@@ -21,23 +21,22 @@ class Obstacle(NamedTuple):
 
 def obstacles(each: Agent, scope: Scope, path: Path) -> list[Obstacle]:
     """`path` is the file that holds its entries."""
-    return [*unreadable(each, scope, path), *_switches(each, scope)]
+    return [*_unreadable(each, scope.shown(path), _not_tolerated(each, path)), *_switches(each, scope)]
 
 
-def unreadable(each: Agent, scope: Scope, path: Path) -> list[Obstacle]:
-    return [
-        Obstacle(
-            f"{scope.shown(path)}:{line} has a {liberty}, so {each.id} drops the whole file", f"take the {liberty} out"
-        )
-        for liberty, line in _not_tolerated(each, path).items()
-    ]
-
-
-def refuse_broken(each: Agent, path: Path) -> None:
+def refuse_or_warn(each: Agent, scope: Scope, path: Path) -> list[Obstacle]:
     """A comment or a BOM is a way of saving, which we keep and warn of. A trailing comma is a slip."""
-    line = _not_tolerated(each, path).get(TRAILING_COMMA)
-    if line:
+    found = _not_tolerated(each, path)
+    if line := found.get(TRAILING_COMMA):
         raise refusal(path, f"a trailing comma makes {each.dialect.name} drop this whole file", "Take it out", line)
+    return _unreadable(each, scope.shown(path), found)
+
+
+def _unreadable(each: Agent, name: str, found: dict[str, int]) -> list[Obstacle]:
+    return [
+        Obstacle(f"{name}:{line} has a {liberty}, so {each.id} drops the whole file", f"take the {liberty} out")
+        for liberty, line in found.items()
+    ]
 
 
 def _not_tolerated(each: Agent, path: Path) -> dict[str, int]:

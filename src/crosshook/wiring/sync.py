@@ -16,9 +16,9 @@ from crosshook.runtime.state import is_inside, source_checksum
 from crosshook.wiring import binding as bindings
 from crosshook.wiring.agents import every_agent
 from crosshook.wiring.hooks import Wiring
-from crosshook.wiring.obstacles import refuse_broken, unreadable
+from crosshook.wiring.obstacles import refuse_or_warn
 
-# The feature that answers for each table, with a `contribute(config, scope) -> Contribution`. Features call `sync`,
+# The feature that answers for each table, with a `contribute(config) -> Contribution`. Features call `sync`,
 # so they are named here and not imported.
 CONTRIBUTORS = {
     "instructions": "crosshook.instructions.claims",
@@ -115,7 +115,7 @@ def _gather(wiring: Wiring) -> Contribution:
     config = wiring.config
     gathered = Contribution(wiring.claims(), notes=[], findings=[])
     for module in dict.fromkeys(module for table, module in CONTRIBUTORS.items() if table in config.data):
-        part: Contribution = importlib.import_module(module).contribute(config, config.scope)
+        part: Contribution = importlib.import_module(module).contribute(config)
         gathered.claims.extend(part.claims)
         gathered.notes.extend(part.notes)
         gathered.findings.extend(part.findings)
@@ -133,8 +133,8 @@ def _inspect(wiring: Wiring, gathered: Contribution, planned: Plan) -> None:
     for each in every_agent():
         file = each.config_file(scope) if each.host is each else None
         if file and file.path in claimed:
-            refuse_broken(each, file.path)
-            gathered.notes.extend(f"Not in force: {what}; {fix}." for what, fix in unreadable(each, scope, file.path))
+            found = refuse_or_warn(each, scope, file.path)
+            gathered.notes.extend(f"Not in force: {what}; {fix}." for what, fix in found)
     for change in () if scope.user else planned.changes:
         if change.path in claimed and not is_inside(str(change.path), str(scope.root)):
             gathered.notes.append(
