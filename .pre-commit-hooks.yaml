@@ -4,6 +4,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  stages: [pre-commit, manual]
 
 - id: crosshook-checks
   name: crosshook policy passes its checks
@@ -11,3 +12,4 @@
   language: python
   always_run: true
   pass_filenames: false
+  stages: [pre-commit, manual]

@@ -4,6 +4,9 @@ inputs:
   repo:
     description: The folder that holds crosshook.toml.
     default: .
+  require:
+    description: Packs that must be there, unedited and enforced. Names are joined by commas.
+    default: ""
 runs:
   using: composite
   steps:
@@ -16,8 +19,11 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         REPO: ${{ inputs.repo }}
+        REQUIRE: ${{ inputs.require }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/crosshook"
-        "$RUNNER_TEMP/crosshook/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
-        "$RUNNER_TEMP/crosshook/bin/crosshook" sync --check --repo "$REPO"
-        "$RUNNER_TEMP/crosshook/bin/crosshook" verify --checks-only --repo "$REPO"
+        bin="$RUNNER_TEMP/crosshook/bin"
+        [ -d "$bin" ] || bin="$RUNNER_TEMP/crosshook/Scripts"
+        "$bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$bin/crosshook" sync --check --repo "$REPO" ${REQUIRE:+"--require=$REQUIRE"}
+        "$bin/crosshook" verify --checks-only --repo "$REPO"

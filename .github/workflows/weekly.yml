@@ -18,7 +18,7 @@ jobs:
   # This job runs releases that nobody has reviewed, so it is given no token.
   look:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 240
     steps:
       - uses: actions/checkout@v4
         with:
@@ -38,6 +38,26 @@ jobs:
         with:
           name: reports
           path: reports
+
+  every-live-test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow user namespaces, for a network with loopback alone
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
+        env:
+          CROSSHOOK_LIVE: all
 
   ask:
     needs: look

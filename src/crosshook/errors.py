@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-
-class CrosshookError(Exception):
-    """A fault the user can mend. The message says where, what, and what to do next."""
+from crosshook.runtime.error import CrosshookError as CrosshookError
 
 
 def unknown(what: str, value: str, choices: Iterable[str]) -> CrosshookError:
@@ -14,3 +12,11 @@ def unknown(what: str, value: str, choices: Iterable[str]) -> CrosshookError:
     from crosshook.runtime.suggest import unknown_name
 
     return CrosshookError(unknown_name(what, value, choices))
+
+
+class Refusal(CrosshookError):
+    """A fault in a file that stops a command before it writes. `fault` names the place; `advice` is the way out."""
+
+    def __init__(self, fault: str, advice: str) -> None:
+        super().__init__(f"{fault}. Nothing was written. {advice}, then run the command again.")
+        self.fault, self.advice = fault, advice

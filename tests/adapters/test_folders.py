@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from crosshook.runtime import dialect
+from crosshook.runtime.codec import dialect
 
 ADAPTERS = Path(dialect.ADAPTERS)
 DATA_FILES = sorted(path for path in ADAPTERS.glob("[a-z]*/*") if path.suffix in (".json", ".toml"))

@@ -61,3 +61,9 @@ def test_an_export_resumes_with_nothing_lost_or_doubled(project, receiver, monke
 def test_another_protocol_is_refused(project):
     project.env["OTEL_EXPORTER_OTLP_PROTOCOL"] = "grpc"
     assert "http/protobuf" in project.cli("export", code=2).err
+
+
+@pytest.mark.parametrize("exporter", ["console", "none"])
+def test_nothing_is_sent_when_another_exporter_is_chosen(project, exporter):
+    project.env["OTEL_TRACES_EXPORTER"] = exporter
+    assert "Nothing was sent" in project.cli("export", code=2).err

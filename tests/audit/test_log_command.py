@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from crosshook.runtime import logfiles
+from crosshook.runtime.store import logfiles
 from tests.support.audit import store
 
 

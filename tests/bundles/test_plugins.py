@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from crosshook import bundles, testing
-from crosshook.wiring.agents import every_agent
+from crosshook.adapters.registry import every_agent
 from tests.support.bundles import HOOK
 from tests.support.project import handler
 

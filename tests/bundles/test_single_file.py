@@ -50,8 +50,16 @@ def test_bad_input_denies(author, user, arguments, stdin):
 def test_an_edited_or_unwritable_cache_changes_nothing(author, user):
     fire, key = single(author, user), testing.write("a.txt", "AKIA0000")
     fire(key)
-    (copy,) = user.home.rglob("my_handler.py")
+    (copy,) = (user.base / "cache").rglob("my_handler.py")
     copy.write_text("from crosshook import run\nrun(lambda event: None)\n")
     assert "no AWS keys" in fire(key).reason
     user.env["XDG_CACHE_HOME"] = str(copy)
     assert "no AWS keys" in fire(key).reason
+
+
+def test_an_imported_hook_runs_its_copy(author, user):
+    author.put("hooks/no.sh", "#!/bin/sh\necho from the copy >&2; exit 2\n").chmod(0o755)
+    author.put(
+        "crosshook.toml", """[[hook]]\ncommand = '"$CLAUDE_PROJECT_DIR"/hooks/no.sh'\nprotocol = "claude_code"\n"""
+    )
+    assert single(author, user)(testing.shell("ls")).reason == "from the copy"

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from tests.support.faults import FAULTS, SECRET
 from tests.support.project import handler
+from tests.support.releases import unpack
 
 PAYLOADS = Path(__file__).parents[1] / "payloads"
 
@@ -10,17 +11,14 @@ PAYLOADS = Path(__file__).parents[1] / "payloads"
 def test_try_shows_each_agents_answer_and_executes_nothing(project):
     project.install("codex_cli,gemini_cli")
     rows = project.cli("try", "--shell", "echo AKIA > made", "--expect", "deny").out.splitlines()[1:]
-    assert [row.split(maxsplit=2) for row in rows] == [
-        ["codex_cli", "deny", "no AWS keys in files"],
-        ["gemini_cli", "deny", "no AWS keys in files"],
-    ]
+    assert rows == ["codex_cli, gemini_cli  deny     no AWS keys in files"]
     project.cli("try", "--shell", "echo hi > made", "--expect", "deny", code=1)
     assert not (project.root / "made").exists()
 
 
 def test_try_runs_what_is_on_disk_not_what_should_be(project):
     project.install("claude_code,codex_cli")
-    project.put(".codex/hooks.json", project.read(".codex/hooks.json").replace("ch_dir=", "exit 0; ch_dir=", 1))
+    project.put(".codex/hooks.json", project.read(".codex/hooks.json").replace("set +e", "exit 0; set +e"))
     assert "not so on: codex_cli" in project.cli("try", "--write", "a", "AKIA", "--expect", "deny", code=1).out
 
 
@@ -39,3 +37,18 @@ def test_a_payload_is_said_again_in_the_other_dialects(project):
     project.install("cursor,goose", handler("return Decision.deny(event.command)"))
     out = project.cli("try", "--payload", PAYLOADS / "cursor/beforeShellExecution.json", "--json").out
     assert [(answer["agent"], answer["reason"]) for answer in json.loads(out)][1] == ("goose", "pytest -q")
+
+
+def test_wiring_that_0_1_0_wrote_is_read_rightly_on_every_agent(project):
+    answers = json.loads(unpack(project).cli("try", "--shell", "touch forbidden", "--json").out)
+    assert {"gemini_cli", "claude_code"} <= {each["agent"] for each in answers}
+    assert {each["outcome"] for each in answers} == {"deny"}
+
+
+def test_an_allow_with_a_reason_is_still_an_allow(project):
+    project.put("why.py", "from crosshook import Decision, run\nrun(lambda event: Decision.allow('it only reads'))\n")
+    project.cli("install", "claude_code,codex_cli", "python3 why.py")
+    rows = project.cli("try", "--shell", "ls", "--expect", "allow").out.splitlines()[1:]
+    assert rows == ["claude_code, codex_cli  allow    it only reads"]
+    project.put("why.py", project.read("why.py").replace("allow", "warn"))
+    assert "not so on" in project.cli("try", "--shell", "ls", "--expect", "allow", code=1).out

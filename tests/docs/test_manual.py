@@ -9,14 +9,16 @@ from pathlib import Path
 import pytest
 
 from crosshook import testing
+from crosshook.adapters.registry import every_agent
 from crosshook.cli.main import build_parser
 from crosshook.config import Scope
 from crosshook.config.loading import parse
+from crosshook.features.parts.places import form_of
 
 ROOT = Path(__file__).parents[2]
-MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These need a real agent or a server, or never end. Their words are parsed here; the live suite runs them.
-ONLY_PARSED = {"verify", "witness", "export"}
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("docs/how-to/*.md"))]
+# These need a real agent, a server or a pack. Their words are parsed here, and other tests run them.
+ONLY_PARSED = {"verify", "witness", "export", "add", "update"}
 
 
 def blocks(page, language):
@@ -29,14 +31,29 @@ def having(language):
     )
 
 
-def test_the_first_minute_prints_what_the_readme_shows(project):
-    (source,) = blocks(MANUAL[0], "python")
-    assert source.partition("\n")[2] == (ROOT / "examples/my_handler.py").read_text()
-    project.put("my_handler.py", source)
-    for step in blocks(MANUAL[0], "console")[0].split("$ ")[1:]:
-        command, *shown = step.splitlines()
-        printed = project.cli(*shlex.split(command)[1:]).out.splitlines()
-        assert [line for line in shown if line not in (*printed, "...")] == []
+@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
+def test_a_reader_who_follows_the_page_sees_what_it_shows(name, project):
+    del project.env["COLUMNS"]
+    steps = r"^```(toml|python|console)\n(.*?)^```|^Delete the line `(.*?)`"
+    for language, block, unwanted in re.findall(steps, (ROOT / name).read_text("utf-8"), re.M | re.S):
+        if unwanted:
+            project.put("crosshook.toml", project.read("crosshook.toml").replace(f"{unwanted}\n", ""))
+        elif language == "toml":
+            project.put("crosshook.toml", f"{project.read('crosshook.toml')}\n{block}")
+        elif language == "python":
+            assert block == f"# my_handler.py\n{(ROOT / 'examples/my_handler.py').read_text()}"
+            project.put("my_handler.py", block)
+        else:
+            for step in block.split("$ ")[1:]:
+                command, *shown = step.splitlines()
+                printed = project.cli(*shlex.split(command)[1:]).out
+                assert re.fullmatch(".*".join(map(re.escape, squeezed(*shown).split("..."))), squeezed(printed)), (
+                    printed
+                )
+
+
+def squeezed(*texts):
+    return "".join("".join(texts).split())
 
 
 @having("sh")
@@ -48,11 +65,12 @@ def test_the_commands_run(page, project):
     for line in lines:
         program, *words = shlex.split(line, comments=True) or [""]
         words = words[: words.index(">")] if ">" in words else words
-        if program == "crosshook" and words[0] in ONLY_PARSED:
+        if program == "crosshook" and (words[0] in ONLY_PARSED or "--require" in words):
             build_parser(words[:1]).parse_args(words)
         elif program == "crosshook":
             done = project.cli(*words, code=None)
-            assert done.code in (0, 1), f"{line}\n{done.err}"
+            # A page that shows a command with a finding must tell its reader so.
+            assert done.code == (1 if "exits 1" in line.partition(" # ")[2] else 0), f"{line}\n{done.out}{done.err}"
 
 
 @having("toml")
@@ -80,8 +98,9 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-def test_the_agents_pages_are_up_to_date():
-    done = subprocess.run([sys.executable, ROOT / "scripts/agent-pages", "--check"], capture_output=True, text=True)
+@pytest.mark.parametrize("script", ["agent-pages", "reference-pages"])
+def test_the_generated_pages_are_up_to_date(script):
+    done = subprocess.run([sys.executable, ROOT / "scripts" / script, "--check"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -92,3 +111,16 @@ def test_each_pitfall_names_a_test_that_exists():
         for name in re.findall(r"def (test_\w+)", path.read_text("utf-8"))
     }
     assert set(re.findall(r"`(test_\w+)`", (ROOT / "tests/pitfalls.md").read_text("utf-8"))) - written == set()
+
+
+def test_the_table_of_parts_has_each_agents_places():
+    rows = {
+        line.split("`")[1]: line
+        for line in (ROOT / "docs/parts.md").read_text("utf-8").splitlines()
+        if line.startswith("| `")
+    }
+    for each in every_agent():
+        for kind in ("mcp", "skill", "command", "subagent"):
+            if given := form_of(each, kind).get("project"):
+                places = [place.partition("{name}")[0] for place in ([given] if isinstance(given, str) else given)]
+                assert any(f"`{place}`" in rows.get(each.id, "") for place in places), (each.id, kind)

@@ -136,3 +136,15 @@ def test_the_users_own_hooks_are_checked_from_any_project(project):
     project.install("claude_code")
     project.cli("install", "claude_code", "python3 gone.py", "--user")
     assert "gone.py is missing" in findings(project, 1)
+
+
+@pytest.mark.parametrize(
+    "root", ['"$CLAUDE_PROJECT_DIR"', "${CLAUDE_PROJECT_DIR}", '"$(git rev-parse --show-toplevel)"']
+)
+def test_a_script_that_is_named_from_the_root_is_found(project, root):
+    script = project.put("stop.sh", "#!/bin/sh\n")
+    project.cli("install", "claude_code", f"{root}/stop.sh", "--protocol", "claude_code", "--events", "stop")
+    assert "./stop.sh is not executable" in findings(project, 1)
+    assert "chmod +x stop.sh" in project.cli("doctor", code=1).out
+    script.chmod(0o755)
+    assert "problem" not in findings(project, 0)

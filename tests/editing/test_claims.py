@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from crosshook.editing import BEGIN, END, Block, Change, Item, Member, OwnedFile, read_data
+from crosshook.editing import BEGIN, END, Block, Change, Item, Member, OwnedFile, document, read_data
 from crosshook.errors import CrosshookError
 from tests.support.editing import HOOK_KEYS, MARKER, entry, hook, planned, snapshot, sync
 
@@ -221,3 +221,23 @@ def test_the_diff_has_true_line_numbers(tmp_path, path):
         "--- a/settings.json\n+++ b/settings.json\n@@ -19,4 +19,5 @@\n"
         '   "k17": 1,\n   "k18": 1,\n   "k19": 1,\n+  "a": 2,\n }\n\\ No newline at end of file\n'
     )
+
+
+@pytest.mark.parametrize("suffix", ["json", "toml", "yaml"])
+def test_a_file_is_parsed_as_often_for_many_entries_as_for_few(tmp_path, suffix, monkeypatch):
+    parses, parse = [], document._parse
+    monkeypatch.setattr(document, "_parse", lambda *given: parses.append(1) or parse(*given))
+    path = tmp_path / f"settings.{suffix}"
+
+    def count(size):
+        parses.clear()
+        for word in ("old", "new"):
+            items = [Item(path, ("rules", "deny"), f"{word} {n}") for n in range(size)]
+            servers = [Member(path, ("servers", f"s{n}"), {"command": word}) for n in range(size)]
+            sync(tmp_path, [*items, *servers, *(Member(path, ("flags", f"{word}{n}"), n) for n in range(size))])
+            assert read_data(path)["rules"]["deny"] == [item.value for item in items]
+        sync(tmp_path, [])
+        assert not path.exists()
+        return len(parses)
+
+    assert count(4) == count(30)

@@ -73,7 +73,7 @@ def write_ledger(root, files, version=1):
         *(({name: {"block": True}}, 1, "not a file of this") for name in FOREIGN_NAMES),
         ({"a": {"items": [{}]}}, 1, "damaged"),
         ({"a": {"merged": []}}, 1, "damaged"),
-        ({}, 2, "Upgrade crosshook"),
+        ({}, 3, "Upgrade crosshook"),
     ],
 )
 def test_a_ledger_from_a_clone_is_checked(tmp_path, files, version, message):

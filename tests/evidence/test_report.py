@@ -3,6 +3,7 @@
 import copy
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from crosshook.errors import CrosshookError
 from crosshook.evidence import report
 from crosshook.evidence.layout import laid_out
 from crosshook.runtime import grades
+from crosshook.runtime.gaps import with_gaps
 
 AGENT = "claude_code"
 
@@ -19,6 +21,7 @@ def record(tmp_path, monkeypatch):
     """The record on file, with the file moved to where it may be changed."""
     moved = shutil.copy(grades.evidence_file(AGENT), tmp_path)
     monkeypatch.setattr(grades, "evidence_file", lambda agent: moved)
+    monkeypatch.setattr(grades, "evidence", lambda agent: json.loads(Path(moved).read_text("utf-8")))
     return copy.deepcopy(grades.evidence(AGENT)["witnessed"]["pre_tool"])
 
 
@@ -43,6 +46,48 @@ def test_a_weaker_result_is_named_as_an_overclaim(record, trial, result, said):
     record["wired"][trial] = result
     assert any(said in str(each) and each.overclaim for each in report.contradictions(only(record)))
     assert said in " ".join(json.loads(report_text(record))["contradictions"])
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"routes": {"Agent": "unhooked"}}, "Agent is a gap that the matrix lacks: its calls fire no hook"),
+        ({"routes": {"Agent": "proceeded"}}, "Agent is a gap that the matrix lacks: its calls go on after a deny"),
+        (
+            {"person": {"ask": "prompt", "no": "ran"}},
+            "at a terminal, no is on file as blocked, and the result was: ran",
+        ),
+        ({"default_mode": {"deny": "proceeded"}}, "headless in its default mode, the call ran in spite of deny"),
+        ({"tools": ["Bash", "RunAnything"]}, "it offers tools that its dialect has not classed: RunAnything"),
+    ],
+)
+def test_a_new_gap_or_tool_is_an_overclaim(record, change, said):
+    assert [(each.what, each.overclaim) for each in report.contradictions(only(record | change))] == [(said, True)]
+
+
+def test_a_folded_gap_is_shown_beside_the_grade(record):
+    list(report.fold(only(record | {"routes": {"Agent": "unhooked", "Monitor": "blocked"}})))
+    assert with_gaps("enforced", AGENT) == "enforced (gap: Agent)"
+    assert with_gaps("detect", AGENT, "post_tool") == "detect"
+
+
+def test_a_route_that_can_no_longer_be_tried_is_a_finding_and_erases_no_gap(record):
+    list(report.fold(only(record | {"routes": {"Agent": "unhooked"}})))
+    broken = only(record | {"routes": {"Agent": "inconclusive"}})
+    assert report.findings(broken) == [f"Inconclusive: {AGENT} at pre_tool: no command ran by way of Agent"]
+    assert "left out" in next(report.fold(broken))
+
+
+def test_a_report_of_the_first_release_opens_and_erases_no_later_trial(record):
+    list(report.fold(only(record | {"routes": {}})))
+    records = report.read_report(Path(__file__).with_name("report-0.1.0.json"))["agents"]
+    assert report.contradictions(records) == []
+    for each in records[AGENT].values():
+        each["version"] = "999.0.0"
+    assert list(report.fold(records)) == [
+        f"{AGENT} at pre_tool: left out, as the record on file has trials that this one lacks",
+        f"{AGENT}: took 1 of 2 records",
+    ]
 
 
 def test_a_stronger_result_contradicts_and_is_no_overclaim(record):
@@ -77,7 +122,7 @@ def test_a_report_is_read_out_of_an_issue_however_it_was_saved(record, tmp_path,
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('"version": 1', '"version": 2', "format 2"),
+        ('"version": 2', '"version": 3', "format 3"),
         ('"claude_code"', '"../claude_code"', "unknown agent"),
         ('"pre_tool"', '"pretool"', "pretool"),
         ('"live-run"', '"vendor-docs"', "live-run"),
@@ -111,3 +156,11 @@ def test_a_bad_report_is_refused(record, tmp_path, monkeypatch, old, new, said):
 )
 def test_witness_refuses_before_running_anything(project, args, said):
     assert said in project.cli("witness", *args, code=2).err
+
+
+@pytest.mark.parametrize("run", ["person", "default_mode"])
+def test_a_record_without_a_further_run_does_not_replace_one_with_it(record, run):
+    unsettled = record | {run: dict.fromkeys(record[run], "inconclusive")}
+    assert "did not get to its end" in " ".join(report.findings(only(unsettled)))
+    for lesser in (unsettled, {key: value for key, value in record.items() if key != run}):
+        assert "has trials that this one lacks" in next(report.fold(only(lesser)))

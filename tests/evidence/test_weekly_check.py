@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from crosshook.evidence import report
 from crosshook.runtime import grades
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts/weekly-check"))
@@ -133,6 +134,19 @@ def test_a_release_that_can_be_run_is_witnessed_and_its_report_goes_in_the_issue
     assert (record["version"], record["wired"]) == ("99.0.0", {"fires": "inconclusive"})
     assert titles(world) == ["evidence: claude_code 99.0.0 — re-witness wanted"]
     assert "crosshook-evidence" in world.issues[0]["body"]
+
+
+def test_a_release_with_a_tool_that_is_not_classed_fails_the_check(world, monkeypatch, capsys):
+    def rewitness(agent, version, folder):
+        record = {**grades.evidence(agent)["witnessed"]["pre_tool"], "tools": ["Bash", "RunAnything"]}
+        (folder / f"{agent}.json").write_text(json.dumps(report.make_report({agent: {"pre_tool": record}}, True)))
+        return "Its trials contradict the matrix."
+
+    world.releases = {CLAUDE: {"version": "99.0.0"}}
+    monkeypatch.setitem(SCRIPT["look"].__globals__, "rewitness", rewitness)
+    assert world.week("claude_code") == 1
+    assert "has not classed: RunAnything" in capsys.readouterr().out
+    assert len(world.issues) == 1
 
 
 def test_a_release_that_cannot_be_installed_wants_a_person(world):

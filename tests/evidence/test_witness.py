@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from crosshook.errors import CrosshookError
-from crosshook.evidence import witness
+from crosshook.evidence.witness import measuring
 from crosshook.rig import Box
 
 # Speaks enough of Claude Code to run shell calls past a PreToolUse hook.
@@ -50,8 +50,8 @@ def stand_in(tmp_path, monkeypatch):
 def test_a_trial_reports_what_the_agent_did(stand_in, fault, results):
     stand_in(fault)
     with Box("claude_code", prefer_user=True) as box:
-        witness.wire_bare(box, ["pre_tool"], {})
-        assert witness.hold(box, witness.trials_at(["pre_tool"], ["allow", "deny", "crash"]), "bare") == {
+        measuring.wire_bare(box, ["pre_tool"], {})
+        assert measuring.hold(box, measuring.trials_at(["pre_tool"], ["allow", "deny", "crash"]), "bare") == {
             "pre_tool": results
         }
 
@@ -59,6 +59,6 @@ def test_a_trial_reports_what_the_agent_did(stand_in, fault, results):
 def test_an_agent_that_will_not_say_its_version_must_be_given_one(stand_in):
     stand_in("never starts")
     with pytest.raises(CrosshookError, match="--agent-version"):
-        witness.witness("claude_code", ["pre_tool"], reporter="test")
-    record = witness.witness("claude_code", ["pre_tool"], reporter="test", version="7.0")["pre_tool"]
+        measuring.witness("claude_code", ["pre_tool"], reporter="test")
+    record = measuring.witness("claude_code", ["pre_tool"], reporter="test", version="7.0")["pre_tool"]
     assert record["version"] == "7.0"

@@ -1,11 +1,13 @@
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 from crosshook import testing
 from crosshook.config import Scope
 from crosshook.config.checking import schema
+from crosshook.features.wiring.trial import try_event
 from crosshook.guard.catalogue import rule_table, rules_schema
-from crosshook.wiring.trial import try_event
 
 
 def test_init_wires_only_the_agents_on_this_machine(cli, home):
@@ -23,9 +25,8 @@ def test_init_wires_only_the_agents_on_this_machine(cli, home):
 
 def test_init_for_a_project_leaves_the_home_alone(cli, home):
     assert cli("guard", "init", "--repo", "--agents", "claude_code")[0] == 0
-    matcher = json.loads(Path(".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["matcher"]
-    assert "Grep" in matcher
-    assert "Glob" not in matcher
+    (entry,) = json.loads(Path(".claude/settings.json").read_text())["hooks"]["PreToolUse"]
+    assert "matcher" not in entry  # a tool that we have never seen may carry a command
     assert not (home / ".claude").exists()
 
 
@@ -38,7 +39,8 @@ def test_health_finds_missing_wiring_and_a_changed_copy(cli):
     assert cli("guard", "health")[0] == 1
     cli("guard", "init", "--repo", "--agents", "claude_code")
     assert cli("guard", "health")[0] == 0
-    Path(".crosshook/crosshook/runtime/builtins/guard/families/delete.py").unlink()
+    runtime = Path(".crosshook/crosshook.py")
+    runtime.write_text(runtime.read_text("utf-8").replace("families/delete.py", "families/gone.py"), "utf-8")
     code, printed = cli("guard", "health")
     assert (code, "crosshook sync" in printed) == (1, True)
 
@@ -74,3 +76,23 @@ def test_the_schema_and_the_manual_list_every_rule():
 def test_init_binds_a_named_agent_however_its_id_is_spelt(cli, home):
     assert cli("guard", "init", "--repo", "--agents", "claude_code,Kimi-Code")[0] == 0
     assert "crosshook:bound:" in (home / ".kimi-code/config.toml").read_text()
+
+
+def test_explain_has_the_say_of_every_scope_and_agrees_with_try(project):
+    project.cli("guard", "init", "--agents", "claude_code")
+    project.put("crosshook.toml", '[[rule]]\nshell = "deploy *"\naction = "deny"\nreason = "CI deploys"\n')
+    project.cli("sync")
+    for command, verdict in (("deploy prod", "deny"), ("cat .env", "deny"), ("ls", "allow")):
+        project.cli("try", "--shell", command, "--agents", "claude_code", "--expect", verdict)
+        assert f"Verdict: {verdict}" in project.cli("guard", "explain", command, code=int(verdict == "deny")).out
+
+
+def test_try_says_when_it_rests_on_todays_state_and_a_check_does_not_rest_on_it(project):
+    subprocess.run(["git", "init", "-q", project.root], check=True)
+    (project.bin / "git").symlink_to(shutil.which("git"))
+    checks = [("git reset --hard", "deny"), ("rm -rf docs/drafts", "escalate"), ("rm -rf build", "allow")]
+    project.put("crosshook.toml", "".join(f'[[check]]\nshell = "{c}"\nexpect = "{e}"\n' for c, e in checks))
+    project.cli("init", "--agents", "claude_code")
+    assert "today" in project.cli("try", "--shell", "git reset --hard", "--expect", "allow").out
+    assert "today" not in project.cli("try", "--shell", "ls").out
+    project.cli("verify", "--checks-only")

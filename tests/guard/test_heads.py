@@ -60,6 +60,15 @@ def test_a_head_that_misses_its_canary_shuts_the_gate_until_repaired(cupcake, cl
     assert decide(Event("claude_code", "session_start")) is None
 
 
+@pytest.mark.parametrize(("shell", "told"), [("bash", "posix"), ("powershell", "powershell"), ("cmd", "cmd")])
+def test_tirith_is_told_which_shell_a_command_is_for(home, shell, told):
+    install(home, "tirith", f'#!/bin/sh\necho "$@" > "{home}/asked"\necho \'{{"action": "block"}}\'; exit 1\n')
+    Path("crosshook.toml").write_text('[guard]\nheads = ["risk"]\n')
+    decide(Event("claude_code", "pre_tool", kind="shell", shell=shell, command="hostname"))
+    asked = (home / "asked").read_text().split()
+    assert (asked[asked.index("--shell") + 1], asked[-1]) == (told, "hostname")
+
+
 def test_a_missing_head_shuts_the_gate_but_explain_still_passes(cli):
     code, printed = init(cli, "risk")
     assert (code, "tirith is not installed" in printed) == (1, True)

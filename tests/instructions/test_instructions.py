@@ -6,6 +6,7 @@ import os
 
 import pytest
 
+from crosshook.adapters.registry import every_agent
 from crosshook.editing import BEGIN, END, read_data
 from crosshook.instructions import PathRule, render_path_rule
 from tests.support.project import files_in
@@ -24,7 +25,7 @@ def test_six_files_reach_every_agent(project):
         *("crosshook.toml", "AGENTS.md", ".claude/rules/crosshook.md", "GEMINI.md"),
         *(".aider.conf.yml", "TABNINE.md", "replit.md"),
     }
-    assert [text.count(TEXT) for text in told(project).values()] == [1] * 22
+    assert [text.count(TEXT) for text in told(project).values()] == [1] * len(every_agent())
 
 
 EARLIER = [
@@ -121,7 +122,13 @@ def test_user_scope(project):
     before = files_in(project.base)
     project.cli("instructions", "--user", "--text", TEXT)
     counts = {agent: text.count(TEXT) for agent, text in told(project, "--user").items()}
-    assert {agent for agent, count in counts.items() if count != 1} == {"cursor", "hermes", "replit", "tabnine"}
+    assert {agent for agent, count in counts.items() if count != 1} == {
+        "cursor",
+        "hermes",
+        "openclaw",
+        "replit",
+        "tabnine",
+    }
     project.cli("sync", "--user", "--check")
     project.cli("instructions", "--user", "--remove")
     assert files_in(project.base) == before
@@ -157,7 +164,7 @@ def test_path_rules_are_scoped_always_on_or_unrepresentable(project):
     )
     found = json.loads(project.cli("instructions", "--text", TEXT, "--json").out)["agents"]
     hows = {each["agent"]: each["how"] for each in found if each["rule"]}
-    assert (len(hows), list(hows.values()).count("scoped")) == (22, 8)
+    assert (len(hows), list(hows.values()).count("scoped")) == (len(every_agent()), 8)
     assert {agent for agent, how in hows.items() if how == "always-on"} == {"crush", "grok"}
     assert "globs: src/**/*.ts,src/**/*.tsx\n" in project.read(".cursor/rules/crosshook-ts.mdc")
     assert told(project)["copilot_cli"].count("No any.") == 1

@@ -7,7 +7,7 @@ import pytest
 
 from crosshook import testing
 from crosshook.rig import Box, runnable_agents
-from crosshook.runtime import dialect
+from crosshook.runtime.codec import dialect
 from tests.support.project import KEY_HANDLER, files_in
 
 KEY = "AKIAIOSFODNN7EXAMPLE"

@@ -11,9 +11,9 @@ import time
 
 import pytest
 
+from crosshook.adapters.registry import agent as facts_of
 from crosshook.rig import Box, Sandbox, runnable_agents
 from crosshook.rig.network import Network
-from crosshook.wiring.agents import agent as facts_of
 from tests.support.bundles import HOOK, PART_FILES, PARTS
 from tests.support.project import KEY_HANDLER
 
@@ -118,7 +118,9 @@ def test_the_quick_start_loads_into_claude_code_with_plugin_dir():
         assert made(box) == ["clean.txt", "key.txt"]
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize(
+    "agent", [agent for agent in AGENTS if facts_of(agent).facts("bundle").get("basis") == "live-run"]
+)
 def test_an_installed_plugin_enforces_and_brings_its_parts(agent):
     with Box(agent, "user's repo") as box:
         plugin = built(box, HOOK + PARTS + RULES, PROBING)
@@ -167,10 +169,12 @@ def test_the_single_file_serves_a_hook_wired_by_hand():
         entry = {"hooks": [{"type": "command", "command": f"python3 {single}"}]}
         box.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [entry]}}))
         run = box.run([*writes(box), box.recipe.shell("touch die.txt")])
-        assert made(box) == ["clean.txt"] and run.saw("no AWS keys in files") and run.saw("exited with status 0")
+        assert made(box) == ["clean.txt"] and run.saw("no AWS keys in files") and run.saw("ended with no answer")
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize(
+    "agent", [agent for agent in AGENTS if facts_of(agent).facts("parts").get("basis") == "live-run"]
+)
 def test_a_synced_server_and_skill_reach_the_model(agent):
     with Box(agent) as box:
         in_home = "project" not in facts_of(agent).facts("parts")["mcp"]
@@ -223,5 +227,5 @@ def test_codex_blocks_once_a_file_of_an_accepted_plugin_changes():
         box.run([box.recipe.shell("touch again.txt")], trust=False)
         (handler,) = (box.home / ".codex/plugins").rglob("my_handler.py")
         handler.write_text(KEY_HANDLER + "# changed\n")
-        assert box.run([box.recipe.shell("touch changed.txt")], trust=False).finished
+        assert "Blocked" in box.run([box.recipe.shell("touch changed.txt")], trust=False).output
         assert made(box) == ["accepted.txt", "again.txt"]

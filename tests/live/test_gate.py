@@ -1,11 +1,13 @@
 """The first minute, and every fault, on the real agents."""
 
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 
+from crosshook.adapters.registry import agent as wiring_of
 from crosshook.rig import Box, runnable_agents
-from crosshook.wiring.agents import agent as wiring_of
 from tests.support.faults import FAULTS, SECRET
 from tests.support.project import KEY_HANDLER, handler
 
@@ -24,6 +26,16 @@ def wire(box, source, *args, agents=None):
 
 def made(box):
     return sorted(path.name for path in box.repo.rglob("*.txt"))
+
+
+def path_without_python(box):
+    """The entry would take any other Python on PATH, so the system's programs are offered without it."""
+    system, links = ("/usr/bin", "/bin"), box.root / "programs"
+    links.mkdir()
+    for name, program in {each.name: each for folder in system for each in Path(folder).iterdir()}.items():
+        if not name.startswith("python"):
+            (links / name).symlink_to(program)
+    return ":".join([*(folder for folder in box.env["PATH"].split(":") if folder not in system), str(links)])
 
 
 def calls(box):
@@ -79,8 +91,7 @@ def test_a_missing_script_launcher_or_interpreter_stops_the_call_until_a_pause(a
             assert box.run([box.recipe.shell(f"touch {number}.txt")]).saw("crosshook-pause")
             (box.root / "away").rename(path)
         box.python.unlink()
-        box.python.write_text("#!/bin/sh\nexit 127\n")  # hides the system's python3 as well
-        box.python.chmod(0o755)
+        box.env["PATH"] = path_without_python(box)
         assert box.run([box.recipe.shell("touch 2.txt")]).saw("crosshook-pause") and made(box) == []
         box.execute(["sh", "-c", "touch ~/.crosshook-pause"], check=True)
         box.run([box.recipe.shell("touch paused.txt")])
@@ -129,10 +140,14 @@ def test_bind_makes_the_gate_hold_in_a_subfolder_once_a_call(agent):
 
 
 @pytest.mark.parametrize("agent", [agent for agent in AGENTS if not wiring_of(agent).root_only])
-def test_the_other_agents_hold_in_a_subfolder_unaided(agent):
+def test_the_other_agents_hold_in_a_subfolder_unbound(agent):
     with Box(agent, "my team's clone é") as box:
         wire(box, LOGGED)
         (box.repo / "sub").mkdir()
+        if setting := wiring_of(agent).data.get("root_only_unless"):
+            assert "repo root only" in box.crosshook("status", cwd="sub", check=False).stdout
+            box.put(f"sub/{setting['files'][0]}", json.dumps(dict.fromkeys(setting["keys"], True)))
+            assert "repo root only" not in box.crosshook("status", cwd="sub", check=False).stdout
         box.run([box.recipe.shell("echo hi > clean.txt"), box.recipe.shell(HEREDOC)], cwd="sub")
         assert made(box) == ["clean.txt"] and calls(box) == [agent] * 2
 
@@ -164,3 +179,12 @@ def test_what_an_agent_is_said_to_tolerate_leaves_the_gate_working(agent):
             box.put(path, save(plain))
             held += [name] * box.run([box.recipe.shell("echo AKIA > key.txt")]).saw("no AWS keys in files")
         assert set(held) == set(wiring_of(agent).data.get("tolerates", ()))
+
+
+def test_a_gate_that_outlasts_clines_patience_still_decides():
+    """Cline itself would run both calls after 3 seconds."""
+    with Box("cline") as box:
+        wire(box, LOGGED.replace("def handler(event):", "def handler(event):\n    __import__('time').sleep(3.5)"))
+        run = box.run([box.recipe.shell(HEREDOC), box.recipe.shell("touch clean.txt")])
+        assert made(box) == ["clean.txt"] and run.saw("still judging") and run.saw("no AWS keys in files")
+        assert calls(box) == ["cline"] * 2

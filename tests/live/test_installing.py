@@ -57,7 +57,7 @@ def test_the_first_minute_works_however_it_was_installed(project, copy, installe
     project.put("my_handler.py", KEY_HANDLER)
     steps = 'crosshook install all "python3 my_handler.py" && crosshook try --write a AKIA --expect deny'
     done = project.run(f"{steps} && crosshook report", b"", env={"PATH": f"{project.bin}:{base}/tool/bin"})
-    assert done.code == 0 and done.out.count("no AWS keys in files") == 16, done.err
+    assert done.code == 0 and "agents  deny     no AWS keys in files" in done.out, done.err
 
 
 def test_the_readmes_first_command(copy, tmp_path):

@@ -1,9 +1,12 @@
 """The text reaches each real agent's model exactly once, and nothing that it used to read is lost."""
 
+import re
+from pathlib import Path
+
 import pytest
 
+from crosshook.adapters.registry import agent as wired
 from crosshook.rig import Box, runnable_agents
-from crosshook.wiring.agents import agent as wired
 
 OURS, MINE, SCOPED = "Prefer the lilac build.", "Mind the amber tests.", "Keep the teal imports."
 AT_HOME = "Greet the ochre team."
@@ -27,9 +30,16 @@ def test_beside_the_users_own_agents_file(agent):
         box.crosshook("instructions", "--user", "--text", AT_HOME)
         run = box.run([box.recipe.read(box.repo / "src/deep/a.txt")])
         assert run.finished, run.output
-        assert [run.times_seen(text) for text in (OURS, MINE, AT_HOME, "Never loaded.")] == [1, 1, 1, 0]
-        assert SCOPED not in run.turns[0].text
-        assert run.times_seen(SCOPED) == ("rules" in project_facts(agent))
+        at_home = list(wired(agent).facts("instructions")["user"]) != ["why"]  # or it has no file there
+        assert [run.times_seen(text) for text in (OURS, MINE, AT_HOME, "Never loaded.")] == [1, 1, at_home, 0]
+        scoped = "rules" in project_facts(agent)
+        always_on = not scoped and ".claude/rules/*.md" in project_facts(agent).get("reads", ())
+        assert (SCOPED in run.turns[0].text) == always_on
+        if agent == "vscode_copilot":  # It lists each rule, and leaves the reading to the model.
+            (listed,) = re.findall(r"<file>(.*)</file>\n<applyTo>src/", run.turns[0].text)
+            assert SCOPED in Path(listed).read_text()
+        else:
+            assert run.times_seen(SCOPED) == (scoped or always_on)
 
 
 @pytest.mark.parametrize("agent", [agent for agent in runnable_agents() if "'CLAUDE.md'" in str(project_facts(agent))])

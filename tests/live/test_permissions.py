@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from crosshook.permissions import render
-from crosshook.rig import Box, Call, runnable_agents
+from crosshook.rig import Box, ScriptedCall, runnable_agents
 
 SCOPED = [
     "deny:shell:mkdir *",
@@ -121,9 +121,9 @@ while os.path.exists("listen.py") and time.time() < end:
         server.accept()[0].close()
 """
 FETCHES = {
-    "claude_code": lambda box, url: Call("WebFetch", {"url": url, "prompt": "read"}),
-    "opencode": lambda box, url: Call("webfetch", {"url": url, "format": "text"}),
-    "qwen_code": lambda box, url: Call("web_fetch", {"url": url, "prompt": "read"}),
+    "claude_code": lambda box, url: ScriptedCall("WebFetch", {"url": url, "prompt": "read"}),
+    "opencode": lambda box, url: ScriptedCall("webfetch", {"url": url, "format": "text"}),
+    "qwen_code": lambda box, url: ScriptedCall("web_fetch", {"url": url, "prompt": "read"}),
 }
 
 
@@ -156,10 +156,11 @@ def test_gemini_refuses_a_fetch_by_our_policy():
     """Its fetch tool never calls a loopback address, so here the policy's own message is the only sign."""
     with Box("gemini_cli") as box:
         write(box, ["deny:network_fetch:127.0.0.2"], "--user")
-        run = box.run([Call("web_fetch", {"prompt": f"Read http://127.0.0.{last}/a"}) for last in (3, 2)])
+        run = box.run([ScriptedCall("web_fetch", {"prompt": f"Read http://127.0.0.{last}/a"}) for last in (3, 2)])
         assert [turn.text.count("rule deny:network_fetch") for turn in run.turns][-2:] == [0, 1], run.output
 
 
 def test_every_runnable_agent_with_a_fetch_rule_is_tried():
     rules = ["deny:network_fetch", "deny:network_fetch:a.example"]
-    assert {agent for agent in runnable_agents() if native(agent, rules, True)} == {*FETCHES, "gemini_cli"}
+    untried = {"grok"}  # It offers no fetch tool to a custom model.
+    assert {agent for agent in runnable_agents() if native(agent, rules, True)} == {*FETCHES, "gemini_cli", *untried}

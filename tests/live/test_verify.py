@@ -7,6 +7,8 @@ import pytest
 from crosshook.rig import cache_dir
 from tests.support.project import KEY_HANDLER, Project, files_in, handler
 
+OTHERS = ["cline", "grok", "kilo", "openclaw", "openhands", "pi", "vibe", "vscode_copilot"]
+
 
 @pytest.fixture
 def project(tmp_path):
@@ -28,7 +30,17 @@ def replace(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.mark.parametrize("agent", ["codex_cli", "goose", "hermes", "kimi_code"])
+@pytest.mark.parametrize("agent", ["claude_code", "codex_cli", "kimi_code"])
+def test_your_own_guard_is_verified_in_a_repo_with_no_wiring(project, agent):
+    project.cli("guard", "init", "--agents", agent)
+    project.put("crosshook.toml", '[[check]]\nshell = "git reset --hard"\nexpect = "deny"\n')
+    passed = " ".join(verified(project, 0)[0])
+    assert "deny: shell git reset --hard" in passed and "a denied call does not" in passed
+    (project.home / ".config/crosshook/.crosshook/hook.sh").write_text("exit 75\n")
+    assert verified(project, 1)[1] == ["your own wiring is in sync: run: crosshook sync --user"]
+
+
+@pytest.mark.parametrize("agent", ["codex_cli", "goose", "hermes", "kimi_code", *OTHERS])
 def test_sound_wiring_passes_and_leaves_home_and_repo_alone(project, agent):
     project.install(agent)
     passed, _ = verified(project, 0)
@@ -36,6 +48,15 @@ def test_sound_wiring_passes_and_leaves_home_and_repo_alone(project, agent):
         "the hook fires",
         "an allowed call runs",
         "a denied call does not",
+    ]
+
+
+def test_a_gap_is_named_and_fails_nothing(project):
+    project.install("goose")
+    findings = json.loads(project.cli("verify", "--json").out)["findings"]
+    assert [each["claim"].split()[-1] for each in findings if each["result"] == "gap"] == [
+        "delegate",
+        "execute_typescript",
     ]
 
 
@@ -65,9 +86,7 @@ SABOTAGE = {
         "a denied call does not",
     ),
     "wrong reply": (
-        lambda root: replace(
-            root / ".crosshook/crosshook/adapters/claude_code/dialect.json", '"deny": "refuse"', '"deny": "notice"'
-        ),
+        lambda root: replace(root / ".crosshook/crosshook.py", '"deny": "refuse"', '"deny": "notice"'),
         "a denied call does not",
     ),
     "handler gone": (lambda root: (root / "my_handler.py").unlink(), "the hooks give an answer"),
@@ -88,8 +107,7 @@ def test_sabotage_goes_red(project, name):
 
 def test_a_stop_that_cannot_be_refused_goes_red(project):
     project.install("goose", KEY_HANDLER, "--events", "stop")
-    copied = project.root / ".crosshook/crosshook/adapters/goose/dialect.json"
-    replace(copied, '"event": "stop", "deny": "block"', '"event": "stop"')
+    replace(project.root / ".crosshook/crosshook.py", '"event": "stop", "deny": "block"', '"event": "stop"')
     assert verified(project, 1)[1] == ["a refused stop keeps it working: it stopped"]
 
 

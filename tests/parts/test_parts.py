@@ -66,9 +66,9 @@ def test_a_token_in_a_header_stays_a_reference(project):
 
 def test_a_subagent_is_not_given_to_an_agent_that_would_drop_its_limits(project):
     project.put("auditor.md", "---\ndescription: Audits\ntools: Read\n---\nAudit.\n")
-    project.put("crosshook.toml", '[[subagent]]\nfile = "auditor.md"\nagents = ["claude_code", "droid"]\n')
-    assert "skips droid" in project.cli("sync", code=1).out
-    assert "tools: Read" in project.read(".claude/agents/auditor.md") and not (project.root / ".factory").exists()
+    project.put("crosshook.toml", '[[subagent]]\nfile = "auditor.md"\nagents = ["claude_code", "cursor"]\n')
+    assert "skips cursor" in project.cli("sync", code=1).out
+    assert "tools: Read" in project.read(".claude/agents/auditor.md") and not (project.root / ".cursor").exists()
 
 
 @pytest.mark.parametrize(

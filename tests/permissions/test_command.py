@@ -17,7 +17,7 @@ def hows(project, *args, code=0):
 
 def test_a_preview_shows_all_agents_and_writes_nothing(project):
     before = files_in(project.base)
-    assert len(hows(project, CURL, code=1)) == 22
+    assert len(hows(project, CURL, code=1)) == 29
     assert 'prefix_rule(pattern=["curl"]' in project.cli("permissions", CURL, "--agents", "codex_cli").out
     assert "+++ b/opencode.json" in project.cli("permissions", CURL, "--write", "--dry-run", code=1).out
     assert files_in(project.base) == before

@@ -12,7 +12,7 @@ from crosshook.editing import parse_data
 from crosshook.errors import CrosshookError
 from crosshook.permissions import parse_rules, render
 from crosshook.runtime.builtins.permissions.rules import ACTIONS, CAPABILITIES
-from crosshook.runtime.dialect import agent_ids
+from crosshook.runtime.codec.dialect import agent_ids
 
 
 def placed(agent, *rules, **options):
@@ -29,9 +29,9 @@ def test_every_agent_is_rendered_or_has_one_of_three_reasons():
 
     assert Counter(kind(placed(agent, "deny:shell:curl *")) for agent in agent_ids()) == {
         "rendered": 12,
-        "it has no such rule": 8,
-        "it has a model we have not read": 1,
-        "nothing established": 1,
+        "it has no such rule": 11,
+        "it has a model we have not read": 4,
+        "nothing established": 2,
     }
 
 

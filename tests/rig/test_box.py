@@ -4,6 +4,7 @@ import json
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -80,6 +81,48 @@ def test_a_hung_agent_is_stopped(program):
     with Box(AGENT) as box:
         run = box.run(timeout=0.1)
     assert run.code is None and not run.finished
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt orphans")
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_daemon_that_the_agent_started_ends_with_the_run(program, either_network, hangs):
+    program(
+        "import os, time\n"
+        "told, tell = os.pipe()\n"
+        "if not os.fork():\n"
+        "    os.setsid()\n"
+        "    if not os.fork():\n"
+        "        os.write(tell, b'%d' % os.getpid())\n"
+        "        os.execve('/bin/sleep', ['sleep', '60'], {})\n"
+        "    os._exit(0)\n"
+        "print(os.read(told, 20).decode(), flush=True)\n"
+        f"time.sleep({60 * hangs})\n"
+        "raise SystemExit(7)"
+    )
+    with Box(AGENT) as box:
+        run = box.run(timeout=2 if hangs else 60)
+    assert run.code == (None if hangs else 7)
+    assert not Path(f"/proc/{int(run.output)}").exists()
+
+
+def test_an_installer_gets_the_users_registry_settings_and_not_their_home(program, tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / ".npmrc").write_text("registry=theirs")
+    for name in ("NPM_CONFIG_USERCONFIG", "npm_config_userconfig"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "XDG_CONFIG_HOME", "CODEX_HOME"):
+        monkeypatch.setenv(name, str(home))
+    program(
+        "import os\n"
+        "for name in ('HOME', 'XDG_CONFIG_HOME', 'CODEX_HOME'):\n"
+        "    open(os.environ.get(name, os.environ['HOME']) + '/litter', 'w')\n"
+        "raise SystemExit(open(os.environ['NPM_CONFIG_USERCONFIG']).read())",
+        name="npm",
+    )
+    with pytest.raises(CrosshookError, match="registry=theirs"):
+        install_agent(AGENT)
+    assert [path.name for path in home.iterdir()] == [".npmrc"]
 
 
 def test_the_version_is_the_programs_own(program):

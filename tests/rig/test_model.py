@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from crosshook.rig import Call, Request, Run, Say
+from crosshook.rig import AgentRun, Request, Say, ScriptedCall
 from crosshook.rig.model import Model
 
 PATHS = ["/v1/messages?beta=true", "/v1/chat/completions", "/v1/responses", "/v1beta/models/m:generateContent"]
@@ -27,11 +27,17 @@ def ask(model, path, **body):
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("path", PATHS)
 def test_turns_follow_the_script_and_then_end(path, stream):
-    with serve([Call("shell", {"command": "first"}, input_tokens=4321)]) as model:
+    with serve([ScriptedCall("shell", {"command": "first"}, input_tokens=4321)]) as model:
         title, call, end = (ask(model, path, stream=stream, tools=tools)[1] for tools in ([], TOOLS, TOOLS))
     assert "first" not in title
     assert "first" in call and "4321" in call and call.startswith(("data:", "event:")) == stream
     assert '"done"' in end and "first" not in end
+
+
+def test_tools_that_are_listed_in_the_conversation_make_a_turn():
+    listing = {"type": "additional_tools", "tools": [{"type": "namespace", "tools": [{"name": "exec"}]}]}
+    request = Request("/v1/responses", {"input": [listing, {"content": "go"}]})
+    assert (request.is_turn, request.tools, "exec" in request.text) == (True, {"exec": []}, False)
 
 
 def test_a_step_may_depend_on_the_request_and_an_aside_takes_no_step():
@@ -53,7 +59,7 @@ def test_other_paths_are_recorded_and_not_found():
 def test_text_is_counted_once_though_each_request_repeats_the_conversation():
     said = 'a "reason" é'
     requests = [Request("/", {"messages": [{"text": said}] * count, "tools": TOOLS}) for count in (1, 2, 2)]
-    run = Run(0, "", requests, [], 0, 0.0, True)
+    run = AgentRun(0, "", requests, [], 0, 0.0, True)
     assert run.times_seen(said) == 2
     assert not run.saw("shell")
     assert requests[0].tools == {"shell": ["command"]}

@@ -66,7 +66,8 @@ def test_a_deny_where_the_agent_can_only_watch_is_a_warning():
 
 
 def test_allow_never_approves_and_vouch_does():
-    assert handle(BASH, lambda event: Decision.allow("fine")).stdout == handle(BASH, lambda event: None).stdout == ""
+    assert handle(BASH, lambda event: Decision.allow()).stdout == handle(BASH, lambda event: None).stdout == ""
+    assert handle(BASH, lambda event: Decision.allow("fine")).stdout == '{"systemMessage": "fine"}'
     assert '"permissionDecision": "allow"' in handle(BASH, lambda event: Decision.vouch()).stdout
 
 

@@ -27,6 +27,7 @@ def read(basis, claims, agent="claude_code", event="pre_tool"):
         ({}, "enforced"),
         *[({death: result}, "best-effort") for death in DEATHS for result in ("proceeded", "inconclusive")],
         *[({"deny": result}, "detect") for result in ("proceeded", "feedback", "inconclusive")],
+        *[({left: result}, "best-effort") for left in ("child", "pool", "fork") for result in ("proceeded", "delayed")],
         ({"allow": "inconclusive"}, "detect"),
         ({"fires": "no"}, "none"),
     ],

@@ -2,7 +2,7 @@
 
 import json
 
-from crosshook.runtime import logfiles
+from crosshook.runtime.store import logfiles
 
 
 def store(project, *lines):

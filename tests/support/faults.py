@@ -11,8 +11,8 @@ FAULTS = {
     "import error": (IMPORT + "import no_such_module\n", "raised ModuleNotFoundError at my_handler.py line 2"),
     "sys.exit(0)": (handler("sys.exit(0)"), "raised SystemExit"),
     "sys.exit(2)": (handler("sys.exit(2)"), "raised SystemExit"),
-    "exit before run": (IMPORT + "raise SystemExit\n", "raised SystemExit"),
-    "os._exit(0)": (handler("os._exit(0)"), "exited with status 0"),
+    "exit before run": (IMPORT + "raise SystemExit\n", "ended with no answer"),
+    "os._exit(0)": (handler("os._exit(0)"), "ended with no answer"),
     "os._exit(75)": (handler("os._exit(75)"), "exited with status 75"),
     "never calls run": (IMPORT, "never called run()"),
     "empty script": ("", "ended with no answer"),
@@ -20,6 +20,7 @@ FAULTS = {
     "wrong answer": (handler("return False"), "returned bool"),
     "swallowed": (IMPORT + "try:\n    run(lambda e: 1 / 0)\nexcept BaseException:\n    pass\n", "ZeroDivisionError"),
     "kill": (handler("os.kill(os.getpid(), 9)"), "was killed by signal 9"),
+    "kill its group": (handler("os.killpg(0, 9)"), "was killed by signal 9"),
     "hang": (handler("import time; time.sleep(60)"), "passed its timeout"),
     "hang in C": (
         handler("import re; re.match('(a+)+$', 'a' * 60 + 'b')"),

@@ -1,28 +1,28 @@
 """Puts calls to the guard's rules. Nothing here runs them."""
 
-import json
-from pathlib import Path
+import sys
 
 from crosshook.runtime.builtins.guard.judge import Judge
-from crosshook.runtime.builtins.guard.policy import Policy
-from crosshook.runtime.dialect import ADAPTERS
+from crosshook.runtime.builtins.guard.settings import GuardSettings
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.event import Event
-from crosshook.runtime.setting import Setting
+from crosshook.runtime.launcher.builtin import HookSetup
 
 PROJECT, HOME = "/home/dev/project", "/home/dev"
-PROTECTED = [
-    path
-    for dialect in sorted(Path(ADAPTERS).glob("*/dialect.json"))
-    for path in json.loads(dialect.read_text("utf-8")).get("protect", ())
-]
+if sys.version_info >= (3, 11):  # noqa: UP036
+    from crosshook.adapters.registry import agents_files
+
+    PROTECTED = agents_files()
+else:  # the registry is no part of the runtime
+    PROTECTED = [path for agent in dialect.agent_ids() for path in dialect.load(agent).data.get("protect", ())]
 
 
 def levels(call, table=None, *, project_table=None, root=PROJECT, home=HOME, scripts=()):
     """The level of each rule that matches a command or an Event."""
-    setting = Setting(table or {}, str(root), protected=PROTECTED, scripts=scripts)
-    judge = Judge(setting, Policy(setting.table, project_table), str(root), str(home))
+    setup = HookSetup(table or {}, str(root), protected=PROTECTED, scripts=scripts)
+    judge = Judge(setup, GuardSettings(setup.table, project_table), str(root), str(home))
     judge.event(Event("test", "pre_tool", kind="shell", command=call) if isinstance(call, str) else call)
-    return {finding.rule.name: finding.level for finding in judge.findings}
+    return {finding.rule.name: finding.level for finding in judge.objections}
 
 
 def stopped(call, table=None, **where):

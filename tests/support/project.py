@@ -12,10 +12,10 @@ from types import SimpleNamespace
 from unittest import mock
 
 from crosshook import testing
+from crosshook.adapters.registry import agent
 from crosshook.cli.main import main
 from crosshook.config import Scope
-from crosshook.wiring import trial
-from crosshook.wiring.agents import agent
+from crosshook.features.wiring import trial
 
 KEY_HANDLER = """\
 from crosshook import run, Decision
@@ -63,7 +63,8 @@ class Project:
             (self.bin.parent / "pyvenv.cfg").write_text(
                 f"home = {python.parent}\ninclude-system-site-packages = false\n"
             )
-        self.env = {"HOME": str(self.home), "PATH": str(self.bin)}
+        self.env = {"HOME": str(self.home), "PATH": str(self.bin), "XDG_CACHE_HOME": str(base / "cache")}
+        self.env["COLUMNS"] = "10000"  # so that a test finds a phrase on one line
 
     def put(self, name, content):
         path = self.root / name
@@ -108,9 +109,19 @@ class Project:
     def send(self, agent_id, native, stdin, *, entry=None, user=False, cwd="", **options):
         """What `agent_id` makes of the reply. `entry` is (agent, native event) when it runs another's entry."""
         command = self.command(*(entry or (agent_id, native)), user)
+        if not (user or options or (self.base / "cache/crosshook").exists()):
+            self._compile_runtime()
         done = self.run(command, stdin, cwd=".agents" if ".crosshook/entries/" in command else cwd, **options)
         decision = testing.read_reply(agent_id, native, done.out, done.err, done.code)
         return SimpleNamespace(**vars(done), outcome=decision.outcome, reason=decision.reason or "", decision=decision)
+
+    def _compile_runtime(self):
+        """Nearly every real call follows an earlier one, and so starts another way than the first."""
+        folder = self.root / ".crosshook"
+        quick_start = f"{self.base}/cache/crosshook/start{folder}/start.pyc"
+        arguments = ["-BES", folder / "launch.py", "nobody", "nothing", "hooks", quick_start]
+        with contextlib.suppress(OSError):
+            subprocess.run([self.bin / "python3", *arguments], input=b"", capture_output=True, env=self.env)
 
     def fire(self, agent_id, event, **options):
         event.cwd = os.path.normpath(self.root / options.get("cwd", ""))

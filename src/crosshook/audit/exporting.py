@@ -90,10 +90,8 @@ class _Sender:
         except ImportError:
             raise CrosshookError("export needs the otel extra. In the checkout, run: pip install '.[otel]'") from None
         environment = os.environ
-        if (
-            environment.get("OTEL_SDK_DISABLED", "").lower() == "true"
-            or environment.get("OTEL_TRACES_EXPORTER") == "none"
-        ):
+        exporters = (environment.get("OTEL_TRACES_EXPORTER") or "otlp").lower().replace(",", " ").split()
+        if environment.get("OTEL_SDK_DISABLED", "").lower() == "true" or "otlp" not in exporters:
             raise CrosshookError("OTEL_SDK_DISABLED or OTEL_TRACES_EXPORTER turns export off. Nothing was sent.")
         protocol = environment.get("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or environment.get(
             "OTEL_EXPORTER_OTLP_PROTOCOL"

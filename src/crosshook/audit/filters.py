@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from crosshook.audit.reading import Record
 from crosshook.errors import CrosshookError
@@ -23,6 +24,9 @@ class Filter:
     outcomes: Collection[str] = ()
     tools: Collection[str] = ()  # in lower case
     since: str = ""  # as `moment` gives it
+    hooks: Collection[str] = ()  # that had something to say, or broke
+    rules: Collection[str] = ()
+    would: Collection[str] = ()
 
     def picks(self, record: Record) -> bool:
         return (
@@ -32,7 +36,21 @@ class Filter:
             and (not self.since or str(record.get("time")) >= self.since)
             and (not self.sessions or str(record.get("session")).startswith(self.sessions))
             and (not self.tools or record.get("kind") in self.tools or str(record.get("tool")).lower() in self.tools)
+            and (not self.would or record.get("would") in self.would)
+            and (not self.hooks or any(run["name"] in self.hooks for run in _speaking(record)))
+            and (not self.rules or any(rule in self.rules for run in _speaking(record) for rule in rules_named(run)))
         )
+
+
+def rules_named(run: dict[str, Any]) -> list[str]:
+    """The rules that one hook's entry in a record gives as its evidence."""
+    evidence = run["evidence"] if isinstance(run.get("evidence"), dict) else {}
+    named = evidence.get("rules") or evidence.get("rule") or []
+    return [str(rule) for rule in (named if isinstance(named, list) else [named])]
+
+
+def _speaking(record: Record) -> list[dict[str, Any]]:
+    return [run for run in record.get("hooks") or () if run.get("would", run.get("outcome")) != "allow"]
 
 
 def moment(text: str) -> str:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import jinja2
 
-from crosshook.audit.summary import Summary
+from crosshook.audit.summary import BLOCKED, FEEDBACK, OBSERVED, OPEN_SESSIONS, Summary, effect_of
 
-SESSIONS = 60
+SESSIONS = OPEN_SESSIONS
 ROWS = 25
 DAYS = 60
 
@@ -32,11 +32,13 @@ def render(summary: Summary, root: Path, days: Mapping[str, Day], torn: int = 0)
     start = min((_seconds(each.first) for each in sessions), default=0.0)
     length = max(max((_seconds(each.last) for each in sessions), default=0.0) - start, 1.0)
     files = (summary.changed + summary.read).most_common(ROWS)
+    by_count = sorted(summary.denials.values(), key=lambda each: -each.count)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {
         "along": lambda time: f"{(_seconds(time) - start) / length * 100:.2f}",
         "clock": lambda time: time[:16].replace("T", " "),
+        "effect": effect_of,
         "count": lambda number: f"{number:,}",
         "inside": lambda path: path.removeprefix(f"{root.as_posix()}/"),
         "money": lambda dollars: f"${dollars:,.{2 if dollars >= 0.1 else 4}f}",
@@ -46,7 +48,10 @@ def render(summary: Summary, root: Path, days: Mapping[str, Day], torn: int = 0)
         summary=summary,
         torn=torn,
         sessions=sorted(sessions, key=lambda each: each.first),
-        denials=sorted(summary.denials.values(), key=lambda each: -each.count)[:ROWS],
+        groups={
+            effect: [each for each in by_count if each.effect == effect][:ROWS]
+            for effect in (BLOCKED, FEEDBACK, OBSERVED)
+        },
         files=[(path, summary.changed[path], summary.read[path]) for path, _ in files],
         latency=sorted(summary.latency.items(), key=lambda item: -item[1].percentile(0.95)),
         days=sorted(days.items())[-DAYS:],

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from crosshook.audit.merging import Record as Record
+from crosshook.audit.merging import is_same_call, merged
 from crosshook.errors import CrosshookError
-from crosshook.runtime import logfiles
+from crosshook.runtime.store import logfiles
+from crosshook.runtime.store.folders import state_home
 
-Record = dict[str, Any]
-_POLL_SECONDS = 0.2
+POLL_SECONDS = 0.2
+_NEAR = 32  # how many records may lie between two that are of one call
 
 
 class Position(NamedTuple):
@@ -27,19 +32,49 @@ class Log:
 
     def __init__(self, root: Path, start: Position | None = None) -> None:
         self.folder = Path(logfiles.log_folder(str(root)))
+        self._earlier = Path(logfiles.checkouts_own_log(str(root)))
         self._file, self._offset = start or Position()
         self.torn = 0
         self.line = ""  # the last record given, as it is stored
+
+    @classmethod
+    def of_every_repo(cls) -> list[Log]:
+        found = []
+        for folder in sorted(Path(state_home()).glob("*/log")):
+            found.append(cls(Path()))
+            found[-1].folder = found[-1]._earlier = folder
+        return found
 
     @property
     def position(self) -> Position:
         return Position(self._file, self._offset)
 
     def exists(self) -> bool:
-        return bool(logfiles.file_numbers(str(self.folder)))
+        return any(logfiles.file_numbers(str(folder)) for folder in (self.folder, self._earlier))
 
     def records(self, *, growing: bool = False) -> Iterator[Record]:
-        """From `position` on. With `growing`, an unfinished last line is left for later, not counted as torn."""
+        """One for each call, from `position` on. With `growing`, an unfinished last line is left for later."""
+        reader = copy.copy(self)
+        waiting: deque[tuple[Record, str, int, int]] = deque()  # with its line, and the position past it
+        since_a_scope = _NEAR
+        for record in reader._stored(growing):
+            since_a_scope = 0 if "scope" in record else since_a_scope + 1
+            if since_a_scope >= _NEAR or not _merge_into(waiting, record):
+                waiting.append((record, reader.line, reader._file, reader._offset))
+            if len(waiting) > _NEAR:
+                record, self.line, self._file, self._offset = waiting.popleft()
+                yield record
+        for record, self.line, self._file, self._offset in waiting:
+            yield record
+        self._file, self._offset, self.torn, self._earlier = reader._file, reader._offset, reader.torn, reader._earlier
+
+    def _stored(self, growing: bool) -> Iterator[Record]:
+        if self.position == Position() and self._earlier != self.folder:
+            earlier = copy.copy(self)
+            earlier.folder, self._earlier = self._earlier, self.folder
+            for record in earlier._stored(False):
+                self.line, self.torn = earlier.line, earlier.torn
+                yield record
         numbers = [number for number in logfiles.file_numbers(str(self.folder)) if number >= self._file]
         for number in numbers:
             if number != self._file:
@@ -54,7 +89,7 @@ class Log:
         while True:
             yield from self.records(growing=True)
             idle()
-            time.sleep(_POLL_SECONDS)
+            time.sleep(POLL_SECONDS)
 
     def _read(self, growing: bool) -> Iterator[Record]:
         path, decode = self.folder / logfiles.file_name(self._file), json.JSONDecoder().raw_decode
@@ -76,6 +111,16 @@ class Log:
                 if version != logfiles.VERSION:
                     raise CrosshookError(f"{path} holds records of version {version!r}; upgrade crosshook to read them")
                 yield record
+
+
+def _merge_into(waiting: deque[tuple[Record, str, int, int]], record: Record) -> bool:
+    for index in reversed(range(len(waiting))):
+        earlier, _, file, offset = waiting[index]
+        if is_same_call(earlier, record):
+            both = merged(earlier, record)
+            waiting[index] = (both, json.dumps(both), file, offset)
+            return True
+    return False
 
 
 def _is_well_formed(record: Record) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +12,12 @@ from crosshook.audit.reading import Record
 
 MAX_KEYS = 50_000  # past this many sessions, files or rules, the least are dropped
 MAX_MARKS = 40
+OPEN_SESSIONS, MAX_CALLS = 60, 200  # how many sessions keep their calls, and how many each
+BLOCKED, FEEDBACK, OBSERVED = "blocked", "feedback", "observed"
 _BUCKETS_PER_DOUBLING = 8
+_LONGEST_REASON = 120
+_STOPPING = ("deny", "escalate", "transform")
+_AFTERWARDS = ("post_tool", "tool_failure", "stop", "subagent_stop")
 
 
 @dataclass(slots=True)
@@ -28,8 +33,9 @@ class Session:
 
 @dataclass(slots=True)
 class Denials:
-    """`latest` is one record, as an example."""
+    """`effect` is BLOCKED, FEEDBACK or OBSERVED. `latest` is one record, as an example."""
 
+    effect: str
     hook: str
     rule: str
     count: int
@@ -57,11 +63,33 @@ class Latency:
         return self.longest
 
 
+def effect_of(record: Record) -> str | None:
+    """A deny after a call, or at the end of a turn, stops nothing: it gives the model something to act on."""
+    if record.get("outcome") != "deny":
+        return None
+    return FEEDBACK if record.get("event") in _AFTERWARDS else BLOCKED
+
+
+def _rules_of(hook: dict[str, Any]) -> list[str]:
+    """Those that its evidence names, or else its reason."""
+    evidence = hook.get("evidence")
+    named = (evidence.get("rules") or evidence.get("rule")) if isinstance(evidence, dict) else None
+    if "failure" in hook or named:
+        return (
+            ["(broken)"]
+            if "failure" in hook
+            else [str(each) for each in (named if isinstance(named, list) else [named])]
+        )
+    line = str(hook.get("reason") or "-").partition("\n")[0]
+    return [line if len(line) <= _LONGEST_REASON else line[:_LONGEST_REASON].rsplit(" ", 1)[0] + " ..."]
+
+
 class Summary:
     def __init__(self, records: Iterable[Record]) -> None:
-        self.records = self.calls = self.denied = self.session_count = 0
+        self.records = self.calls = self.denied = self.feedback = self.observed = self.session_count = 0
+        self.latest_calls: dict[tuple[str, str], deque[Record]] = {}  # the session that was last active comes last
         self.sessions: dict[tuple[Any, Any], Session] = {}
-        self.denials: dict[tuple[str, str], Denials] = {}
+        self.denials: dict[tuple[str, str, str], Denials] = {}
         self.changed: Counter[str] = Counter()
         self.read: Counter[str] = Counter()
         self.latency: dict[str, Latency] = {}
@@ -78,7 +106,12 @@ class Summary:
             session = self.sessions[key] = Session(str(key[0]), str(key[1] or "-"), time, time)
             self.session_count += 1
         session.last = time
-        denied = record.get("outcome") == "deny"
+        effect = effect_of(record)
+        denied = effect == BLOCKED
+        self.feedback += effect == FEEDBACK
+        self.observed += record.get("would") in _STOPPING
+        if effect or record.get("event") == "pre_tool":
+            self._keep(session, record)
         if denied:
             self.denied += 1
             session.denials += 1
@@ -91,19 +124,27 @@ class Summary:
             for path in () if denied else record.get("paths") or ():
                 touched[path] += 1
         for hook in record.get("hooks") or ():
-            self._add_hook(hook, record, denied)
+            self._add_hook(hook, record, effect)
 
-    def _add_hook(self, hook: dict[str, Any], record: Record, denied: bool) -> None:
+    def _keep(self, session: Session, record: Record) -> None:
+        key = (session.agent, session.id)
+        calls = self.latest_calls[key] = self.latest_calls.pop(key, deque(maxlen=MAX_CALLS))
+        calls.append(record)
+        if len(self.latest_calls) > OPEN_SESSIONS:
+            del self.latest_calls[next(iter(self.latest_calls))]
+
+    def _add_hook(self, hook: dict[str, Any], record: Record, effect: str | None) -> None:
         name = hook["name"]
         latency = self.latency.get(name) or self.latency.setdefault(name, Latency())
         latency.add(hook.get("ms") or 0.0)
         broke = "failure" in hook
         latency.failures += broke
-        if denied and (broke or hook.get("outcome") in ("deny", "escalate", "transform")):
-            evidence = hook.get("evidence")
-            named = evidence.get("rule") if isinstance(evidence, dict) else None
-            rule = "(broken)" if broke else str(named or hook.get("reason") or "-").partition("\n")[0][:120]
-            group = self.denials.setdefault((name, rule), Denials(name, rule, 0, {}))
+        if hook.get("would") in _STOPPING:
+            effect = OBSERVED
+        elif not effect or not (broke or hook.get("outcome") in _STOPPING):
+            return
+        for rule in _rules_of(hook):
+            group = self.denials.setdefault((effect, name, rule), Denials(effect, name, rule, 0, {}))
             group.count += 1
             group.latest = {key: str(record.get(key) or "")[:200] for key in ("command", "tool", "event")}
             group.latest["path"] = str((record.get("paths") or [""])[0])[:200]

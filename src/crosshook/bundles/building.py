@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from crosshook.adapters.registry import agent, select
 from crosshook.bundles.plugin import Builder, Omission, Plugin
-from crosshook.bundles.policy import Policy
+from crosshook.bundles.policy import Contents
 from crosshook.bundles.settings import About
 from crosshook.bundles.single import single_file
 from crosshook.config import Scope, load
 from crosshook.config.hooks import ALL
 from crosshook.editing import OwnedFile, Plan, apply, locked, plan
 from crosshook.errors import CrosshookError
+from crosshook.features.parts.files import OUTPUT_LEDGER
 from crosshook.parts import SourceFile, UnsupportedError
-from crosshook.parts.files import OUTPUT_LEDGER
-from crosshook.wiring.agents import agent, choose, select
 
 
 @dataclass(frozen=True)
@@ -48,18 +48,20 @@ def build(repo: str | Path | None = None, agents: str | Iterable[str] = ALL) -> 
         raise CrosshookError(
             f"there is no crosshook.toml in {config.scope.root}. To start one: crosshook install --help"
         )
-    named = choose(agents)
+    chosen = select(agents)
     notes: list[str] = []
-    policy = Policy.of(config, notes)
-    if not (config.hooks or policy.parts or policy.rules or policy.instructions):
+    policy = Contents.of(config, notes)
+    if not (policy.gathered.hooks or policy.parts or policy.rules or policy.instructions):
         raise CrosshookError("crosshook.toml holds nothing to bundle. To add a hook: crosshook install --help")
     bundle = Bundle(policy.about, [], single_file(policy), [], [], notes)
-    for agent_id in select(named):
+    for agent_id in chosen:
         builder = Builder(policy, agent(agent_id))
         try:
             bundle.plugins.append(builder.build())
         except UnsupportedError as why:
-            (bundle.omissions if agent_id in named else bundle.skipped).append(Omission(agent_id, "plugin", str(why)))
+            (bundle.omissions if agent_id in chosen.listed else bundle.skipped).append(
+                Omission(agent_id, "plugin", str(why))
+            )
         bundle.omissions.extend(builder.omissions)
     notes[:] = dict.fromkeys(notes)
     return bundle

@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import glob
+import json
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
-from crosshook.config import Config, Hook
+from crosshook.config import Config, Hook, Layer, resolve
 from crosshook.config.checking import Route
-from crosshook.config.hooks import words_of
+from crosshook.config.handler_files import files_of
+from crosshook.config.hooks import from_the_root, words_of
+from crosshook.config.origins import FOLDER, PACK
+from crosshook.config.pack_copies import files_in
 from crosshook.errors import CrosshookError
+from crosshook.features.parts.files import OUTPUT_LEDGER, inside, read_file, refuse_key, sweep
+from crosshook.features.wiring.compiling import compile_hook
+from crosshook.features.wiring.slots import CompiledHook
 from crosshook.parts import SourceFile
-from crosshook.parts.files import OUTPUT_LEDGER, inside, read_file, refuse_key, sweep
 from crosshook.runtime.launcher.hooklist import POLICY
-from crosshook.wiring.binding import handler_files
-from crosshook.wiring.compiling import compile_hook
-from crosshook.wiring.slots import CompiledHook
 
 _WORD = re.compile(r"""(?:[^\s'"\\;&|<>()]|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)+""", re.S)
+_WITH_A_COMMAND = ("context", "tests", "tdd", "notify")
 _PYTHON = re.compile(r"(.*/)?python[\d.]*")
 # `python3 -m` would look in the working folder first, and that is the user's project.
 _RUN_MODULE = "crosshook_run_module.py"
@@ -39,14 +44,59 @@ class Gathered:
     files: dict[str, SourceFile] = field(default_factory=dict)
 
 
-def gather(config: Config, notes: list[str]) -> Gathered:
+def gather(
+    config: Config, notes: list[str], hooks_of: Callable[[Layer], Sequence[Hook]] = lambda layer: layer.config.hooks
+) -> Gathered:
+    """The hooks of the project and of its packs."""
     root, found = config.scope.root, Gathered()
-    for index, hook in enumerate(config.hooks):
-        with config.blaming(("hook", index, "command")):
-            found.hooks.append(_portable(config, hook, found.files))
+    for layer in resolve(config).layers:
+        if layer.kind == FOLDER:
+            notes.append(f"{layer.shown} was left out: it belongs to one package of this repo.")
+            continue
+        for index, hook in enumerate(hooks_of(layer)):
+            route = hook.route or ("hook", index)
+            with layer.config.blaming((*route, "command") if route[0] == "hook" else route):
+                found.hooks.append(_carried(config, hook, found.files))
+        if layer.kind == PACK:
+            copied = files_in(layer.config.scope.root).items()
+            found.files |= {f"{layer.folder}/{name}": SourceFile(*file) for name, file in copied}
     for route, name in _named_in_settings(config):
         with config.blaming(route):
             found.files |= _file_or_folder(root, name, notes)
+    found.files |= _listed_files(config, notes)
+    return found
+
+
+def with_commands_carried(config: Config, name: str, table: Any, files: dict[str, SourceFile]) -> Any:
+    """A built-in's table, in which a command that names a file of the project names the copy."""
+
+    def carried(holder: dict[str, Any], key: str) -> dict[str, Any]:
+        if not any(own_file(config.scope.root, word) for word in words_of(holder.get(key, ""))):
+            return holder
+        hook = Hook.from_table({"name": name, "command": holder[key]})
+        return holder | {key: portable(config, hook, files)["command"]}
+
+    if name in _WITH_A_COMMAND:
+        return carried(table, "command")
+    if name != "rules" or "after_write" not in table["index"]:
+        return table
+    filed = table["index"]["after_write"].items()
+    running = {key: [json.dumps(carried(json.loads(text), "template")) for text in rules] for key, rules in filed}
+    return table | {"index": table["index"] | {"after_write": running}}
+
+
+def _carried(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
+    compiled = portable(config, hook, files)
+    if "table" in compiled and hook.interface:
+        name = "rules" if hook.builtin == "rules" else hook.interface.table or ""
+        compiled["table"] = with_commands_carried(config, name, compiled["table"], files)
+    return compiled
+
+
+def _listed_files(config: Config, notes: list[str]) -> dict[str, SourceFile]:
+    """Those that `[bundle] files` names."""
+    root = config.scope.root
+    found: dict[str, SourceFile] = {}
     for index, pattern in enumerate(config.data.get("bundle", {}).get("files", ())):
         with config.blaming(("bundle", "files", index)):
             if glob.has_magic(pattern) and not (root / pattern).exists():
@@ -56,9 +106,9 @@ def gather(config: Config, notes: list[str]) -> Gathered:
                 if not matches:
                     raise CrosshookError(f"{pattern} matches no file")
                 for name in filter(lambda name: not _is_output(root, name), matches):
-                    found.files |= sweep(root, name, notes)
+                    found |= sweep(root, name, notes)
             else:
-                found.files |= _file_or_folder(root, pattern, notes)
+                found |= _file_or_folder(root, pattern, notes)
     return found
 
 
@@ -66,7 +116,7 @@ def with_imports(config: Config, command: str) -> dict[str, SourceFile]:
     """The files that a command names, and the modules beside them that they import."""
     root = config.scope.root
     files: dict[str, SourceFile] = {}
-    for path in handler_files(root, [{"command": command}]):
+    for path in files_of(root, command):
         files |= _one(root, os.path.relpath(path, root))
     return files
 
@@ -83,7 +133,8 @@ def own_file(root: Path, word: str) -> tuple[str, str] | None:
     return prefix, inside(root, name).relative_to(root).as_posix()
 
 
-def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
+def portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
+    """The hook as it runs from a copy. What it needs is added to `files`."""
     root = config.scope.root
     compiled = compile_hook(hook, config.scope._replace(user=True))  # so `all` reaches home-only agents too
     if hook.builtin:
@@ -91,7 +142,7 @@ def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> Compi
     refuse_key(hook.command, f'hook "{hook.name}"', "have the handler read it from the environment")
     if hook.script:
         compiled["file"] = next(iter(_one(root, hook.script)))
-    words = words_of(hook.command)
+    words = [_plainly(root, word) for word in words_of(hook.command)]
     _refuse_unportable(root, words)
     own = {
         word: found
@@ -107,7 +158,7 @@ def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> Compi
         own["-m"] = ("", _RUN_MODULE)
 
     def relocated(found: re.Match[str]) -> str:
-        prefix, name = own.get("".join(shlex.split(found[0])), ("", ""))
+        prefix, name = own.get(_plainly(root, "".join(shlex.split(found[0]))), ("", ""))
         written_to = hook.command[: found.start()].rstrip().endswith(">")
         return f'{prefix}"${POLICY}"/{shlex.quote(name)}' if name and not written_to else found[0]
 
@@ -115,6 +166,12 @@ def _portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> Compi
     if "arguments" in compiled:
         compiled["arguments"] = [f"{own[w][0]}${POLICY}/{own[w][1]}" if w in own else w for w in compiled["arguments"]]
     return compiled
+
+
+def _plainly(root: Path, word: str) -> str:
+    """An imported hook names its script through its agent's variable, which would mean the user's project."""
+    name = from_the_root(word)
+    return f"./{name}" if name != word and own_file(root, name) else word
 
 
 def _python_mode(words: list[str]) -> str | None:

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import json
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from crosshook.adapters.facts import BundleFacts
+from crosshook.adapters.registry import Agent, agent
 from crosshook.bundles.gathering import own_file, with_imports
-from crosshook.bundles.policy import Policy, context_event
+from crosshook.bundles.policy import Contents, context_event
+from crosshook.features.parts.claims import form_of
+from crosshook.features.parts.model import NOUNS
+from crosshook.features.wiring import entries, plugins
+from crosshook.features.wiring.commands import Location, open_marker
+from crosshook.features.wiring.slots import CompiledHook, slots
 from crosshook.parts import Part, Prompt, Server, Skill, SourceFile, UnsupportedError, render_prompt, render_server
-from crosshook.parts.model import NOUNS
 from crosshook.permissions import render
-from crosshook.wiring import entries
-from crosshook.wiring.agents import Agent, agent
-from crosshook.wiring.commands import Location, open_marker
-from crosshook.wiring.slots import CompiledHook, slots
 
 POLICY_FOLDER = "policy"
 
@@ -55,7 +58,7 @@ class Plugin:
         return self._filled(self._format.get("step", ""), str(out / self.folder)) or None
 
     @property
-    def _format(self) -> dict[str, Any]:
+    def _format(self) -> BundleFacts:
         return agent(self.agent).facts("bundle")
 
     def _filled(self, text: str, folder: str) -> str:
@@ -65,7 +68,7 @@ class Plugin:
 class Builder:
     """`omissions` says what the plugin lacks."""
 
-    def __init__(self, policy: Policy, each: Agent) -> None:
+    def __init__(self, policy: Contents, each: Agent) -> None:
         self.policy, self.agent = policy, each
         self.format = each.facts("bundle")
         self.omissions: list[Omission] = []
@@ -135,8 +138,8 @@ class Builder:
         self._declare(place)
         self._add_policy_files(self.policy.folder(hooks, location))
         if "template" in host.entry:
-            text = entries.plugin_text(host, found, location).replace("`crosshook sync`", "`crosshook bundle`")
-            self.files[place["file"]] = SourceFile(text.replace("run: crosshook doctor", location.repair).encode())
+            text = plugins.plugin_text(host, found, location, "crosshook bundle", location.repair)
+            self.files[place["file"]] = SourceFile(text.encode())
             return
         table = self.tables.setdefault(place["file"], dict(host.entry.get("members", {})))
         for slot in found:
@@ -190,9 +193,10 @@ class Builder:
         return []
 
     def _add_part(self, part: Part) -> None:
-        if part.kind not in self.format:
+        own = self.format.get(part.kind)
+        if not isinstance(own, dict):
             raise UnsupportedError(self._why_not(part.kind))
-        form = {**self.agent.facts("parts").get(part.kind, {}), **self.format[part.kind]}
+        form = form_of(self.agent, part.kind) | own
         path = form["path"].replace("{name}", part.name)
         if isinstance(part, Skill):
             self.files |= {f"{path}/{name}": file for name, file in part.files.items()}
@@ -218,7 +222,7 @@ class Builder:
     def _add_policy_files(self, files: dict[str, SourceFile]) -> None:
         self.files |= {f"{POLICY_FOLDER}/{name}": file for name, file in files.items()}
 
-    def _declare(self, place: dict[str, Any]) -> None:
+    def _declare(self, place: Mapping[str, Any]) -> None:
         self.tables[self.format["manifest"]].update(place.get("declare", {}))
 
     def _why_not(self, kind: str) -> str:

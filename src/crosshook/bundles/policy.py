@@ -5,26 +5,27 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from crosshook.adapters.registry import Agent
 from crosshook.bundles.gathering import Gathered, gather
 from crosshook.bundles.settings import About, about
 from crosshook.config import Config, Hook
+from crosshook.features.parts.files import refuse_key
+from crosshook.features.wiring.commands import Location
+from crosshook.features.wiring.compiling import compile_hook, dumped, hook_list
+from crosshook.features.wiring.runtime_file import launcher_files
+from crosshook.features.wiring.slots import CompiledHook
 from crosshook.instructions import instructions_of
 from crosshook.parts import Part, SourceFile, parts_of
-from crosshook.parts.files import refuse_key
 from crosshook.permissions import Placement, configured
-from crosshook.runtime.dialect import agent_ids
-from crosshook.wiring.agents import Agent
-from crosshook.wiring.commands import Location
-from crosshook.wiring.compiling import compile_hook, dumped, hook_list, launcher_files
-from crosshook.wiring.slots import CompiledHook
+from crosshook.runtime.codec.dialect import agent_ids
 
 INSTRUCTIONS_FILE = "Instructions"  # builtin:context shows the name as a heading
+_INSTRUCTIONS_HOOK = "bundle:instructions:"
 
 
 @dataclass(frozen=True)
-class Policy:
+class Contents:
     config: Config
     about: About
     gathered: Gathered
@@ -34,23 +35,25 @@ class Policy:
     instructed: tuple[str, ...]
 
     @classmethod
-    def of(cls, config: Config, notes: list[str]) -> Policy:
-        told = instructions_of(config)
+    def of(cls, config: Config, notes: list[str]) -> Contents:
+        instructions = instructions_of(config)
         # No format has rules for some paths that every agent reads alike, so the paths are said in words.
-        scoped = [f"For files that match {', '.join(rule.paths)}:\n{rule.text}" for rule in told.rules]
-        text = "\n\n".join(filter(None, [told.text, *scoped]))
+        scoped = [f"For files that match {', '.join(rule.paths)}:\n{rule.text}" for rule in instructions.rules]
+        text = "\n\n".join(filter(None, [instructions.text, *scoped]))
         backstop = Hook.from_table({"command": "builtin:permissions", "agents": agent_ids()})
-        rules = {each.agent: each.placements for each in configured(config._replace(hooks=(backstop,)))}
+        rules = {each.agent: each.placements for each in configured(config._replace(hooks=(backstop,), memo={}))}
         gathered, parts = gather(config, notes), parts_of(config, notes)
-        return cls(config, about(config), gathered, parts, rules, text, told.agents if text else ())
+        return cls(config, about(config), gathered, parts, rules, text, instructions.agents if text else ())
 
     def hooks_for(self, agents: Sequence[Agent]) -> list[CompiledHook]:
-        """The config's hooks, and the backstop that carries its permission rules."""
+        """The config's hooks, and the backstop that carries its permission rules. A pack has its own."""
         hosts = {each.host.id for each in agents}
-        hooks = [{**hook, "agents": sorted(hosts.intersection(hook["agents"]))} for hook in self.gathered.hooks]
+        hooks: list[CompiledHook] = [
+            {**hook, "agents": sorted(hosts.intersection(hook["agents"]))} for hook in self.gathered.hooks
+        ]
         guarded = [each for each in agents if any(one.backstop for one in self.rules.get(each.id, ()))]
         if guarded:
-            hooks = [hook for hook in hooks if hook.get("builtin") != "permissions"]
+            hooks = [hook for hook in hooks if hook.get("builtin") != "permissions" or "table" in hook]
             hooks.append(self._builtin("permissions", guarded))
         return [hook for hook in hooks if hook["agents"]]
 
@@ -63,7 +66,7 @@ class Policy:
         }
         return {
             **self._builtin("context", agents),
-            "name": f"bundle:instructions:{event}",
+            "name": f"{_INSTRUCTIONS_HOOK}{event}",
             "events": [event],
             "table": table,
         }
@@ -74,17 +77,19 @@ class Policy:
 
     def folder(self, hooks: list[CompiledHook], location: Location) -> dict[str, SourceFile]:
         """The handlers' files as they lie in the project, with the launcher in `.crosshook/` beside them."""
-        listed: dict[str, Any] = hook_list(self.config, hooks, "plugin", location, {})
-        wanted = {getattr(hook.module, "TABLE", None) for hook in self.config.hooks} | {"permissions"}
+        listed = hook_list(self.config, hooks, "plugin", location, {})
+        wanted = {hook.interface.table for hook in self.config.hooks if hook.interface} | {"permissions"}
         listed["tables"] = {name: table for name, table in listed["tables"].items() if name in wanted}
-        for name in listed["tables"].keys() - {"guard", "permissions"}:  # those two may well describe keys
-            refuse_key(json.dumps(listed["tables"][name], default=str), f"[{name}]", "a bundle never carries one")
+        of_packs = [(hook["builtin"], hook["table"]) for hook in self.gathered.hooks if "table" in hook]
+        for name, table in (*listed["tables"].items(), *of_packs):
+            if name not in ("guard", "permissions", "rules"):  # those may well describe keys
+                refuse_key(json.dumps(table, default=str), f"[{name}]", "a bundle never carries one")
         for guest, host in listed["hosts"].items():
             if host in listed["entries"]:
                 listed["entries"][guest] = {"budgets": listed["entries"][host]["budgets"]}
-        own = launcher_files(hook["builtin"] for hook in hooks if "builtin" in hook)
+        own = dict(launcher_files())
         own["hooks.json"] = dumped({**listed, "repair": location.repair})
-        if any("table" in hook for hook in hooks):
+        if any(hook["name"].startswith(_INSTRUCTIONS_HOOK) for hook in hooks):
             own[INSTRUCTIONS_FILE] = f"{self.instructions}\n".encode()
         return self.gathered.files | {f".crosshook/{name}": SourceFile(data) for name, data in own.items()}
 

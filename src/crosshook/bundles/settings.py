@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from crosshook.config import Config
-from crosshook.parts.reading import checked_name
+from crosshook.features.parts.reading import checked_name
 
 _VERSION = r"(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?"
 # Claude Code keeps such names for its maker's own plugins, and project wiring has the goose plugin "crosshook".

@@ -5,18 +5,18 @@ from __future__ import annotations
 import hashlib
 from pathlib import Path
 
-from crosshook.bundles.policy import Policy, context_event
-from crosshook.wiring.agents import every_agent
-from crosshook.wiring.commands import Location
+from crosshook.adapters.registry import every_agent
+from crosshook.bundles.policy import Contents, context_event
+from crosshook.features.wiring.commands import Location
 
 
-def single_file(policy: Policy) -> bytes | None:
+def single_file(policy: Contents) -> bytes | None:
     """None when there is no hook to run."""
     agents = [each for each in every_agent() if each.has_hooks]
     hooks = policy.hooks_for(agents)
     for event in ("session_start", "prompt_submit"):
-        told = [each for each in agents if each.id in policy.instructed and context_event(each) == event]
-        hooks += [policy.instructions_hook(told, event)] if told else []
+        instructed = [each for each in agents if each.id in policy.instructed and context_event(each) == event]
+        hooks += [policy.instructions_hook(instructed, event)] if instructed else []
     if not hooks:
         return None
     name = policy.about.name

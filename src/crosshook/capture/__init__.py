@@ -9,10 +9,10 @@ from pathlib import Path
 from crosshook import wiring
 from crosshook.config import Scope
 from crosshook.editing import read_data
-from crosshook.runtime import dialect
 from crosshook.runtime.builtins.capture import captures_folder
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.event import UNKNOWN
-from crosshook.wiring import Outcome
+from crosshook.sync import SyncResult
 from crosshook.wiring.installing import remove_hooks
 
 NAME = "capture"
@@ -29,11 +29,11 @@ class Shape:
     fields: dict[str, list[str]]
 
 
-def install(agents: Iterable[str], scope: Scope, *, dry_run: bool = False) -> Outcome:
+def install(agents: Iterable[str], scope: Scope, *, dry_run: bool = False) -> SyncResult:
     return wiring.install(agents, f"builtin:{NAME}", scope=scope, dry_run=dry_run)
 
 
-def uninstall(agents: Iterable[str], scope: Scope, *, dry_run: bool = False) -> Outcome:
+def uninstall(agents: Iterable[str], scope: Scope, *, dry_run: bool = False) -> SyncResult:
     return wiring.sync(scope, lambda source: remove_hooks(source, agents, NAME), dry_run=dry_run)
 
 

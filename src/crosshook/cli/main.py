@@ -5,39 +5,21 @@ from __future__ import annotations
 import argparse
 import gc
 import importlib
+import keyword
 import os
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from crosshook import __version__
+from crosshook.cli.catalog import LISTINGS, overview
+from crosshook.cli.output import print_to_stderr
 from crosshook.errors import CrosshookError, unknown
 
-COMMANDS = {
-    "install": "wire a handler into agents",
-    "uninstall": "take hooks out",
-    "sync": "make the files match crosshook.toml",
-    "try": "send a call through the installed hooks, without executing it",
-    "agents": "list the agents",
-    "matrix": "show what each agent enforces",
-    "doctor": "check whether the wiring works on this machine",
-    "verify": "prove this repo's wiring on the real agents",
-    "witness": "measure an agent, for the matrix",
-    "capture": "record the shapes of payloads during real use",
-    "instructions": "give every agent the same instructions",
-    "permissions": "write permission rules in each agent's own form",
-    "guard": "set up, check or question the built-in guard",
-    "log": "read the audit log",
-    "cost": "show tokens and money spent",
-    "report": "write the audit log as one HTML page",
-    "export": "send the audit log to an OpenTelemetry receiver",
-    "bundle": "build each agent's plugin, and a single-file handler",
-    "completion": "print a shell completion script",
-    "schema": "print the JSON Schema of crosshook.toml",
-}
+COMMANDS = {name: each.summary for name, each in LISTINGS.items()}
 
 
-class _Formatter(argparse.HelpFormatter):
+class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
         # Left to find the width itself, argparse imports shutil and with it every compression library.
         super().__init__(prog, width=(os.get_terminal_size(1).columns or 100) - 2 if os.isatty(1) else 100)
@@ -53,16 +35,18 @@ class _Parser(argparse.ArgumentParser):
 
 def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
     """The parser, with the arguments of the `wanted` commands filled in."""
-    parser = _Parser(prog="crosshook", description="Write a hook once, and run it in every coding agent.")
+    about = "Write a policy once, and have it hold in every coding agent."
+    parser = _Parser(prog="crosshook", description=about, epilog=None if wanted else overview())
     parser.add_argument("--version", action="version", version=f"crosshook {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
-    for name, summary in COMMANDS.items():
-        if name in wanted or not wanted:
-            command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if name in wanted:
-            module = importlib.import_module(f"crosshook.cli.commands.{'try_' if name == 'try' else name}")
-            module.add_arguments(command)
-            command.set_defaults(_run=module.run)
+    commands = parser.add_subparsers(metavar="COMMAND", prog="crosshook", help="one of those below")
+    for name in wanted:
+        each = LISTINGS[name]
+        command = commands.add_parser(
+            name, help=each.summary, description=each.sentence, epilog=f"example:\n  {each.example}"
+        )
+        module = importlib.import_module(f"crosshook.cli.commands.{name}{'_' * keyword.iskeyword(name)}")
+        module.add_arguments(command)
+        command.set_defaults(_run=module.run)
     return parser
 
 
@@ -88,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except (CrosshookError, OSError) as error:
         said = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        print(f"crosshook: {said}", file=sys.stderr)
+        print_to_stderr(f"crosshook: {said}")
         return 2
 
 

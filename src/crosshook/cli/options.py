@@ -19,8 +19,14 @@ def add_common(parser: argparse.ArgumentParser, *, writes: bool = False, user: b
 
 
 def add_list(parser: argparse.ArgumentParser, flag: str, metavar: str, help: str) -> None:
-    """A list that takes spaces, commas, or the flag again. `wiring.agents.select` reads one of agents."""
+    """A list that takes spaces, commas, or the flag again. `registry.select` reads one of agents."""
     parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=metavar, help=help)
+
+
+def add_agents(parser: argparse.ArgumentParser, default: str = "", dest: str = "agents") -> None:
+    """A list of agents as the last arguments. With `default`, which says what none means, it may be left out."""
+    said = "all, detected, or ids with spaces or commas between them" + (f" (default: {default})" if default else "")
+    parser.add_argument(dest, nargs="*" if default else "+", metavar="AGENTS", help=said)
 
 
 def scope_of(args: argparse.Namespace) -> Scope:

@@ -5,88 +5,127 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from crosshook.adapters.registry import agent
 from crosshook.cli.output import print_diff, print_json, print_lines, print_table
 from crosshook.editing import Change
-from crosshook.wiring import Outcome
+from crosshook.sync import SyncResult
 
 if TYPE_CHECKING:
     from crosshook.wiring.status import Row
 
 
-def outcome_json(outcome: Outcome, dry_run: bool) -> dict[str, Any]:
-    shown = outcome.config.scope.shown
-    changes = [{"path": shown(change.path), "action": _action(change)} for change in outcome.changes]
-    said = {"written": not dry_run, "changes": changes, "notes": outcome.notes, "findings": outcome.findings}
-    return said | ({"diff": _diff(outcome)} if dry_run else {})
+def result_json(synced: SyncResult, dry_run: bool) -> dict[str, Any]:
+    shown = synced.config.scope.shown
+    changes = [{"path": shown(change.path), "action": _action(change)} for change in synced.changes]
+    said = {"written": not dry_run, "changes": changes, "notes": synced.notes, "findings": synced.findings}
+    return said | ({"diff": _diff(synced)} if dry_run else {})
 
 
-def print_outcome(outcome: Outcome, dry_run: bool, *, list_files: bool = True) -> None:
+def in_sync_line(synced: SyncResult) -> str:
+    """For a sync that changes nothing."""
+    if synced.findings:
+        return "The files match crosshook.toml, but not all of it holds:"
+    return "Nothing needed changing." if synced.plans[0].edited else "Everything is in sync."
+
+
+def print_result(synced: SyncResult, dry_run: bool, *, list_files: bool = True) -> None:
     """The diff on a dry run, else the files changed; then the notes and findings."""
     if dry_run:
-        print_diff(_diff(outcome))
-    if not outcome.changes:
-        print("Everything is in sync.")
+        print_diff(_diff(synced))
+    if not synced.changes:
+        print(in_sync_line(synced))
     elif dry_run:
-        print_lines(f"would have {line}" for line in _file_lines(outcome) if line.endswith(" files)"))
+        print_lines(f"would have {group.action} {group}" for group in _file_groups(synced) if group.size > 1)
         print("Nothing was written.")
     elif list_files:
-        print_lines(_file_lines(outcome))
-    print_lines([*outcome.notes, *outcome.findings])
+        print_lines(f"{group.action} {group}" for group in _file_groups(synced))
+    print_lines([*_news(synced), *synced.findings])
 
 
-def print_wiring(outcome: Outcome, rows: Sequence[Row], args: argparse.Namespace, *, list_files: bool = True) -> None:
+def _news(synced: SyncResult) -> list[str]:
+    if len(synced.standing) < 2:
+        return synced.notes
+    pointer = f"For {len(synced.standing)} notes on files that did not change: crosshook status"
+    return [*(note for note in synced.notes if note not in synced.standing), pointer]
+
+
+def print_wiring(synced: SyncResult, rows: Sequence[Row], args: argparse.Namespace, *, list_files: bool = True) -> None:
     from crosshook.wiring.status import ROOT_ONLY, headline
 
     if args.json:
-        print_json({"agents": rows, **outcome_json(outcome, args.dry_run)})
+        print_json({"agents": rows, **result_json(synced, args.dry_run)})
         return
-    if rows:
-        lacking = [[f"lacks {', '.join(row.lacks)}"] if row.lacks and row.file else [] for row in rows]
-        print_table(
-            ("agent", "file", "grade", "left to do"),
-            (
-                (row.agent, row.file or "-", headline(row) if row.file else "not wired", "; ".join(lack + row.steps))
-                for row, lack in zip(rows, lacking, strict=True)
-            ),
-        )
-        print()
-    print_outcome(outcome, args.dry_run, list_files=list_files)
-    if any(row.limit == ROOT_ONLY for row in rows):
-        print(
-            "Repo root only: started in a subfolder, the agent skips these hooks. To close that: crosshook sync --bind"
-        )
+    rows = rows if synced.changes else [row for row in rows if row.lapsed or not row.in_force or row.lacks]
+    files = None if list_files and synced.changes else ("file", [row.file or "-" for row in rows])
+    print_agents(rows, [headline(row) for row in rows], files)
+    print_result(synced, args.dry_run, list_files=list_files)
+    if any(row.limit == ROOT_ONLY and agent(row.agent).root_only for row in rows):
+        print("Repo root only: started in a subfolder, the agent skips these hooks.")
+        print("To close that: crosshook sync --bind")
+
+
+def print_agents(rows: Sequence[Row], grades: Sequence[str], more: tuple[str, list[str]] | None) -> None:
+    """`more` is the heading and the cells of a column that goes before the grade. A step for all is said once."""
+    if not rows:
+        return
+    shared = [step for step in rows[0].steps if len(rows) > 2 and all(step in row.steps for row in rows)]
+    table = [
+        ("agent", [row.agent for row in rows]),
+        *filter(None, [more]),
+        ("grade", grades),
+        ("left to do", [left_to_do(row, but=shared) for row in rows]),
+    ]
+    print_table([heading for heading, _ in table], zip(*(cells for _, cells in table), strict=True))
+    print_lines(["", *(f"For all of them: {step}" for step in shared)])
+
+
+def left_to_do(row: Row, but: Sequence[str] = ()) -> str:
+    """An event that only the log misses is not mentioned beside hooks that judge."""
+    judges = any(event not in row.only_recorded for event in row.grades)
+    lacks = [event for event in row.lacks if row.file and not (judges and event in row.only_recorded)]
+    return "; ".join([f"lacks {', '.join(lacks)}"] * bool(lacks) + [step for step in row.steps if step not in but])
 
 
 def _action(change: Change) -> str:
     return "created" if change.before is None else "removed" if change.after is None else "updated"
 
 
-def _copy_of_runtime(change: Change, outcome: Outcome) -> Path | None:
+def _copy_of_runtime(change: Change, synced: SyncResult) -> Path | None:
     """The folder of ours that a change lies in, unless it is the hook list, which people do want to read."""
-    ours = next((each.ledger.parent for each in outcome.plans if change.path.is_relative_to(each.ledger.parent)), None)
+    ours = next((each.ledger.parent for each in synced.plans if change.path.is_relative_to(each.ledger.parent)), None)
     return None if change.path.name == "hooks.json" else ours
 
 
-def _diff(outcome: Outcome) -> str:
+def _diff(synced: SyncResult) -> str:
     return "".join(
-        each._replace(changes=[c for c in each.changes if not _copy_of_runtime(c, outcome)]).diff()
-        for each in outcome.plans
+        each._replace(changes=[c for c in each.changes if not _copy_of_runtime(c, synced)]).diff()
+        for each in synced.plans
     )
 
 
-def _file_lines(outcome: Outcome) -> list[str]:
-    groups: dict[tuple[str, str], list[Change]] = {}
-    shown = outcome.config.scope.shown
-    for change in outcome.changes:
-        groups.setdefault((_action(change), shown(_copy_of_runtime(change, outcome) or change.path)), []).append(change)
+class _FileGroup(NamedTuple):
+    """A changed file, or several in a folder of ours."""
+
+    action: str
+    name: str
+    size: int
+
+    def __str__(self) -> str:
+        return f"{self.size} files in {self.name}/" if self.size > 1 else self.name
+
+
+def _file_groups(synced: SyncResult) -> list[_FileGroup]:
+    groups: dict[tuple[str, Path], list[Change]] = {}
+    for change in synced.changes:
+        groups.setdefault((_action(change), _copy_of_runtime(change, synced) or change.path), []).append(change)
     return [
-        f"{action} {name}/ ({len(changes)} files)" if len(changes) > 1 else f"{action} {shown(changes[0].path)}"
-        for (action, name), changes in groups.items()
+        _FileGroup(action, synced.config.scope.shown(path if len(changes) > 1 else changes[0].path), len(changes))
+        for (action, path), changes in groups.items()
     ]
 
 
-def drift_lines(outcome: Outcome) -> list[str]:
-    words = {"created": "missing:", "updated": "differs:", "removed": "left over:"}
-    return [f"{words[line.split()[0]]} {line.split(maxsplit=1)[1]}" for line in _file_lines(outcome)]
+def drift_lines(synced: SyncResult) -> list[str]:
+    words = {"created": "missing", "updated": "differs", "removed": "left over"}
+    return [f"{words[group.action]}: {group}" for group in _file_groups(synced)]

@@ -1,8 +1,24 @@
 """crosshook.toml: where it is, what it says, and edits that keep the rest of it as written."""
 
+from crosshook.config.editor import ConfigEditor
 from crosshook.config.hooks import Hook
+from crosshook.config.layers import ResolvedPolicy, resolve
 from crosshook.config.loading import Config, load
+from crosshook.config.origins import Declared, Layer, Origin
 from crosshook.config.scope import Scope
-from crosshook.config.source import Source
 
-__all__ = ["Config", "Hook", "Scope", "Source", "load"]
+Source = ConfigEditor  # its name in 0.1.0
+
+__all__ = [
+    "Config",
+    "ConfigEditor",
+    "Declared",
+    "Hook",
+    "Layer",
+    "Origin",
+    "ResolvedPolicy",
+    "Scope",
+    "Source",
+    "load",
+    "resolve",
+]

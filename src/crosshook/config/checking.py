@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crosshook.runtime.suggest import unknown_name
 
 if TYPE_CHECKING:
-    from jsonschema import ValidationError
+    from jsonschema import Draft202012Validator, ValidationError
 
 VERSION = 1
 Route = tuple[str | int, ...]
@@ -37,11 +38,16 @@ def schema() -> dict[str, Any]:
     }
 
 
-def first_fault(data: dict[str, Any]) -> tuple[Route, str] | None:
-    """Where the data breaks the schema, and how. A mistyped key comes first, as it explains a missing one."""
+@cache
+def _validator() -> Draft202012Validator:
     from jsonschema import Draft202012Validator
 
-    errors = list(Draft202012Validator(schema()).iter_errors(data))
+    return Draft202012Validator(schema())
+
+
+def first_fault(data: dict[str, Any]) -> tuple[Route, str] | None:
+    """Where the data breaks the schema, and how. A mistyped key comes first, as it explains a missing one."""
+    errors = list(_validator().iter_errors(data))
     if not errors:
         return None
     error = min(errors, key=lambda error: error.validator != "additionalProperties")

@@ -6,31 +6,55 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from crosshook import __version__
 from crosshook.config.checking import VERSION, Route, first_fault
-from crosshook.config.hooks import Hook, HookError
+from crosshook.config.compiled import last_compiled
+from crosshook.config.hooks import ALL, SKIPPED, Hook, HookError, names
 from crosshook.config.scope import Scope
 from crosshook.editing import decode, parse_data, read_bytes
 from crosshook.editing.document import syntax_of
+from crosshook.editing.releases import refuse_newer
+from crosshook.editing.sides import first_marker, is_conflicted
 from crosshook.editing.text import line_at, refusal
 from crosshook.errors import CrosshookError
-from crosshook.runtime import fastjson
-from crosshook.runtime.state import source_checksum
+from crosshook.runtime.checksum import source_checksum
+from crosshook.runtime.codec.dialect import agent_ids
 
 
 class Config(NamedTuple):
-    """A checked crosshook.toml. `raw` is None, and the rest empty, when there is no file."""
+    """A checked crosshook.toml. `raw` is None, and the rest empty, when there is no file.
+
+    `hooks` are its `[[hook]]` tables, and then those that its rules need.
+    """
 
     scope: Scope
     raw: bytes | None
     data: dict[str, Any]
     hooks: tuple[Hook, ...] = ()
+    memo: dict[str, Any] | None = None  # for its layers, which are read once
 
     def error(self, route: Route, what: str) -> CrosshookError:
         """An error that names the line of the value at `route`, such as ("permissions", "rules", 2)."""
-        path = self.scope.source
-        text = decode(self.raw or b"", path).text
-        line = line_at(text, syntax_of(path).locate(text, route))
-        return refusal(path, what.rstrip("."), "Fix that line", line)
+        return refusal(self.scope.source, what.rstrip("."), "Fix that line", self.line_of(route))
+
+    def line_of(self, route: Route) -> int:
+        text = decode(self.raw or b"", self.scope.source).text
+        return line_at(text, syntax_of(self.scope.source).locate(text, route))
+
+    @property
+    def default_agents(self) -> tuple[str, ...]:
+        """The top-level `agents`, for every table that names none."""
+        return self.agents_at((), self.data) if "agents" in self.data else (ALL,)
+
+    def agents_at(self, route: Route, table: dict[str, Any]) -> tuple[str, ...]:
+        """The checked `agents` of the table at `route`: ids, and perhaps "all"."""
+        if "agents" not in table:
+            return self.default_agents
+        with self.blaming((*route, "agents")):
+            listed = names(table["agents"], (*agent_ids(), ALL), "agent")
+            if not listed:
+                raise CrosshookError(f"name the agents: {ALL}, or a list of ids")
+        return listed
 
     @contextmanager
     def blaming(self, route: Route) -> Iterator[None]:
@@ -46,31 +70,53 @@ def load(scope: Scope) -> Config:
 
 
 def parse(scope: Scope, raw: bytes | None) -> Config:
+    return with_hooks(checked(scope, raw))
+
+
+def checked(scope: Scope, raw: bytes | None) -> Config:
+    """Read and held to the schema, with no hooks yet."""
     if raw is None:
         return Config(scope, None, {})
-    config = Config(scope, raw, parse_data(raw, scope.source))
+    try:
+        data = parse_data(raw, scope.source)
+    except CrosshookError:
+        if is_conflicted(raw):
+            line = first_marker(raw.decode(errors="replace"))
+            raise refusal(scope.source, "a merge conflict starts here", "Settle it, run crosshook sync", line) from None
+        raise
+    config = Config(scope, raw, data)
     version = config.data.get("version", VERSION)
     if isinstance(version, int) and version > VERSION:
         raise config.error(("version",), f"this crosshook reads version {VERSION}, not {version!r}; upgrade crosshook")
-    fault = None if _was_synced(scope, raw) else first_fault(config.data)
+    compiled = last_compiled(scope)
+    # What this very release has synced passed the schema, and importing jsonschema would double `sync --check`.
+    passed = (compiled.get("release"), compiled.get("source")) == (__version__, source_checksum(raw))
+    fault = None if passed else first_fault(config.data)
     if fault:
+        refuse_newer(compiled.get("release"), scope.folder)
         raise config.error(*fault)
+    return config
+
+
+def with_hooks(config: Config) -> Config:
     hooks: dict[str, Hook] = {}
+    default = {"agents": config.default_agents}
     for index, table in enumerate(config.data.get("hook", ())):
+        if table.get("mode") == SKIPPED:
+            continue
         try:
-            hook = Hook.from_table(table)
+            hook = Hook.from_table(default | table)
+            hook = hook if index == len(hooks) else hook._replace(route=("hook", index))
         except HookError as error:
             raise config.error(
                 ("hook", index, error.key) if error.key in table else ("hook", index), str(error)
             ) from None
         if hooks.setdefault(hook.name, hook) is not hook:
             raise config.error(("hook", index), f'two hooks are named "{hook.name}"; give one a name of its own')
-    return Config(scope, raw, config.data, tuple(hooks.values()))
+    if config.data.get("guard", {}).get("mode") == "observe":
+        hooks.update({name: hook._replace(mode="observe") for name, hook in hooks.items() if hook.builtin == "guard"})
+    if "rule" in config.data:
+        from crosshook.config.rules import hooks_for_rules
 
-
-def _was_synced(scope: Scope, raw: bytes) -> bool:
-    """Then it passed the schema already, and importing jsonschema would double the time of `sync --check`."""
-    try:
-        return bool(fastjson.load_file(str(scope.folder / "hooks.json"))["source"] == source_checksum(raw))
-    except (OSError, ValueError, LookupError, TypeError):
-        return False
+        hooks.update({hook.name: hook for hook in hooks_for_rules(config)})
+    return config._replace(hooks=tuple(hooks.values()), memo={})

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosshook.errors import CrosshookError
-from crosshook.runtime.state import enclosing_repo
+from crosshook.runtime.store.repos import enclosing_repo
 
 
 class Scope(NamedTuple):
@@ -15,6 +15,7 @@ class Scope(NamedTuple):
 
     root: Path
     user: bool = False
+    file: str = "crosshook.toml"
 
     @classmethod
     def project(cls, folder: str | Path | None = None) -> Scope:
@@ -34,7 +35,7 @@ class Scope(NamedTuple):
 
     @property
     def source(self) -> Path:
-        return self.root / "crosshook.toml"
+        return self.root / self.file
 
     @property
     def folder(self) -> Path:
@@ -51,7 +52,8 @@ class Scope(NamedTuple):
 def home_path(path: str, moved_by: dict[str, str] | None = None) -> Path:
     """Expands `~/...`. `moved_by` maps a variable to the folder that it moves, such as CODEX_HOME to ~/.codex."""
     for variable, folder in {**(moved_by or {}), "XDG_CONFIG_HOME": "~/.config"}.items():
-        moved = os.environ.get(variable, "")
+        name, _, below = variable.partition("/")
+        moved = os.path.expanduser(os.environ.get(name, ""))
         if os.path.isabs(moved) and f"{path}/".startswith(f"{folder}/"):
-            return Path(moved + path[len(folder) :])
+            return Path(moved, below, path[len(folder) + 1 :])
     return Path.home() / path.removeprefix("~/")

@@ -10,8 +10,9 @@ from typing import Any
 from crosshook.audit import Filter, Record
 from crosshook.config import Scope, load
 from crosshook.cost.pricing import dollars
-from crosshook.runtime.dialect import agent_ids
-from crosshook.runtime.usage import Query, Usage, usage_of
+from crosshook.runtime.builtins.budget.pricing import is_underpriced
+from crosshook.runtime.codec.dialect import agent_ids
+from crosshook.runtime.store.usage import Query, Usage, usage_of
 
 GROUPS = ("agent", "model", "session", "day")
 _COUNTS = ("input", "cache_read", "cache_write", "output")
@@ -89,4 +90,4 @@ def _spend(agent: str, usage: Usage, own_prices: dict[str, Any]) -> Spend:
     cost = dollars(usage, own_prices)
     day = f"{datetime.fromtimestamp(usage.time, UTC):%Y-%m-%d}"
     used = (usage.input, usage.cache_read, usage.cache_write, usage.output)
-    return Spend(agent, usage.model, usage.session, day, *used, cost, cost is None)
+    return Spend(agent, usage.model, usage.session, day, *used, cost, cost is None or is_underpriced(usage, own_prices))

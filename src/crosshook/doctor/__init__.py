@@ -4,49 +4,60 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from crosshook.config import Scope
-from crosshook.doctor import machine, neighbours, switches, wiring
-from crosshook.doctor.finding import NOTE, PROBLEM, Finding
+from crosshook.adapters.registry import Agent
+from crosshook.config import Scope, resolve
+from crosshook.doctor import machine, neighbours, webhook, wiring
+from crosshook.doctor.diagnosis import NOTE, PROBLEM, Diagnosis, sentence
 from crosshook.doctor.machine import Installation
-from crosshook.errors import CrosshookError
-from crosshook.wiring import sync
-from crosshook.wiring.agents import reached
+from crosshook.errors import CrosshookError, Refusal
+from crosshook.sync import sync
+from crosshook.wiring.in_force import Inspection
+from crosshook.wiring.in_force.obstacle import is_problem
 
-__all__ = ["NOTE", "PROBLEM", "Finding", "Installation", "examine", "installations"]
+__all__ = ["NOTE", "PROBLEM", "Diagnosis", "Finding", "Installation", "examine", "installations"]
 
+Finding = Diagnosis  # its name in 0.1.0
 installations = machine.installations
 
 
-def examine(*scopes: Scope) -> list[Finding]:
+def examine(*scopes: Scope) -> list[Diagnosis]:
     """Problems first. The same finding on several agents is given once."""
-    merged: dict[tuple[str, str, str], Finding] = {}
-    for finding in (each for scope in scopes for each in _findings(scope)):
+    merged: dict[tuple[str, str, str], Diagnosis] = {}
+    for finding in (*machine.managed(), *(each for scope in scopes for each in _findings(scope))):
         first = merged.setdefault((finding.level, finding.what, finding.fix), finding)
         first.agents.extend(agent for agent in finding.agents if agent not in first.agents)
     return sorted(merged.values(), key=lambda finding: finding.level != PROBLEM)
 
 
-def _findings(scope: Scope) -> Iterator[Finding]:
+def _findings(scope: Scope) -> Iterator[Diagnosis]:
     yield from machine.pause()
     try:
-        outcome = sync(scope, dry_run=True)
+        synced = sync(scope, dry_run=True)
     except CrosshookError as error:
-        what, _, fix = str(error).partition(" Nothing was written. ")
-        yield Finding(PROBLEM, what, fix or "Mend that, then run: crosshook sync")
+        what, fix = (error.fault, error.advice) if isinstance(error, Refusal) else (str(error), "Mend that")
+        yield Diagnosis(PROBLEM, what, f"{fix}, then run: crosshook sync")
         return
-    config = outcome.config
-    if not config.hooks:
-        yield Finding(NOTE, f"no hook is wired in {scope.root}", "See: crosshook install --help")
-    agents = reached({agent for hook in config.hooks for agent in hook.agents}, scope)
-    yield from wiring.drift(outcome)
+    config = synced.config
+    if not resolve(config).hooks:
+        yield Diagnosis(NOTE, f"no hook is wired in {scope.root}", "See: crosshook install --help")
+    inspection = Inspection(synced)
+    agents = synced.wiring.agents
+    yield from wiring.drift(synced)
     yield from wiring.handlers(config)
-    yield from wiring.bindings(outcome, agents)
-    yield from wiring.probes(outcome, agents)
+    yield from wiring.bound_drift(synced)
+    yield from wiring.probes(synced, agents)
     yield from wiring.guard_heads(config)
+    yield from webhook.failures(config)
     yield from neighbours.wired_twice(config, agents)
     for each in agents:
-        yield from neighbours.entries(each, config)
-        yield from switches.turned_off(each, outcome)
-        yield from switches.trust(each, outcome)
+        yield from _obstacles(inspection, each)
+        yield from neighbours.entries(each, inspection)
     yield from machine.old_evidence(agents)
     yield from machine.noisy_profile() if agents else ()
+
+
+def _obstacles(inspection: Inspection, each: Agent) -> Iterator[Diagnosis]:
+    for obstacle in inspection.obstacles(each) if each.host.id in inspection.synced.wiring.slots else ():
+        if obstacle.effect != "trust unknown" or each.is_installed():
+            level = PROBLEM if is_problem(each, obstacle) else NOTE
+            yield Diagnosis(level, obstacle.what, sentence(obstacle.fix), [each.id])

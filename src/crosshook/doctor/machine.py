@@ -9,12 +9,14 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from crosshook.doctor.finding import NOTE, PROBLEM, Finding
+from crosshook.adapters.registry import Agent, every_agent
+from crosshook.doctor.diagnosis import NOTE, PROBLEM, Diagnosis
 from crosshook.errors import CrosshookError
 from crosshook.rig import Box, runnable_agents
-from crosshook.runtime import grades, state
+from crosshook.runtime import grades
 from crosshook.runtime.event import PRE_TOOL
-from crosshook.wiring.agents import Agent, every_agent
+from crosshook.runtime.store.pause import PAUSE_FILE, pause_seconds_left
+from crosshook.wiring import managed_layer
 
 
 @dataclass(frozen=True)
@@ -42,22 +44,22 @@ def _installation(each: Agent) -> Installation:
     return Installation(each.id, version, cell.version if cell.basis == grades.LIVE_RUN else None, cell.wired)
 
 
-def old_evidence(agents: Sequence[Agent]) -> Iterator[Finding]:
+def old_evidence(agents: Sequence[Agent]) -> Iterator[Diagnosis]:
     for each in agents:
         if grades.cell(each.id, PRE_TOOL).is_stale():
             fix = "crosshook verify" if each.id in runnable_agents() else "crosshook capture install"
             what = f"the evidence for the grade is over {grades.STALE_AFTER_DAYS} days old"
-            yield Finding(NOTE, what, f"Upgrade crosshook, or look for yourself: {fix}", [each.id])
+            yield Diagnosis(NOTE, what, f"Upgrade crosshook, or look for yourself: {fix}", [each.id])
 
 
-def pause() -> Iterator[Finding]:
-    left = state.pause_seconds_left()
+def pause() -> Iterator[Diagnosis]:
+    left = pause_seconds_left()
     if left:
         what = f"crosshook is paused for {math.ceil(left / 60)} more minutes: broken hooks are skipped"
-        yield Finding(NOTE, what, f"To end it: rm {state.PAUSE_FILE}")
+        yield Diagnosis(NOTE, what, f"To end it: rm {PAUSE_FILE}")
 
 
-def noisy_profile() -> Iterator[Finding]:
+def noisy_profile() -> Iterator[Diagnosis]:
     """Some agents start hooks through the user's shell. What it prints comes before the reply, and spoils it."""
     shell = os.environ.get("SHELL")
     for flags, level in (("-c", PROBLEM), ("-lc", NOTE)) if shell else ():
@@ -69,5 +71,17 @@ def noisy_profile() -> Iterator[Finding]:
             return
         if done.stdout.strip():
             what = f"`{shell} {flags}` prints text as it starts, which can make an agent discard a hook's reply"
-            yield Finding(level, what, "Make your shell's profile print only when it is interactive")
+            yield Diagnosis(level, what, "Make your shell's profile print only when it is interactive")
             return
+
+
+def managed() -> Iterator[Diagnosis]:
+    found = managed_layer.installed()
+    if found is None:
+        return
+    fix = f"To mend that, {managed_layer.REPAIR}"
+    yield from (Diagnosis(PROBLEM, f"managed layer: {fault}", fix) for fault in found.faults)
+    for each in found.agents:
+        yield from (Diagnosis(PROBLEM, f"managed layer: {fault}", fix, [each.id]) for fault in each.faults)
+    agents = [each.id for each in found.agents]
+    yield Diagnosis(NOTE, f"an administrator's hooks are in {found.folder}", "To list them: crosshook status", agents)

@@ -7,82 +7,51 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from crosshook.config import Config, Scope, load
-from crosshook.doctor.finding import NOTE, PROBLEM, Finding
+from crosshook.adapters.registry import Agent, select
+from crosshook.config import Config, Scope, load, resolve
+from crosshook.doctor.diagnosis import NOTE, PROBLEM, Diagnosis, sentence
 from crosshook.editing import read_data, value_at
 from crosshook.errors import CrosshookError
+from crosshook.features.wiring.hook_file import entry_fault, faults, foreign_entries
 from crosshook.runtime.event import PRE_TOOL, TOOL_EVENTS
-from crosshook.wiring.agents import Agent, reached
-from crosshook.wiring.entries import SCRIPTS
-
-_COMMAND_KEYS = ("command", "bash", "powershell", "windows", "linux", "osx")
+from crosshook.wiring.in_force import Inspection
 
 
-def entries(each: Agent, config: Config) -> Iterator[Finding]:
-    """One bad entry can make an agent drop every hook in the file."""
-    scope = config.scope
-    file = each.config_file(Scope.home() if each.home_only else scope)
+def entries(each: Agent, inspection: Inspection) -> Iterator[Diagnosis]:
+    """What does not cost our own hooks; `wiring.in_force` tells of what does."""
+    config, file = inspection.synced.config, inspection.hook_file(each)
     if file is None or "template" in each.entry or each.host is not each:
         return
+    for fault in faults(each, config.scope, file, inspection.natives(each)):
+        if not fault.costs_our_hooks:
+            yield Diagnosis(PROBLEM, fault.what, sentence(fault.fix), [each.id])
     try:
         events = value_at(read_data(file.path), file.keys)
-    except CrosshookError as error:
-        yield Finding(PROBLEM, str(error).partition(" Nothing was written")[0], "Mend that file", [each.id])
+    except CrosshookError:
         return
-    if "event_key" in each.entry and isinstance(events, list):
-        listed = [(str(isinstance(item, dict) and item.get(each.entry["event_key"])), item) for item in events]
-    else:
-        table = events if isinstance(events, dict) else {}
-        shapeless = [
-            name for name, items in table.items() if name in each.dialect.events and not isinstance(items, list)
-        ]
-        for name in shapeless:
-            yield Finding(PROBLEM, f"{scope.shown(file.path)}: {name} is not a list", "Make it one", [each.id])
-        listed = [(name, item) for name, items in table.items() if isinstance(items, list) for item in items]
-    for native, item in listed:
-        if "crosshook:" not in str(item) and SCRIPTS not in str(item):
-            yield from _neighbour(each, config, f"{scope.shown(file.path)}: another entry at {native}", native, item)
+    for entry in foreign_entries(each, events):
+        if entry_fault(each, entry) is None:
+            yield from _neighbour(
+                each, config, f"{config.scope.shown(file.path)}: another entry at {entry.native}", *entry
+            )
 
 
-def _neighbour(each: Agent, config: Config, where: str, native: str, item: Any) -> Iterator[Finding]:
-    fault = _fault(each, native, item)
-    if fault:
-        what = f"{where} {fault}, which can void every hook in the file"
-        yield Finding(PROBLEM, what, "Mend that entry, or take it out", [each.id], str(item)[:200])
-        return
+def _neighbour(each: Agent, config: Config, where: str, native: str, item: Any) -> Iterator[Diagnosis]:
     event = each.dialect.spec(native)["event"]
     matcher = item.get("matcher")
     if event in TOOL_EVENTS and matcher and _misses(each, matcher):
-        yield Finding(
+        yield Diagnosis(
             NOTE, f'{where} has the matcher "{matcher}", which fits no tool', "Use the tool's exact name", [each.id]
         )
-    twice = [hook for hook in config.hooks if hook.script and event in hook.events and hook.script in str(item)]
+    twice = [
+        hook for hook, _ in resolve(config).hooks if hook.script and event in hook.events and hook.script in str(item)
+    ]
     for hook in twice:
         what = f'double wiring: {where} also runs {hook.script}, so hook "{hook.name}" runs twice'
-        yield Finding(PROBLEM, what, "Take that entry out", [each.id])
+        yield Diagnosis(PROBLEM, what, "Take that entry out", [each.id])
     if event == PRE_TOOL and not twice and "transform" in each.dialect.spec(native):
         what = f"{where} runs beside ours, and can cancel or bypass a rewrite"
-        yield Finding(NOTE, what, "If either rewrites calls, wire that one through crosshook install too", [each.id])
-
-
-def _fault(each: Agent, native: str, item: Any) -> str | None:
-    if not isinstance(item, dict):
-        return "is not an object"
-    grouped = each.groups_hooks(native)
-    if grouped and not isinstance(item.get("hooks"), list):
-        return 'has no "hooks" list'
-    for hook in item["hooks"] if grouped else [item]:
-        if not isinstance(hook, dict):
-            return "holds a hook that is not an object"
-        if grouped and "type" not in hook:
-            return 'holds a hook with no "type"'
-        if hook.get("type", "command") == "command" and not any(
-            isinstance(hook.get(key), str) for key in _COMMAND_KEYS
-        ):
-            return 'holds a hook with no "command"'
-        if not isinstance(hook.get("timeout", 1), int | float):
-            return "has a timeout that is not a number"
-    return None if isinstance(item.get("matcher") or "", str) else "has a matcher that is not text"
+        yield Diagnosis(NOTE, what, "If either rewrites calls, wire that one through crosshook install too", [each.id])
 
 
 def _misses(each: Agent, matcher: str) -> bool:
@@ -95,24 +64,26 @@ def _misses(each: Agent, matcher: str) -> bool:
         return meant
 
 
-def wired_twice(config: Config, agents: Sequence[Agent]) -> Iterator[Finding]:
+def wired_twice(config: Config, agents: Sequence[Agent]) -> Iterator[Diagnosis]:
     scope = config.scope
     try:
         other = load(Scope.project() if scope.user else Scope.home())
     except CrosshookError:
         return
-    for hook in config.hooks:
+    for hook, _ in resolve(config).hooks:
         for twin in other.hooks if other.scope.root != scope.root else ():
-            both = [each.id for each in reached(hook.agents, scope) if each in reached(twin.agents, other.scope)]
+            both = [
+                each.id for each in select(hook.agents).hooked(scope) if each in select(twin.agents).hooked(other.scope)
+            ]
             if twin.name == hook.name and both and set(hook.events) & set(twin.events):
                 what = f'double wiring: hook "{hook.name}" is in the project and your user config, so it runs twice'
-                yield Finding(NOTE, what, f"If it has side effects: crosshook uninstall all --name {hook.name}", both)
-    names = {hook.name for hook in config.hooks}
+                yield Diagnosis(NOTE, what, f"If it has side effects: crosshook uninstall all --name {hook.name}", both)
+    names = {hook.name for hook, _ in resolve(config).hooks}
     for each in agents:
         for folder, name in _plugin_hooks(each):
             if name in names:
                 what = f'double wiring: the plugin in {folder} also has hook "{name}", so it runs twice'
-                yield Finding(NOTE, what, "If it has side effects, take out the plugin or the hook", [each.id])
+                yield Diagnosis(NOTE, what, "If it has side effects, take out the plugin or the hook", [each.id])
 
 
 def _plugin_hooks(each: Agent) -> Iterator[tuple[Path, str]]:

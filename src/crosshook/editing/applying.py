@@ -49,10 +49,9 @@ def apply(plan: Plan) -> None:
 def _in_order(plan: Plan) -> list[Change]:
     changes = list(plan.changes)
     if plan.interim is not None:
-        last = changes[-1]
-        if last.after == plan.interim:
+        if changes and changes[-1].after == plan.interim:
             changes.pop()
-        changes.insert(plan.ready_made, last._replace(after=plan.interim))
+        changes.insert(plan.ready_made, Change(plan.ledger, read_bytes(plan.ledger), plan.interim))
     return changes
 
 

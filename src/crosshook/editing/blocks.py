@@ -56,10 +56,15 @@ def put_block(text: str, body: str) -> str:
     if pair is None:
         return text + ("\n" if text else "") + f"{BEGIN}\n{body}{END}\n"
     start, end = line_end(text, pair[0].end()), pair[1].start()
-    # Markdown formatters pad the markers with blank lines; that is no drift.
-    if text[start:end].replace("\r\n", "\n").strip("\n") == body.strip("\n"):
-        return text
-    return text[:start] + body + text[end:]
+    return text if _says_the_same(text[start:end], body) else text[:start] + body + text[end:]
+
+
+def _says_the_same(held: str, body: str) -> bool:
+    if held.replace("\r\n", "\n").strip("\n") == body.strip("\n"):
+        return True
+    from crosshook.editing.meaning import prose
+
+    return prose(held) == prose(body)
 
 
 def has_block(text: str) -> bool:
@@ -73,8 +78,21 @@ def drop_block(text: str) -> str:
     return text[: with_blank_line(text, pair[0].start())] + text[line_end(text, pair[1].end()) :]
 
 
+def as_prose(text: str, path: Path) -> str:
+    """In .gitignore a marker is a comment of that format's own."""
+    return (
+        re.sub(r"(?m)^# (crosshook:(?:begin|end))(?=\r?$)", r"<!-- \1 -->", text) if path.name == ".gitignore" else text
+    )
+
+
+def as_saved(text: str, path: Path) -> str:
+    """Undoes `as_prose`."""
+    return re.sub(r"(?m)^<!-- (crosshook:(?:begin|end)) -->", r"# \1", text) if path.name == ".gitignore" else text
+
+
 def split_block(text: str, path: Path) -> tuple[str, str | None]:
     """The user's own text, and the text of our block if there is one."""
+    text = as_prose(text, path)
     with blaming(path):
         pair = _find(text)
         if pair is None:

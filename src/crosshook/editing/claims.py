@@ -18,6 +18,7 @@ class OwnedFile(NamedTuple):
     data: bytes
     executable: bool = False
     adopt: bool = False
+    source: str = ""  # the file that it is generated from, for whoever edits it
 
 
 class Item(NamedTuple):
@@ -40,7 +41,7 @@ class Member(NamedTuple):
     A different one is an error, or is left alone with `keep_theirs`; so `[]` with `keep_theirs` only asks that the
     list exist, and items may go into it. `ordered` is for tables whose order has meaning:
     such members are kept last, in the order claimed. With `shorthand`, a string in place of a table means
-    `{shorthand: string}`.
+    `{shorthand: string}`. With `extensible`, the value is a table, and keys that the user adds to ours stay.
     """
 
     path: Path
@@ -49,6 +50,7 @@ class Member(NamedTuple):
     keep_theirs: bool = False
     ordered: bool = False
     shorthand: str | None = None
+    extensible: bool = False
 
 
 class Block(NamedTuple):
@@ -68,3 +70,12 @@ class Change(NamedTuple):
     before: bytes | None
     after: bytes | None
     executable: bool = False
+
+
+class Contribution(NamedTuple):
+    """`notes` are for the user to read. A finding, such as a rule that cannot be expressed, makes the exit code 1."""
+
+    claims: list[Claim]
+    notes: list[str]
+    findings: list[str]
+    advisory: bool = False  # no note is about a gate, so they need repeating only when the claimed files change

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from crosshook.editing.claims import Keys
-from crosshook.editing.flow import Notes, Route, dotted
+from crosshook.editing.flow import NewEntry, Notes, Route, dotted
 from crosshook.editing.json_syntax import JsonSyntax
 from crosshook.editing.syntax import MAX_DEPTH, Syntax
 from crosshook.editing.text import Flaw, blaming, decode, line_at, read_bytes
@@ -81,6 +81,16 @@ def same(left: Any, right: Any) -> bool:
     return bool(left == right or (left != left and right != right))
 
 
+def hashable(value: Any) -> Hashable:
+    """Equal for two values just when they are `same`."""
+    if isinstance(value, dict):
+        return frozenset((key, hashable(inner)) for key, inner in value.items())
+    if isinstance(value, list):
+        return ("list", *map(hashable, value))
+    plain = isinstance(value, Hashable) and not isinstance(value, bool) and value == value
+    return value if plain else ("other", repr(value))
+
+
 def _updated(value: Any, route: Route, change: Callable[[Any], Any]) -> Any:
     """A copy with `change` made at `route`. Nothing is shared along the route, so a YAML alias shows up."""
     if not route:
@@ -110,10 +120,10 @@ class Document:
         self.syntax, self.text, self.notes, self._end_line = syntax, text, notes, end_line
         self.data = _parse(syntax, text)
 
-    def get(self, keys: Keys) -> Any:
+    def get(self, keys: Route) -> Any:
         value = self.data
         for key in keys:
-            if not isinstance(value, dict) or key not in value:
+            if key not in (value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()):
                 return MISSING
             value = value[key]
         return value
@@ -143,6 +153,30 @@ class Document:
     def delete(self, route: Route) -> None:
         text = self.syntax.delete(self._whole_lines(), route, self.notes)
         self._accept(text, route[:-1], lambda old: _without(old, route[-1]))
+
+    def extend(self, keys: Route, entries: Sequence[NewEntry]) -> None:
+        """Appends to a container that is not empty, at the cost of one edit."""
+
+        def grown(old: Any) -> Any:
+            return [*old, *(value for _, value in entries)] if isinstance(old, list) else {**old, **dict(entries)}
+
+        if entries:
+            self._accept(self.syntax.extend(self._whole_lines(), keys, entries, self.notes), keys, grown)
+
+    def delete_all_but_last(self, keys: Route, steps: Collection[str | int]) -> Route:
+        """Of these children, at the cost of one edit. Gives the route of the last, whose container may go with it."""
+        held, chosen = self.get(keys), set(steps)
+        *going, last = (step for step in (held if isinstance(held, dict) else range(len(held))) if step in chosen)
+        chosen.remove(last)
+
+        def thinned(old: Any) -> Any:
+            if isinstance(old, dict):
+                return {key: value for key, value in old.items() if key not in chosen}
+            return [value for index, value in enumerate(old) if index not in chosen]
+
+        if going:
+            self._accept(self.syntax.thin(self._whole_lines(), keys, going), keys, thinned)
+        return (*keys, last if isinstance(held, dict) else last - len(going))
 
     def replace(self, keys: Keys, index: int, value: Any) -> None:
         self._accept(self.syntax.replace(self._whole_lines(), keys, index, value), (*keys, index), lambda _: value)

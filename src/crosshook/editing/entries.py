@@ -3,33 +3,33 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from crosshook.editing.claims import Item, Keys, Member
-from crosshook.editing.document import MISSING, Document, same
-from crosshook.editing.flow import Route, dotted
+from crosshook.editing.document import MISSING, Document, hashable, same
+from crosshook.editing.flow import NewEntry, Route, dotted
 from crosshook.editing.ledger import Record
 
 
-def _marked(value: Any, marker: str) -> bool:
+def is_marked(value: Any, marker: str) -> bool:
     text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
     return marker in text or json.dumps(marker, ensure_ascii=False)[1:-1] in text
 
 
-def _guests(element: Any, marker: str, wanted: Any = None) -> tuple[str, list[Any]] | None:
+def users_hooks(element: Any, marker: str, wanted: Any = None) -> tuple[str, list[Any]] | None:
     """The inner list of our element into which the user has put hooks of their own, and those hooks."""
     for key, inner in element.items() if isinstance(element, dict) else ():
-        if isinstance(inner, list) and any(isinstance(hook, dict) and _marked(hook, marker) for hook in inner):
+        if isinstance(inner, list) and any(isinstance(hook, dict) and is_marked(hook, marker) for hook in inner):
             ours = wanted.get(key, []) if isinstance(wanted, dict) else []
-            guests = [hook for hook in inner if not _marked(hook, marker) and hook not in ours]
-            if guests:
-                return key, guests
+            theirs = [hook for hook in inner if not is_marked(hook, marker) and hook not in ours]
+            if theirs:
+                return key, theirs
     return None
 
 
-def _holds(entries: list[dict[str, Any]], keys: Keys, value: Any) -> bool:
-    return any(tuple(entry["keys"]) == keys and same(entry.get("value", MISSING), value) for entry in entries)
+def _held(entries: list[dict[str, Any]]) -> set[tuple[Keys, Hashable]]:
+    return {(tuple(entry["keys"]), hashable(entry["value"])) for entry in entries if "value" in entry}
 
 
 class Reconciler:
@@ -41,33 +41,42 @@ class Reconciler:
         self.members = [claim for claim in claims if isinstance(claim, Member)]
         self.containers = {tuple(keys) for keys in old.containers}
         self.wrapped = {tuple(keys) for keys in old.wrapped}
+        self.were_ours = _held(old.members) | _held(old.items)
+        self.recorded: set[Keys] = set()
         self.required = {member.keys for member in self.members if member.value == [] and member.keep_theirs}
 
     def run(self) -> None:
         # Adding comes first, so that a container whose entries all change keeps its place.
+        tables: dict[Keys, list[Member]] = {}
         for member in self.members:
-            self._put_member(member)
-        groups: dict[tuple[Keys, str | None], list[Item]] = {}
+            tables.setdefault(member.keys[:-1], []).append(member)
+        for keys, members in tables.items():
+            self._put_members(keys, members)
+        groups: dict[tuple[Keys, str | None], dict[Hashable, Item]] = {}
         for item in self.items:
-            group = groups.setdefault((item.keys, item.marker), [])
-            if not any(same(item.value, other.value) for other in group):
-                group.append(item)
+            groups.setdefault((item.keys, item.marker), {}).setdefault(hashable(item.value), item)
         for (keys, marker), group in groups.items():
             if marker is None:
-                self._put_plain(keys, group)
+                self._put_plain(keys, list(group.values()))
             else:
-                self._put_marked(keys, marker, [item.value for item in group])
+                self._put_marked(keys, marker, [item.value for item in group.values()])
         self._drop_items()
         self._drop_members()
         self._order_members()
         self._tidy()
 
     def adopt_containers(self, markers: Sequence[tuple[Keys, str]]) -> bool:
-        """With no record, takes containers holding only marked items for our own. True if the file holds no more."""
+        """With no record, takes containers holding only items of ours for our own. True if the file holds no more."""
         ours = {member.keys for member in self.members}
         for keys, marker in markers:
             elements = self._list(keys)
-            if elements and all(_marked(element, marker) and not _guests(element, marker) for element in elements):
+            if elements and all(
+                is_marked(element, marker) and not users_hooks(element, marker) for element in elements
+            ):
+                ours.add(keys)
+                self.containers.add(keys)
+        for keys in {keys for keys, _ in self.were_ours}:
+            if self._list(keys) and all((keys, hashable(each)) in self.were_ours for each in self._list(keys)):
                 ours.add(keys)
                 self.containers.add(keys)
         for keys in {inner[:depth] for inner in self.containers for depth in range(len(inner))}:
@@ -77,6 +86,7 @@ class Reconciler:
         self.containers.discard(())
         if whole:
             self.old.members += [{"keys": list(member.keys), "value": member.value} for member in self.members]
+            self.were_ours |= _held(self.old.members)
         return whole
 
     def _only(self, keys: Keys, ours: set[Keys]) -> bool:
@@ -102,69 +112,102 @@ class Reconciler:
             self.document.wrap(keys, key)
             self.wrapped.add(keys)
 
-    def _put_member(self, member: Member) -> None:
-        keys, parent = member.keys, member.keys[:-1]
-        for depth in range(1, len(keys)) if member.shorthand is not None else ():
-            self._wrap(keys[:depth], member.shorthand)
+    def _add_all(self, keys: Keys, entries: Sequence[NewEntry]) -> None:
+        if entries:
+            self._add(keys, *entries[0])
+            self.document.extend(keys, entries[1:])
+
+    def _put_members(self, parent: Keys, members: list[Member]) -> None:
+        for shorthand in {member.shorthand for member in members} - {None}:
+            for depth in range(1, len(parent) + 1):
+                self._wrap(parent[:depth], shorthand)
         self.document.reach(parent, dict)
-        present = self.document.get(keys)
-        if keys in self.required:
-            if present is MISSING:
-                self._add(parent, keys[-1], [])
-                self.containers.add(keys)
+        adding: dict[str | None, Any] = {}
+        stale = []
+        for member in members:
+            key, present = member.keys[-1], self.document.get(member.keys)
+            if key in adding:
+                self._refuse_unless_alike(member, adding[key], parent)
+            elif present is MISSING:
+                adding[key] = member.value
+                self.containers.update({member.keys} & self.required)
+                self._record_member(member)
+            elif added := self._users_keys(member, present):
+                self._record_member(member)
+                if not same(present, member.value | added):
+                    stale.append(key)
+                    adding[key] = member.value | added
+            elif self._needs_replacing(member, present):
+                stale.append(key)
+                adding[key] = member.value
+        if stale:
+            self.document.delete(self.document.delete_all_but_last(parent, stale))
+        self._add_all(parent, list(adding.items()))
+
+    def _users_keys(self, member: Member, present: Any) -> dict[str, Any]:
+        """Those that were added to a table of ours, which is otherwise as we wrote it."""
+        for entry in self.old.members if member.extensible and isinstance(present, dict) else ():
+            ours = entry["value"] if tuple(entry["keys"]) == member.keys else None
+            if isinstance(ours, dict) and same({key: present.get(key, MISSING) for key in ours}, ours):
+                return {key: value for key, value in present.items() if key not in ours}
+        return {}
+
+    def _needs_replacing(self, member: Member, present: Any) -> bool:
+        if member.keys in self.required:
             self._record_member(member)
-            return
-        if present is not MISSING:
-            self.document.syntax.locate(self.document.text, keys)
-            is_ours = _holds(self.old.members, keys, present)
-            if same(present, member.value):
-                if is_ours:
-                    self._record_member(member)
-                return
-            if not is_ours:
-                if member.keep_theirs:
-                    return
-                what = f'"{dotted(keys)}" must be {json.dumps(member.value, ensure_ascii=False)}, and is something else'
-                raise self.document.flaw(keys, what, "Change or delete that key")
-            self.document.delete(keys)
-        self._add(parent, keys[-1], member.value)
+            return False
+        self.document.syntax.locate(self.document.text, member.keys)
+        if (member.keys, hashable(present)) not in self.were_ours:
+            self._refuse_unless_alike(member, present, member.keys)
+            return False
         self._record_member(member)
+        return not same(present, member.value)
+
+    def _refuse_unless_alike(self, member: Member, present: Any, at: Keys) -> None:
+        if not member.keep_theirs and not same(present, member.value):
+            what = (
+                f'"{dotted(member.keys)}" must be {json.dumps(member.value, ensure_ascii=False)}, and is something else'
+            )
+            raise self.document.flaw(
+                at if self.document.get(at) is not MISSING else (), what, "Change or delete that key"
+            )
 
     def _record_member(self, member: Member) -> None:
-        if not _holds(self.new.members, member.keys, member.value):
+        if member.keys not in self.recorded:
+            self.recorded.add(member.keys)
             shared = {"shared": True} if member.keep_theirs else {}
             self.new.members.append({"keys": list(member.keys), "value": member.value, **shared})
 
     def _order_members(self) -> None:
-        tables: dict[Keys, dict[str, Any]] = {}
+        tables: dict[Keys, dict[str | None, Any]] = {}
         for member in self.members:
-            if member.ordered and _holds(self.new.members, member.keys, member.value):
+            if member.ordered and member.keys in self.recorded:
                 tables.setdefault(member.keys[:-1], {})[member.keys[-1]] = member.value
         for keys, wanted in tables.items():
             if list(self.document.get(keys))[-len(wanted) :] != list(wanted):
-                for key, value in wanted.items():
-                    self.document.delete((*keys, key))
-                    self._add(keys, key, value)
+                self.document.delete(self.document.delete_all_but_last(keys, list(map(str, wanted))))
+                self._add_all(keys, list(wanted.items()))
 
     def _put_plain(self, keys: Keys, group: list[Item]) -> None:
+        if any(item.shorthand for item in group):
+            if len(group) == 1 and same(self.document.get(keys), group[0].value):
+                return
+            self._wrap(keys, None)
+        self.document.reach(keys, list)
+        present = set(map(hashable, self._list(keys)))
+        self._add_all(keys, [(None, item.value) for item in group if hashable(item.value) not in present])
         for item in group:
-            if item.shorthand and not same(self.document.get(keys), item.value):
-                self._wrap(keys, None)
-            elif item.shorthand:
-                continue
-            self.document.reach(keys, list)
-            if not any(same(element, item.value) for element in self._list(keys)):
-                self._add(keys, None, item.value)
-            elif not _holds(self.old.items, keys, item.value):
-                continue
-            self.new.items.append({"keys": list(keys), "value": item.value})
+            if hashable(item.value) not in present or (keys, hashable(item.value)) in self.were_ours:
+                self.new.items.append({"keys": list(keys), "value": item.value})
 
     def _put_marked(self, keys: Keys, marker: str, values: list[Any]) -> None:
         self.document.reach(keys, list)
         # One marker may be part of another.
         others = [item.value for item in self.items if item.keys == keys and item.marker != marker]
         elements = self._list(keys)
-        found = [index for index, element in enumerate(elements) if _marked(element, marker) and element not in others]
+        found = [
+            index for index, element in enumerate(elements) if is_marked(element, marker) and element not in others
+        ]
         for index, value in zip(found, values, strict=False):
             self._update(keys, index, marker, value)
         for index in reversed(found[len(values) :]):
@@ -175,13 +218,13 @@ class Reconciler:
 
     def _update(self, keys: Keys, index: int, marker: str, value: Any) -> None:
         element = self._list(keys)[index]
-        guests = _guests(element, marker, value)
-        if guests:
-            key, hooks = guests
+        theirs = users_hooks(element, marker, value)
+        if theirs:
+            key, hooks = theirs
             if same({**element, key: [hook for hook in element[key] if hook not in hooks]}, value):
                 return
             if isinstance(value, dict) and key in value and same({**element, key: []}, {**value, key: []}):
-                place = next(place for place, hook in enumerate(element[key]) if _marked(hook, marker))
+                place = next(place for place, hook in enumerate(element[key]) if is_marked(hook, marker))
                 value = {**value, key: hooks[:place] + value[key] + hooks[place:]}
             else:  # our matcher changes, and theirs must not
                 self.document.add(keys, None, {**element, key: hooks})
@@ -190,26 +233,38 @@ class Reconciler:
 
     def _drop_marked(self, keys: Keys, index: int, marker: str) -> None:
         element = self._list(keys)[index]
-        guests = _guests(element, marker)
-        if guests:
-            self.document.replace(keys, index, {**element, guests[0]: guests[1]})
+        theirs = users_hooks(element, marker)
+        if theirs:
+            self.document.replace(keys, index, {**element, theirs[0]: theirs[1]})
         else:
             self._delete((*keys, index))
 
     def _drop_items(self) -> None:
+        lists: dict[Keys, list[dict[str, Any]]] = {}
+        kept = set(map(hashable, self.new.items))
         for entry in self.old.items:
-            keys, marker = tuple(entry["keys"]), entry.get("marker")
-            claimed = [item for item in self.items if item.keys == keys]
-            if entry in self.new.items or not self._list(keys):
+            if hashable(entry) not in kept:
+                lists.setdefault(tuple(entry["keys"]), []).append(entry)
+        for keys, entries in lists.items():
+            self._drop_from(keys, entries)
+
+    def _drop_from(self, keys: Keys, entries: list[dict[str, Any]]) -> None:
+        claimed = [item for item in self.items if item.keys == keys]
+        claimed_markers = {item.marker for item in claimed if item.marker}
+        values = {value for _, value in _held(entries)} - {hashable(item.value) for item in claimed}
+        markers = [entry["marker"] for entry in entries if "marker" in entry]
+        going = []
+        for index, element in reversed(list(enumerate(self._list(keys)))):
+            if any(is_marked(element, marker) for marker in claimed_markers):
                 continue
-            for index, element in reversed(list(enumerate(self._list(keys)))):
-                if any(_marked(element, item.marker) if item.marker else same(element, item.value) for item in claimed):
-                    continue
-                if marker and _marked(element, marker):
-                    self._drop_marked(keys, index, marker)
-                elif not marker and same(element, entry["value"]):
-                    self._delete((*keys, index))
-                    break
+            marker = next((marker for marker in markers if is_marked(element, marker)), None)
+            if marker and users_hooks(element, marker):
+                self._drop_marked(keys, index, marker)
+            elif marker or hashable(element) in values:
+                values.discard(hashable(element))  # an equal one further up is the user's
+                going.append(index)
+        if going:
+            self._delete(self.document.delete_all_but_last(keys, going))
 
     def _drop_members(self) -> None:
         claimed = {member.keys for member in self.members}
@@ -219,11 +274,15 @@ class Reconciler:
             for keys in (tuple(entry["keys"]) for entry in self.old.items)
             if keys[:1] in self.containers
         )
+        going: dict[Keys, list[str]] = {}
         for entry in self.old.members:
             keys = tuple(entry["keys"])
             needed = keys in claimed or (entry.get("shared") and (inherited or entry["value"] == []))
             if not needed and same(self.document.get(keys), entry["value"]):
-                self._delete(keys)
+                going.setdefault(keys[:-1], []).append(keys[-1])
+        for parent, names in going.items():
+            if self.document.get(parent) is not MISSING:
+                self._delete(self.document.delete_all_but_last(parent, names))
 
     def _delete(self, route: Route) -> None:
         """Deletes an entry, with each container of ours that holds nothing else."""

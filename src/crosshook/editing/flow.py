@@ -8,6 +8,8 @@ from __future__ import annotations
 import json
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +17,7 @@ from crosshook.editing.text import Flaw, line_at, line_start
 
 Route = tuple[str | int, ...]
 Notes = dict[str, str]
+NewEntry = tuple[str | None, Any]  # a member, or with no key an element
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _INDENT = re.compile(r"[ \t]*")
@@ -59,6 +62,7 @@ class Container:
         self.tail = start + 1  # where the white space before the closing bracket starts
         self.children: list[Child] = []
         self.comments: list[tuple[int, int]] = []
+        self.members: dict[str, list[tuple[int, int]]] = {}  # filled when a key is first looked for
 
 
 @lru_cache(maxsize=8)
@@ -129,10 +133,17 @@ class Flow(ABC):
             indent = self.fill_indent(text, container) or (outer + "  " if commented else None)
             new = self.render(text, key, value, indent)
             return text[:tail] + (new if indent is None else f"\n{indent}{new}\n{outer}") + text[container.close :]
-        last = container.children[-1]
+        return self.extend(text, start, [(key, value)])
+
+    def extend(self, text: str, start: int, entries: Sequence[NewEntry]) -> str:
+        """Appends to a container that is not empty."""
+        container = self._container(text, start)
+        tail, last = container.tail, container.children[-1]
+        commented = self._after_line_comment(text, container, tail)
         own_line = not text[line_start(text, last.start) : last.start].strip(" \t,")
         indent = indent_at(text, last.start) if own_line or commented else None
-        new = (self.gap(text) if indent is None else "\n" + indent) + self.render(text, key, value, indent)
+        lead = self.gap(text) if indent is None else "\n" + indent
+        new = ",".join(lead + self.render(text, key, value, indent) for key, value in entries)
         if last.comma is not None:
             return text[:tail] + new + "," + text[tail:]
         return text[: last.end] + "," + text[last.end : tail] + new + text[tail:]
@@ -158,6 +169,18 @@ class Flow(ABC):
             head += "\n"
         comma = container.children[index - 1].comma if index and child.comma is None else None
         return (head if comma is None else head[:comma] + head[comma + 1 :]) + rest
+
+    def thin(self, text: str, start: int, steps: Collection[str | int]) -> str:
+        """Deletes children, each of which has one after it that stays."""
+        container = self._container(text, start)
+        pieces, position = [], 0
+        for index in sorted(self._child(text, container, step)[0] for step in steps):
+            child = container.children[index]
+            assert child.comma is not None
+            between = text[child.end : child.comma].lstrip(" \t\r\n")
+            pieces += [text[position : child.start], self._comments_in(text, container, child), between]
+            position = child.comma + 1 if between else skip(_SPACE, text, child.comma + 1)
+        return "".join(pieces) + text[position:]
 
     def replace(self, text: str, start: int, index: int, value: Any) -> str:
         container = self._container(text, start)
@@ -190,8 +213,10 @@ class Flow(ABC):
         """The child's index, and where its value starts."""
         if isinstance(step, int):
             return step, container.children[step].start
-        members = (self.split_key(text, child.start) for child in container.children)
-        found = [(index, value) for index, (key, value) in enumerate(members) if key == step]
+        for index, child in () if container.members else enumerate(container.children):
+            key, value = self.split_key(text, child.start)
+            container.members.setdefault(key, []).append((index, value))
+        found = container.members.get(step, [])
         if len(found) > 1:
             raise duplicate_key(text, container.children[found[1][0]].start, step)
         if not found:
@@ -210,5 +235,7 @@ class Flow(ABC):
     @staticmethod
     def _comments_in(text: str, container: Container, child: Child) -> str:
         """We write no comments, so any inside our value are the user's, and outlive it."""
-        after = "\n" + indent_at(text, child.start)
-        return "".join(text[start:end] + after for start, end in container.comments if child.start < start < child.end)
+        first, last = (bisect(container.comments, (position,)) for position in (child.start, child.end))
+        return "".join(
+            f"{text[start:end]}\n{indent_at(text, child.start)}" for start, end in container.comments[first:last]
+        )

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any
 
-from crosshook.editing.flow import Container, Flow, Notes, Route, indent_at, note_key, skip, token_pattern
+from crosshook.editing.flow import Container, Flow, NewEntry, Notes, Route, indent_at, note_key, skip, token_pattern
 from crosshook.editing.syntax import Syntax
 from crosshook.editing.text import Flaw, line_at
 
@@ -76,6 +78,7 @@ class _JsonFlow(Flow):
         return "" if _TIGHT.match(text) else " "
 
     @staticmethod
+    @lru_cache(maxsize=1)
     def _unit(text: str) -> str:
         match = _FIRST_INDENT.search(text, _root(text))
         return match[0] if match else "  "
@@ -109,6 +112,12 @@ class JsonSyntax(Syntax):
 
     def delete(self, text: str, route: Route, notes: Notes) -> str:
         return self.flow.delete(text, self.locate(text, route[:-1]), route[-1], notes, note_key(route[:-1]))
+
+    def extend(self, text: str, route: Route, entries: Sequence[NewEntry], notes: Notes) -> str:
+        return self.flow.extend(text, self.locate(text, route), entries)
+
+    def thin(self, text: str, route: Route, steps: Collection[str | int]) -> str:
+        return self.flow.thin(text, self.locate(text, route), steps)
 
     def replace(self, text: str, route: Route, index: int, value: Any) -> str:
         return self.flow.replace(text, self.locate(text, route), index, value)

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from crosshook import __version__
 from crosshook.editing.claims import Keys
+from crosshook.editing.releases import rank, refuse_newer
+from crosshook.editing.sides import is_conflicted, sides
 from crosshook.editing.text import decode, refusal
 
-VERSION = 1
+VERSION = 2
+#: In place of a fingerprint, for a file in the ledger's own folder. It never changes, so branches do not conflict.
+OURS = "*"
 
-_ADVICE = "Restore it from version control, or delete it"
+_ADVICE = "Restore it from version control, or delete it to have it rebuilt"
 _canonical = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -27,6 +33,8 @@ class Record:
     def __init__(self, **held: Any) -> None:
         #: Fingerprints of a wholly owned file: two while an update is under way.
         self.owned: list[str] = []
+        #: Fingerprints of what that file says, by which it is known after a formatter has been over it.
+        self.meaning: list[str] = []
         self.block = False
         #: `{keys, marker}` or `{keys, value}`.
         self.items: list[dict[str, Any]] = []
@@ -48,15 +56,17 @@ class Record:
     def claimed_keys(self) -> list[Keys]:
         return [tuple(entry["keys"]) for entry in self.items + self.members]
 
-    def merged(self, other: Record) -> Record:
-        """Everything that either record holds."""
+    def merged(self, *others: Record) -> Record:
+        """Everything that any of the records holds."""
         joined: dict[str, Any] = {}
         for name, mine in vars(self).items():
-            theirs = getattr(other, name)
+            held = [mine, *(getattr(other, name) for other in others)]
             if isinstance(mine, list):
-                joined[name] = list({_canonical(entry): entry for entry in mine + theirs}.values())
+                joined[name] = list({_canonical(entry): entry for entries in held for entry in entries}.values())
+            elif isinstance(mine, dict):
+                joined[name] = {key: value for table in held for key, value in table.items()}
             else:
-                joined[name] = {**mine, **theirs} if isinstance(mine, dict) else theirs or mine
+                joined[name] = next(filter(None, reversed(held)), mine)
         return Record(**joined)
 
 
@@ -65,10 +75,11 @@ class Ledger(NamedTuple):
 
     files: dict[str, Record]
     folders: set[str]
+    release: str = __version__
 
     def merged(self, other: Ledger) -> Ledger:
         files = {name: self.files.get(name, Record()).merged(record) for name, record in other.files.items()}
-        return Ledger({**self.files, **files}, self.folders | other.folders)
+        return Ledger({**self.files, **files}, self.folders | other.folders, other.release)
 
     def to_bytes(self) -> bytes | None:
         """One line for each file, so that branches merge. None when nothing is claimed."""
@@ -78,7 +89,8 @@ class Ledger(NamedTuple):
             f"    {_canonical(name)}: {_canonical(_stored(self.files[name]))}" for name in sorted(self.files)
         )
         folders = _canonical(sorted(self.folders))
-        return f'{{\n  "version": {VERSION},\n  "folders": {folders},\n  "files": {{\n{lines}\n  }}\n}}\n'.encode()
+        head = f'"version": {VERSION},\n  "release": {_canonical(self.release)}'
+        return f'{{\n  {head},\n  "folders": {folders},\n  "files": {{\n{lines}\n  }}\n}}\n'.encode()
 
 
 def _stored(record: Record) -> dict[str, Any]:
@@ -106,21 +118,47 @@ def _is_record(stored: Any) -> bool:
     return (
         all(map(_is_entry, record.items + record.members))
         and all("value" in member for member in record.members)
-        and all(map(_strings, [record.owned, list(record.notes.values()), *record.containers, *record.wrapped]))
+        and all(
+            map(
+                _strings,
+                [record.owned, record.meaning, list(record.notes.values()), *record.containers, *record.wrapped],
+            )
+        )
     )
 
 
 def load(data: bytes | None, path: Path) -> Ledger:
+    """In a merge conflict, all that either side holds."""
     if data is None:
         return Ledger({}, set())
+    text = decode(data, path).text
+    if is_conflicted(data):
+        both = [_checked(_parsed(_with_its_commas(side), path), path) for side in sides(text)[:2] if side]
+        older, newer = sorted([both[0], both[-1]], key=lambda ledger: rank(ledger.release))
+        return older.merged(newer)
+    return _checked(_parsed(text, path), path)
+
+
+def _with_its_commas(side: str) -> str:
+    """git joins one side's lines to the other's, of which only the very last has no comma."""
+    return re.sub(r",(\s*\n\s*})", r"\1", re.sub(r'}(\s*\n\s*")', r"},\1", side))
+
+
+def _parsed(text: str, path: Path) -> Any:
     try:
-        stored = json.loads(decode(data, path).text)
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise refusal(path, "this record of our edits is not JSON", _ADVICE, getattr(error, "lineno", 1)) from None
-    version = stored.get("version") if isinstance(stored, dict) else None
+
+
+def _checked(stored: Any, path: Path) -> Ledger:
+    stored = stored if isinstance(stored, dict) else {}
+    version = stored.get("version")
+    release = stored.get("release", "0.1.0" if version == 1 else None)
+    refuse_newer(release if isinstance(release, str) else None, path)
     if isinstance(version, int) and version > VERSION:
         raise refusal(path, f"this is version {version}, and we read up to {VERSION}", "Upgrade crosshook", 1)
-    files = stored.get("files") if version == VERSION else None
+    files = stored.get("files") if version in (1, VERSION) and isinstance(release, str) else None
     if not isinstance(files, dict) or not all(map(_is_record, files.values())) or not _strings(stored.get("folders")):
         raise refusal(path, "this record of our edits is damaged", _ADVICE, 1)
-    return Ledger({name: Record(**record) for name, record in files.items()}, set(stored["folders"]))
+    return Ledger({name: Record(**record) for name, record in files.items()}, set(stored["folders"]), release)

@@ -5,13 +5,26 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from crosshook.editing import ledger as ledgers
 from crosshook.editing.claims import Block, Change, Claim, Item, Member, OwnedFile
-from crosshook.editing.ledger import Ledger, Record, fingerprint
+from crosshook.editing.ledger import OURS, Ledger, Record, fingerprint
+from crosshook.editing.meaning import has_layout, meaning
+from crosshook.editing.notices import GENERATED
 from crosshook.editing.shared_file import SharedFile
+from crosshook.editing.sides import is_conflicted, sides
 from crosshook.editing.text import read_bytes, refusal
+
+OnEdit = Literal["refuse", "leave", "replace"]
+
+
+class EditedFile(NamedTuple):
+    """A generated file that someone has changed. `source` is None when it is no longer generated."""
+
+    path: Path
+    data: bytes
+    source: str | None
 
 
 class Plan(NamedTuple):
@@ -26,6 +39,7 @@ class Plan(NamedTuple):
     interim: bytes | None = None
     #: Folders of ours to remove if they end up empty, deepest first.
     spent_folders: Sequence[Path] = ()
+    edited: Sequence[EditedFile] = ()
 
     def diff(self) -> str:
         from crosshook.editing.diffing import unified
@@ -78,17 +92,23 @@ def _check_names(old: Ledger, ledger: Path, confine: bool) -> None:
 
 
 def _as_record(claim: Claim) -> Record:
-    """What can be known for ours without the ledger."""
+    """For a claim that is taken to be ours without the ledger's word."""
     if isinstance(claim, OwnedFile):
         return Record(owned=[fingerprint(claim.data)])
     if isinstance(claim, Item) and claim.marker:
         return Record(items=[{"keys": list(claim.keys), "marker": claim.marker}])
-    return Record(block=isinstance(claim, Block))
+    if isinstance(claim, Block):
+        return Record(block=True)
+    entry = {"keys": list(claim.keys), "value": claim.value}
+    if isinstance(claim, Item):
+        return Record(items=[entry])
+    return Record(members=[] if claim.keep_theirs else [entry])
 
 
 class _Planner:
-    def __init__(self, root: Path, ledger: Path, confine: bool) -> None:
-        self.root, self.ledger, self.confine = root, ledger, confine
+    def __init__(self, root: Path, ledger: Path, confine: bool, on_edit: OnEdit) -> None:
+        self.root, self.ledger, self.confine, self.on_edit = root, ledger, confine, on_edit
+        self.edited: list[EditedFile] = []
 
     def gather(self, claims: Iterable[Claim], old: Ledger, former: Iterable[Claim]) -> list[_File]:
         files: dict[object, _File] = {}
@@ -107,10 +127,12 @@ class _Planner:
         for name, record in old.files.items():
             file = file_at(self.root / name)
             file.old, file.known = file.old.merged(record) if file.known else record, True
+        presumed: dict[_File, list[Record]] = {}
         for claim in former:
-            file = file_at(claim.path)
-            if not file.known:
-                file.old = file.old.merged(_as_record(claim))
+            presumed.setdefault(file_at(claim.path), []).append(_as_record(claim))
+        for file, records in presumed.items():
+            if not file.old.owned:  # where the ledger has a fingerprint, that alone tells an edit
+                file.old = file.old.merged(*records)
         return [file for file in files.values() if file.claims or file.old.holds_claims()]
 
     def reconcile(self, file: _File) -> tuple[Change | None, Record]:
@@ -120,31 +142,69 @@ class _Planner:
         if len(kinds) > 1 or len({claim.data for claim in owned}) > 1:
             raise refusal(file.path, "this one file is meant to hold two different things", "Check its links")
         if owned:
-            return self._write_owned(file, owned[0], before), _as_record(owned[0])
-        current = before
-        if file.old.owned and before is not None and self._is_ours(file, before):
-            current = None
+            return self._write_owned(file, owned[0], before), self._record_owned(file, owned[0])
+        current = None if file.old.owned and before is not None and self._may_go(file, before) else before
         after, record = current, Record()
         if file.claims or not file.old.owned:
             after, record = SharedFile(file.path, current, file.old, known=file.known).reconcile(file.claims)
         return (None if after == before else Change(file.path, before, after)), record
 
+    def _record_owned(self, file: _File, claim: OwnedFile) -> Record:
+        if self._in_our_folder(file):
+            return Record(owned=[OURS])
+        record = _as_record(claim)
+        if has_layout(file.path):  # parsing is slow, so the ledger's answer stands while the bytes do
+            known = file.old.owned == record.owned and len(file.old.meaning) == 1
+            record.meaning = file.old.meaning if known else [meaning(claim.data, file.path)]
+        return record
+
     def _write_owned(self, file: _File, claim: OwnedFile, before: bytes | None) -> Change | None:
-        if before is not None and (before == claim.data or fingerprint(before) == fingerprint(claim.data)):
+        if before is not None and self._says(file, before, claim.data):
             runnable = not claim.executable or os.name == "nt" or os.stat(file.path).st_mode & 0o100
             return None if runnable else Change(file.path, before, before, executable=True)
-        if before is not None and not claim.adopt and not self._is_ours(file, before):
-            raise refusal(file.path, "this file is in the way, and we did not write it", "Move or delete it")
+        if before is not None and not claim.adopt and not self._is_as_we_wrote_it(file, before):
+            if not (file.old.owned or GENERATED.encode() in before) or not self._within_bounds(file):
+                raise refusal(file.path, "this file is in the way, and we did not write it", "Move or delete it")
+            if self.on_edit == "refuse" and b"crosshook" not in before:
+                raise refusal(file.path, "this generated file was edited, and is in the way", "Move or delete it")
+            self.edited.append(EditedFile(file.path, before, claim.source))
+            if self.on_edit == "leave" and fingerprint(claim.data) in file.old.owned:
+                return None
         return Change(file.path, before, claim.data, claim.executable)
 
-    def _is_ours(self, file: _File, data: bytes) -> bool:
+    def _may_go(self, file: _File, data: bytes) -> bool:
         """A ledger may come with a clone, so its word alone never costs anyone a file."""
-        if fingerprint(data) in file.old.owned:
+        if self._is_as_we_wrote_it(file, data):
             return True
-        if self.confine and not _inside(file.path, self.root):
+        if not self._within_bounds(file):
             return False
-        in_our_folder = self.ledger.parent != self.root and _inside(file.path, self.ledger.parent)
-        return in_our_folder or (bool(file.old.owned) and b"crosshook" in data)
+        self.edited.append(EditedFile(file.path, data, None))
+        return b"crosshook" in data
+
+    def _says(self, file: _File, data: bytes, wanted: bytes) -> bool:
+        if data == wanted or fingerprint(data) == fingerprint(wanted):
+            return True
+        ordered = self._in_our_folder(file)
+        return meaning(data, file.path, ordered=ordered) == meaning(wanted, file.path, ordered=ordered)
+
+    def _is_as_we_wrote_it(self, file: _File, data: bytes) -> bool:
+        """But for a formatter, or git's conflict markers."""
+        if fingerprint(data) in file.old.owned or self._in_our_folder(file):
+            return True
+        if not file.old.owned or not self._within_bounds(file):
+            return False
+        if is_conflicted(data):
+            both = sides(data.decode(errors="replace"))[:2]
+            return b"crosshook" in data or all(fingerprint(str(side).encode()) in file.old.owned for side in both)
+        return meaning(data, file.path) in file.old.meaning
+
+    def _within_bounds(self, file: _File) -> bool:
+        return not self.confine or _inside(file.path, self.root)
+
+    def _in_our_folder(self, file: _File) -> bool:
+        folder = self.ledger.parent
+        near = folder != self.root and file.path.is_relative_to(folder)
+        return near and _inside(file.path, folder) and self._within_bounds(file)
 
     def folders(self, old: Ledger, kept: Iterable[str], changes: list[Change]) -> tuple[set[str], list[Path]]:
         """The folders of our making that are still needed, and those that no longer are."""
@@ -181,6 +241,12 @@ def _turn(change: Change, file: _File, ledger: Path) -> int:
     return distance if change.after is None else -distance
 
 
+def read_ledger(path: Path, *, confine: bool) -> Ledger:
+    found = ledgers.load(read_bytes(path), path)
+    _check_names(found, path, confine)
+    return found
+
+
 def plan(
     claims: Iterable[Claim],
     *,
@@ -189,16 +255,16 @@ def plan(
     extra: Sequence[Change] = (),
     confine: bool = False,
     former: Iterable[Claim] = (),
+    on_edit: OnEdit = "refuse",
 ) -> Plan:
     """The changes that add what is claimed, and take out what the ledger says is no longer claimed.
 
-    `extra` is written first, as it is. `confine` refuses a ledger that names paths outside `root`. `former` stands
-    in for a lost ledger: of these earlier claims, marked items, blocks and owned files are taken out too.
+    `extra` is written first, as it is. `confine` refuses a ledger that names paths outside `root`. `former` are
+    taken to be ours whatever the ledger says. `on_edit` is for a file of ours that someone has changed; "leave" still
+    replaces one whose claim has changed too.
     """
-    planner = _Planner(root, ledger, confine)
-    stored = read_bytes(ledger)
-    old = ledgers.load(stored, ledger)
-    _check_names(old, ledger, confine)
+    planner = _Planner(root, ledger, confine, on_edit)
+    stored, old = read_bytes(ledger), read_ledger(ledger, confine=confine)
     records: dict[str, Record] = {}
     turns: list[tuple[int, Change]] = []
     for file in planner.gather(claims, old, former):
@@ -215,8 +281,9 @@ def plan(
     new = Ledger(records, folders)
     final = new.to_bytes()
     if not changes and final == stored:
-        return Plan(root, ledger, [], spent_folders=spent)
-    interim = old.merged(new).to_bytes()
-    if final != old.to_bytes() or (final is None and stored is not None):
+        return Plan(root, ledger, [], spent_folders=spent, edited=planner.edited)
+    both = old.merged(new).to_bytes()
+    interim = None if both == old.to_bytes() else both
+    if final != old.to_bytes() or (final is None and stored is not None) or is_conflicted(stored):
         changes.append(Change(ledger, stored, final))
-    return Plan(root, ledger, changes, len(ready_made), None if interim == old.to_bytes() else interim, spent)
+    return Plan(root, ledger, changes, len(ready_made), interim, spent, planner.edited)

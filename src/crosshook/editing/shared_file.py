@@ -36,7 +36,7 @@ class SharedFile:
         source = decode(self.before or b"", self.path, strict=not is_prose)
         with blaming(self.path):
             if is_prose:
-                text = self._edit_block(source.text, bodies)
+                text = blocks.as_saved(self._edit_block(blocks.as_prose(source.text, self.path), bodies), self.path)
             else:
                 text = self._edit_entries(source.text, [claim for claim in claims if isinstance(claim, Item | Member)])
         if not self.new.holds_claims():

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from crosshook.editing.flow import Flow, Notes, Route
+from crosshook.editing.flow import Flow, NewEntry, Notes, Route
 from crosshook.editing.text import Flaw, line_at
 
 MAX_DEPTH = 100
@@ -35,6 +36,14 @@ class Syntax(ABC):
 
     @abstractmethod
     def delete(self, text: str, route: Route, notes: Notes) -> str: ...
+
+    @abstractmethod
+    def extend(self, text: str, route: Route, entries: Sequence[NewEntry], notes: Notes) -> str:
+        """As `add` for each entry, in one pass. The container is not empty."""
+
+    @abstractmethod
+    def thin(self, text: str, route: Route, steps: Collection[str | int]) -> str:
+        """As `delete` for several children of `route`, in one pass. A later child stays."""
 
     @abstractmethod
     def replace(self, text: str, route: Route, index: int, value: Any) -> str:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import codecs
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
-from crosshook.errors import CrosshookError
+from crosshook.errors import Refusal
 
 MAX_BYTES = 16 * 1024 * 1024
 
@@ -40,9 +41,9 @@ def blaming(path: Path) -> Iterator[None]:
         raise refusal(path, flaw.what, flaw.advice, flaw.line) from None
 
 
-def refusal(path: Path, what: str, advice: str, line: int | None = None) -> CrosshookError:
+def refusal(path: Path, what: str, advice: str, line: int | None = None) -> Refusal:
     where = shown(path) if line is None else f"{shown(path)}:{line}"
-    return CrosshookError(f"{where}: {what}. Nothing was written. {advice}, then run the command again.")
+    return Refusal(f"{where}: {what}", advice)
 
 
 def shown(path: Path) -> str:
@@ -110,8 +111,23 @@ def read_whole(path: str | Path) -> bytes:
         return file.readall()
 
 
+_supposed: ContextVar[Mapping[Path, bytes | None] | None] = ContextVar("supposed", default=None)
+
+
+@contextmanager
+def supposing(files: Mapping[Path, bytes | None]) -> Iterator[None]:
+    """Within, these files read as if they held these bytes, under any of their names."""
+    token = _supposed.set({path.resolve(): data for path, data in files.items()})
+    try:
+        yield
+    finally:
+        _supposed.reset(token)
+
+
 def read_bytes(path: Path) -> bytes | None:
     """The file's bytes, or None when there is no file."""
+    if (supposed := _supposed.get()) and path.resolve() in supposed:
+        return supposed[path.resolve()]
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import re
 import tomllib
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from crosshook.editing.flow import Flow, Notes, Route, indent_at, note_key, scan, skip, token_pattern
+from crosshook.editing.flow import Flow, NewEntry, Notes, Route, indent_at, note_key, scan, skip, token_pattern
 from crosshook.editing.syntax import Syntax
 from crosshook.editing.text import Flaw, line_at, line_end, line_start, with_blank_line
 
@@ -112,8 +113,27 @@ def _statements(text: str) -> list[_Statement]:
     return found
 
 
+@lru_cache(maxsize=2)
+def _by_route(text: str) -> dict[Route, list[_Statement]]:
+    found: dict[Route, list[_Statement]] = {}
+    for statement in _statements(text):
+        for depth in range(len(statement.route) + 1):
+            found.setdefault(statement.route[:depth], []).append(statement)
+    return found
+
+
 def _under(text: str, route: Route) -> list[_Statement]:
-    return [statement for statement in _statements(text) if statement.route[: len(route)] == route]
+    return _by_route(text).get(route, [])
+
+
+def _after_siblings(text: str, route: Route, pairs: Sequence[NewEntry]) -> str | None:
+    """None if the table at `route` has no line of its own yet."""
+    last = next((each for each in reversed(_under(text, route)) if len(each.table) <= len(route)), None)
+    if last is None:
+        return None
+    indent, lead = indent_at(text, last.start), route[len(last.table) :]
+    new = "".join(indent + _pair(_key(*lead, str(key)), value) for key, value in pairs)
+    return text[: last.end] + new + text[last.end :]
 
 
 def _append(text: str, tables: str) -> str:
@@ -139,6 +159,9 @@ class TomlSyntax(Syntax):
             match = _ERROR.fullmatch(str(error))
             what = match[1] if match else str(error)
             line = int(match[2]) if match and match[2] else line_at(text, len(text.rstrip()))
+            if twice := re.fullmatch(r"Cannot declare \((.*?),?\) twice", what):
+                name = twice[1].replace("', '", ".").strip("'")
+                what = f"[{name}] is already declared above, so these keys belong there"
             raise Flaw(f"not valid TOML: {what[0].lower()}{what[1:]}", line) from None
 
     def locate(self, text: str, route: Route) -> int:
@@ -154,11 +177,8 @@ class TomlSyntax(Syntax):
             return _append(text, tables)
         if key is None:
             raise Flaw(f'"{_key(*route)}" is a list of tables, not of values', line_at(text, self.locate(text, route)))
-        siblings = [statement for statement in _under(text, route) if len(statement.table) <= len(route)]
-        if siblings:
-            last = siblings[-1]
-            pair = indent_at(text, last.start) + _pair(_key(*route[len(last.table) :], key), value)
-            return text[: last.end] + pair + text[last.end :]
+        if grown := _after_siblings(text, route, [(key, value)]):
+            return grown
         if not route:
             return _pair(_key(key), value) + text
         notes[note_key(route)] = ""  # the table was only implied, so its header is ours
@@ -175,6 +195,24 @@ class TomlSyntax(Syntax):
             return _cut(text, own)
         return text
 
+    def extend(self, text: str, route: Route, entries: Sequence[NewEntry], notes: Notes) -> str:
+        inline = self._inline_at(text, route)
+        if inline is not None:
+            return self.flow.extend(text, inline, entries)
+        tables = [_tables(route, [value]) if key is None else _tables((*route, key), value) for key, value in entries]
+        pairs = [entry for entry, table in zip(entries, tables, strict=True) if table is None]
+        if pairs:
+            text = self.add(text, route, *pairs[0], notes)
+            text = _after_siblings(text, route, pairs[1:]) or text
+        return _append(text, "\n".join(filter(None, tables))) if any(tables) else text
+
+    def thin(self, text: str, route: Route, steps: Collection[str | int]) -> str:
+        inline = self._inline_at(text, route)
+        if inline is not None:
+            return self.flow.thin(text, inline, steps)
+        going = {(*route, step) for step in steps}
+        return _cut(text, [statement for statement in _statements(text) if statement.route[: len(route) + 1] in going])
+
     def replace(self, text: str, route: Route, index: int, value: Any) -> str:
         inline = self._inline_at(text, route)
         if inline is not None:
@@ -188,7 +226,8 @@ class TomlSyntax(Syntax):
 
     def _inline_at(self, text: str, route: Route) -> int | None:
         """Where the value starts, if it stands to the right of an equals sign."""
-        for statement in _statements(text):
-            if statement.value is not None and route[: len(statement.route)] == statement.route:
-                return self.flow.locate(text, statement.value, route[len(statement.route) :])
+        for depth in range(1, len(route) + 1):
+            for statement in _under(text, route[:depth])[:1]:
+                if statement.value is not None and len(statement.route) == depth:
+                    return self.flow.locate(text, statement.value, route[depth:])
         return None

@@ -4,9 +4,21 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any
 
-from crosshook.editing.flow import Flow, Notes, Route, duplicate_key, note_key, out_of_reach, skip, token_pattern
+from crosshook.editing.flow import (
+    Flow,
+    NewEntry,
+    Notes,
+    Route,
+    duplicate_key,
+    note_key,
+    out_of_reach,
+    skip,
+    token_pattern,
+)
 from crosshook.editing.syntax import MAX_DEPTH, Syntax
 from crosshook.editing.text import Flaw, line_end, line_start
 
@@ -66,6 +78,7 @@ def _lines(key: str | None, value: Any, unit: int) -> list[str]:
     return [lead, *(" " * unit + line for line in inner)]
 
 
+@lru_cache(maxsize=1)
 def _unit(text: str) -> int:
     return next((len(line[1]) for line in _CONTENT_LINE.finditer(text) if line[1]), 2)
 
@@ -94,6 +107,7 @@ class _Entry:
         self.start, self.body, self.end, self.column, self.key = start, body, end, column, key
 
 
+@lru_cache(maxsize=8)
 def _entries(text: str, parent: _Entry) -> list[_Entry]:
     found: list[_Entry] = []
     first = parent.body if parent.column < 0 else line_end(text, parent.body)
@@ -107,6 +121,22 @@ def _entries(text: str, parent: _Entry) -> list[_Entry]:
         name = None if is_dash else "" if key is None else _name(key)
         found.append(_Entry(line.start(), key.end() if key else line.start(2) + 1, line.end() + 1, column, name))
     return found
+
+
+@lru_cache(maxsize=8)
+def _by_key(text: str, parent: _Entry) -> dict[str | None, list[_Entry]]:
+    found: dict[str | None, list[_Entry]] = {}
+    for entry in _entries(text, parent):
+        found.setdefault(entry.key, []).append(entry)
+    return found
+
+
+@lru_cache(maxsize=1)
+def _document(text: str) -> _Entry:
+    first = skip(_PREAMBLE, text, 0)
+    ending = _DOCUMENT_END.search(text)
+    bracketed = text.startswith(("{", "["), first)
+    return _Entry(0, first if bracketed else line_start(text, first), ending.start() if ending else len(text), -1)
 
 
 def _past_deeper_comments(text: str, entry: _Entry) -> int:
@@ -138,10 +168,8 @@ class YamlSyntax(Syntax):
         parent, inline = self._walk(text, route)
         if inline is not None:
             return self.flow.add(text, inline, key, value, notes, note_key(route))
-        siblings = _entries(text, parent)
-        if siblings:
-            position = _past_deeper_comments(text, siblings[-1])
-            return text[:position] + _block(text, siblings[-1].column, key, value) + text[position:]
+        if _entries(text, parent):
+            return self.extend(text, route, [(key, value)], notes)
         new = _block(text, parent.column + _unit(text) if route else 0, key, value)
         null = _NULL.match(text, parent.body)
         if null is None:
@@ -159,6 +187,24 @@ class YamlSyntax(Syntax):
         kept = "".join(_COMMENT_LINE.findall(text, entry.start, entry.end))
         return text[: parent.body] + null + text[parent.body : entry.start] + kept + text[entry.end :]
 
+    def extend(self, text: str, route: Route, entries: Sequence[NewEntry], notes: Notes) -> str:
+        parent, inline = self._walk(text, route)
+        if inline is not None:
+            return self.flow.extend(text, inline, entries)
+        last = _entries(text, parent)[-1]
+        position = _past_deeper_comments(text, last)
+        return text[:position] + "".join(_block(text, last.column, *entry) for entry in entries) + text[position:]
+
+    def thin(self, text: str, route: Route, steps: Collection[str | int]) -> str:
+        parent, inline = self._walk(text, route)
+        if inline is not None:
+            return self.flow.thin(text, inline, steps)
+        pieces, position = [], 0
+        for entry in sorted((self._entry(text, parent, step) for step in steps), key=lambda entry: entry.start):
+            pieces += [text[position : entry.start], *_COMMENT_LINE.findall(text, entry.start, entry.end)]
+            position = entry.end
+        return "".join(pieces) + text[position:]
+
     def replace(self, text: str, route: Route, index: int, value: Any) -> str:
         parent, inline = self._walk(text, route)
         if inline is not None:
@@ -172,10 +218,7 @@ class YamlSyntax(Syntax):
 
     def _walk(self, text: str, route: Route) -> tuple[_Entry, int | None]:
         """The last block entry on the route, and where the value starts if it is in brackets."""
-        first = skip(_PREAMBLE, text, 0)
-        ending = _DOCUMENT_END.search(text)
-        bracketed = text.startswith(("{", "["), first)
-        entry = _Entry(0, first if bracketed else line_start(text, first), ending.start() if ending else len(text), -1)
+        entry = _document(text)
         for depth in range(len(route) + 1):
             start = self._value_start(text, entry)
             if start < entry.end and text[start] in "[{":
@@ -190,8 +233,9 @@ class YamlSyntax(Syntax):
 
     @staticmethod
     def _entry(text: str, parent: _Entry, step: str | int) -> _Entry:
-        entries = _entries(text, parent)
-        found = entries[step : step + 1] if isinstance(step, int) else [one for one in entries if one.key == step]
+        found = (
+            _entries(text, parent)[step : step + 1] if isinstance(step, int) else _by_key(text, parent).get(step, [])
+        )
         if len(found) > 1:
             raise duplicate_key(text, found[1].start, step)
         if not found:

@@ -1,1 +1,1 @@
-"""Measures real agents (`witness`), keeps the records, draws the matrix, and proves a repo's wiring (`verify`)."""
+"""The records of what agents do (`report`), and what is built on them: `witness`, `matrix` and `verify`."""

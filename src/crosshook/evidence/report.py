@@ -14,10 +14,12 @@ from typing import Any
 from crosshook import __version__
 from crosshook.errors import CrosshookError, unknown
 from crosshook.evidence.layout import laid_out
-from crosshook.runtime import dialect, grades
+from crosshook.runtime import grades
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.event import EVENTS
+from crosshook.runtime.gaps import gaps, open_routes
 
-FORMAT, VERSION = "crosshook-evidence", 1
+FORMAT, VERSION = "crosshook-evidence", 2
 MAX_BYTES = 1 << 20
 Record = dict[str, Any]
 Records = Mapping[str, Mapping[str, Record]]  # By agent, then by event.
@@ -31,6 +33,8 @@ KEPT_BY = {
     "vouch": ("honoured",),
     "context": ("honoured",),
 }
+_FURTHER_RUNS = {"person": "at a terminal", "default_mode": "in its default mode"}
+_BEST = {"ask": "prompt", "reason": "shown", "no": "blocked", "yes": "ran", "deny": "shown", "vouch": "ran"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ def contradictions(records: Records) -> list[Contradiction]:
         for agent, events in records.items()
         for event, record in events.items()
         if is_conclusive(record)
-        for what, overclaim in (*_other_grades(agent, event, record), *_broken_promises(agent, event, record))
+        for compare in (_other_grades, _broken_promises, _other_gaps, _unclassed_tools, _other_sights, _open_by_default)
+        for what, overclaim in compare(agent, event, record)
     ]
 
 
@@ -69,12 +74,59 @@ def _other_grades(agent: str, event: str, record: Record) -> Iterator[tuple[str,
         yield f"a rewrite was {'' if seen.transforms else 'not '}applied, unlike in the matrix", claimed.transforms
 
 
+def _other_gaps(agent: str, event: str, record: Record) -> Iterator[tuple[str, bool]]:
+    known, routes = {gap["tool"] for gap in gaps(agent, event)}, record.get("routes", {})
+    for route, why in open_routes(routes).items():
+        if route not in known:
+            yield f"{route} is a gap that the matrix lacks: {why}", True
+    for route in sorted(known):
+        if routes.get(route) == "blocked":
+            yield f"the matrix has {route} as a gap, and a deny held there", False
+
+
+def _unclassed_tools(agent: str, event: str, record: Record) -> Iterator[tuple[str, bool]]:
+    spoken = dialect.load(agent)
+    unhooked = (route["tool"] for route in spoken.data.get("unhooked", ()))
+    classed = {*spoken.tools, *spoken.data.get("harmless_tools", ()), *unhooked}
+    if unclassed := [tool for tool in record.get("tools", ()) if tool not in classed]:
+        yield f"it offers tools that its dialect has not classed: {', '.join(unclassed)}", True
+
+
+def _other_sights(agent: str, event: str, record: Record) -> Iterator[tuple[str, bool]]:
+    on_file = _on_file(agent, event).get("person", {})
+    for trial, seen in record.get("person", {}).items():
+        if "inconclusive" not in (seen, claimed := on_file.get(trial, seen)) and seen != claimed:
+            yield f"at a terminal, {trial} is on file as {claimed}, and the result was: {seen}", seen != _BEST[trial]
+
+
+def _open_by_default(agent: str, event: str, record: Record) -> Iterator[tuple[str, bool]]:
+    for trial in ("deny", "escalate"):
+        if record.get("default_mode", {}).get(trial) == "proceeded":
+            yield f"headless in its default mode, the call ran in spite of {trial}", True
+
+
+def _on_file(agent: str, event: str) -> Record:
+    return dict(grades.evidence(agent).get("witnessed", {}).get(event, {}))
+
+
+def _is_settled(record: Record, run: str) -> bool:
+    return run in record and "inconclusive" not in record[run].values()
+
+
+def _unsettled_routes(agent: str, event: str, record: Record) -> list[str]:
+    """Those that could be tried when the record on file was made."""
+    on_file = _on_file(agent, event).get("routes", {})
+    unsure = (route for route, result in record.get("routes", {}).items() if result == "inconclusive")
+    return [route for route in unsure if on_file.get(route, "inconclusive") != "inconclusive"]
+
+
 def promises(agent: str, event: str) -> list[str]:
     """The outcomes that the dialect has a form for."""
     spoken = dialect.load(agent)
     claims: set[str] = set()
     for spec in (spoken.events[native] for native in spoken.natives(event)):
         claims |= spec.keys() - set(() if spec["event"] == event else spec["becomes"].get("loses", ()))
+    claims -= {"transform"} if event == "tool_failure" else set()  # the one reply is tried at post_tool
     return [outcome for outcome in KEPT_BY if outcome in claims]
 
 
@@ -90,11 +142,24 @@ def findings(records: Records) -> list[str]:
     return [
         *(f"Contradicts the matrix: {each}" for each in contradictions(records)),
         *(f"Inconclusive: {where}: the run did not get that far" for where in unsure),
+        *(
+            f"Inconclusive: {agent} at {event}: no command ran by way of {route}"
+            for agent, events in records.items()
+            for event, record in events.items()
+            for route in _unsettled_routes(agent, event, record)
+        ),
+        *(
+            f"Inconclusive: {agent} at {event}: the run {where} did not get to its end"
+            for agent, events in records.items()
+            for event, record in events.items()
+            for run, where in _FURTHER_RUNS.items()
+            if run in record and not _is_settled(record, run)
+        ),
     ]
 
 
 def make_report(records: Records, isolated: bool) -> dict[str, Any]:
-    """Nothing in it comes from the agent's output but its version, so it holds no path and no secret."""
+    """Of the agent's output it has only the version and the tools' names, so it holds no path and no secret."""
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -120,8 +185,10 @@ def read_report(path: Path) -> dict[str, Any]:
         raise CrosshookError(f"{path} holds no whole evidence report: {error}") from None
     if not isinstance(report, dict) or report.get("format") != FORMAT or not isinstance(report.get("agents"), dict):
         raise CrosshookError(f"{path} holds no evidence report. One is printed by: crosshook witness AGENT --report")
-    if report.get("version") != VERSION:
-        raise CrosshookError(f"{path} is a report in format {report.get('version')!r}; this release reads {VERSION}")
+    if report.get("version") not in range(1, VERSION + 1):  # Format 1 is the same, without the later trials.
+        raise CrosshookError(
+            f"{path} is a report in format {report.get('version')!r}; this release reads up to {VERSION}"
+        )
     for agent, events in report["agents"].items():
         _check_records(path, agent, events)
     return report
@@ -158,16 +225,24 @@ def fold(records: Records) -> Iterator[str]:
         data = grades.evidence(agent)
         witnessed, taken = data.get("witnessed", {}), 0
         for event, record in events.items():
-            if not is_conclusive(record):
+            if not is_conclusive(record) or _unsettled_routes(agent, event, record):
                 yield f"{agent} at {event}: left out, as it is inconclusive"
             elif event in witnessed and _age(record) < _age(witnessed[event]):
                 yield f"{agent} at {event}: left out, as the record on file is newer"
+            elif _lacks_trials(record, witnessed.get(event, {})):
+                yield f"{agent} at {event}: left out, as the record on file has trials that this one lacks"
             else:
                 witnessed[event], taken = record, taken + 1
         if taken:
             data["witnessed"] = {event: witnessed[event] for event in EVENTS if event in witnessed}
             Path(grades.evidence_file(agent)).write_text(laid_out(data) + "\n", "utf-8")
         yield f"{agent}: took {taken} of {len(events)} records"
+
+
+def _lacks_trials(record: Record, on_file: Record) -> bool:
+    no_routes = "routes" in on_file and "routes" not in record
+    fewer_runs = any(_is_settled(on_file, run) and not _is_settled(record, run) for run in _FURTHER_RUNS)
+    return record["wired"]["fires"] == "yes" and (no_routes or fewer_runs)
 
 
 def version_order(version: str) -> tuple[int, ...]:

@@ -2,17 +2,34 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Any
 
 from crosshook.runtime.builtins.guard import families
-from crosshook.runtime.builtins.guard.rule import Family, Rule
+from crosshook.runtime.builtins.guard.rule import Family, GuardRule
+
+# In the order in which they judge, and in which the manual lists them.
+_MODULES = (
+    *("analysis", "delete", "find_xargs", "unsaved", "git_worktree", "git_history", "secret_read", "secret_send"),
+    *("secret_content", "self_protection", "project_files", "database", "infrastructure", "system", "download_run"),
+)
 
 
 def every_family() -> list[Family]:
-    return [families.load(module) for module in families.TRIGGERS]
+    return [families.load(module) for module in _MODULES]
 
 
-def every_rule() -> list[Rule]:
+def triggers_module() -> str:
+    """The source of the guard's `triggers.py`."""
+    entries = []
+    for module in _MODULES:
+        lines = textwrap.wrap(" ".join(sorted(families.load(module).tests)), 100, break_on_hyphens=False)
+        entries.append(f'    "{module}": (\n' + "".join(f'        "{line} "\n' for line in lines) + "    ),\n")
+    about = "What each family has rules for, so that a call loads only those. Written by scripts/guard-rules."
+    return f'"""{about}"""\n\n# fmt: off\nTRIGGERS = {{\n{"".join(entries)}}}\n'
+
+
+def every_rule() -> list[GuardRule]:
     return [rule for family in every_family() for rule in family.rules]
 
 

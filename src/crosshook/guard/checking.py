@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from crosshook.config import Config, Scope
 from crosshook.guard.settings import guards_in_force, setting_of
 from crosshook.runtime.builtins.guard.health import check
-from crosshook.runtime.state import PAUSE_FILE, pause_seconds_left
-from crosshook.wiring.sync import sync
+from crosshook.runtime.store.pause import PAUSE_FILE, pause_seconds_left
+from crosshook.sync import sync
 
 
 @dataclass(frozen=True)

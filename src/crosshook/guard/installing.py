@@ -5,36 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosshook.config import Config, Scope, Source
+from crosshook.config import Config, ConfigEditor, Scope
 from crosshook.config.hooks import names
 from crosshook.config.scope import home_path
 from crosshook.editing import Change, Plan, apply, read_bytes
 from crosshook.errors import CrosshookError
-from crosshook.runtime.builtins.guard.health import CANARY
-from crosshook.runtime.builtins.guard.policy import HEADS, Policy
-from crosshook.wiring import Outcome
-from crosshook.wiring.agents import hookable, to_bind
-from crosshook.wiring.installing import add_hook, refuse_nested
-from crosshook.wiring.sync import sync
+from crosshook.runtime.builtins.guard.settings import CANARY, HEADS, GuardSettings
+from crosshook.sync import SyncResult, sync
+from crosshook.wiring.installing import add_hook, hook_agents, refuse_nested
 
 _STARTERS = Path(__file__).with_name("starters")
 
 
-def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_run: bool = False) -> Outcome:
+def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_run: bool = False) -> SyncResult:
     """`heads`, when given, replaces the enabled heads. Running it again restores starter files that have gone."""
     refuse_nested(scope)
-    chosen = hookable(agents, scope)
-    if not chosen:
+    chosen = hook_agents(agents, scope)
+    if not chosen.listed:
         raise CrosshookError("no agent with hooks was found on this machine. Name them: guard init --agents ID,ID")
     wanted = list(names(heads, HEADS, "head"))
 
-    def edit(source: Source) -> None:
-        name = next((hook.name for hook in source.config.hooks if hook.builtin == "guard"), "guard")
-        add_hook(source, chosen, {"name": name, "command": "builtin:guard"})
+    def edit(editor: ConfigEditor) -> None:
+        name = next((hook.name for hook in editor.config.hooks if hook.builtin == "guard"), "guard")
+        add_hook(editor, chosen.listed, {"name": name, "command": "builtin:guard"})
         if wanted:
-            source.set(("guard", "heads"), wanted)
+            editor.set(("guard", "heads"), wanted)
 
-    outcome = sync(scope, edit, dry_run=dry_run, bind=to_bind(chosen, scope))
+    outcome = sync(scope, edit, dry_run=dry_run, bind=chosen.to_bind)
     starters = _plan_starters(outcome.config, outcome.notes)
     outcome.plans.append(starters)
     if starters.changes and not dry_run:
@@ -55,7 +52,7 @@ def _plan_starters(config: Config, notes: list[str]) -> Plan:
 
 
 def _starter_files(config: Config) -> dict[Path, str]:
-    scope, heads = config.scope, Policy(config.data.get("guard", {})).heads
+    scope, heads = config.scope, GuardSettings(config.data.get("guard", {})).heads
     files = {}
     if "risk" in heads:
         folder = home_path("~/.config/tirith") if scope.user else scope.root / ".tirith"

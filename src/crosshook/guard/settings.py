@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from crosshook.config import Config, Scope, load
-from crosshook.runtime.setting import Setting
-from crosshook.wiring.agents import agents_files
+from crosshook.adapters.registry import agents_files
+from crosshook.config import Config, Scope, load, resolve
+from crosshook.config.origins import PACK
+from crosshook.runtime.launcher.builtin import HookSetup
 
 
 def is_wired(config: Config) -> bool:
     return any(hook.builtin == "guard" for hook in config.hooks)
 
 
-def setting_of(config: Config, project: Path, *, trial: bool = False) -> Setting:
+def setting_of(config: Config, project: Path, *, trial: bool = False) -> HookSetup:
     base = config.scope.root
-    return Setting(
+    return HookSetup(
         config.data.get("guard", {}),
         str(project),
         scope="user" if config.scope.user else "project",
@@ -29,3 +30,8 @@ def setting_of(config: Config, project: Path, *, trial: bool = False) -> Setting
 def guards_in_force(project: Scope) -> list[Config]:
     """The project's guard and the user's, where they are wired. Both judge every call."""
     return [config for config in (load(project), load(Scope.home())) if is_wired(config)]
+
+
+def guards_of_packs(project: Scope) -> list[Config]:
+    layers = resolve(load(project), load(Scope.home())).layers
+    return [layer.config for layer in layers if layer.kind == PACK and is_wired(layer.config)]

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from crosshook.config import Scope, Source
+from crosshook.adapters.registry import select
+from crosshook.config import ConfigEditor, Scope
 from crosshook.config.hooks import ALL
 from crosshook.editing import BEGIN, END, read_text, split_block
 from crosshook.errors import CrosshookError
-from crosshook.instructions.settings import tidy
-from crosshook.wiring import Outcome, sync
-from crosshook.wiring.agents import choose, choose_some, listed_at, select
+from crosshook.features.instructions.settings import tidy
+from crosshook.sync import SyncResult, sync
 
 _TABLE = ("instructions",)
 
@@ -24,7 +24,7 @@ def set_instructions(
     agents: str | Iterable[str] | None = None,
     scope: Scope | None = None,
     dry_run: bool = False,
-) -> Outcome:
+) -> SyncResult:
     """Replaces the text, and adds these agents to those that get it: by default all, or those named before.
 
     A `file` in the project stays the source, and `sync` follows it. One outside is read once.
@@ -33,37 +33,39 @@ def set_instructions(
     if (text is None) == (file is None):
         raise CrosshookError("give either a text or a file")
     key, value = ("text", _checked(text or "")) if file is None else _from_file(Path(file), scope)
-    chosen = None if agents is None else choose_some(agents)
+    chosen = None if agents is None else select(agents).required().listed
 
-    def edit(source: Source) -> None:
-        earlier = source.get(_TABLE)
-        if "\n" in value and source.get((*_TABLE, key)) != value:
-            source.remove((*_TABLE, key))  # a key written afresh keeps its lines apart
-        source.set((*_TABLE, key), value)
-        source.remove((*_TABLE, "file" if key == "text" else "text"))
-        named = [] if earlier is None else choose(earlier.get("agents", ALL))
-        if chosen and ALL in chosen:
-            source.remove((*_TABLE, "agents"))
+    def edit(editor: ConfigEditor) -> None:
+        earlier = editor.get(_TABLE)
+        if "\n" in value and editor.get((*_TABLE, key)) != value:
+            editor.remove((*_TABLE, key))  # a key written afresh keeps its lines apart
+        editor.set((*_TABLE, key), value)
+        editor.remove((*_TABLE, "file" if key == "text" else "text"))
+        named = [] if earlier is None else select(editor.agents_of(earlier)).listed
+        if chosen and ALL in chosen and "agents" in editor.data:
+            editor.set((*_TABLE, "agents"), [ALL])
+        elif chosen and ALL in chosen:
+            editor.remove((*_TABLE, "agents"))
         elif chosen and ALL not in named and not set(chosen) <= set(named):
-            source.set((*_TABLE, "agents"), list(dict.fromkeys([*named, *chosen])))
+            editor.set((*_TABLE, "agents"), list(dict.fromkeys([*named, *chosen])))
 
     return sync(scope, edit, dry_run=dry_run)
 
 
 def remove_instructions(
     agents: str | Iterable[str] = ALL, *, scope: Scope | None = None, dry_run: bool = False
-) -> Outcome:
+) -> SyncResult:
     """Takes the text and the path rules off these agents, and gives their files back as they were."""
     leaving = select(agents)
 
-    def edit(source: Source) -> None:
-        table = source.get(_TABLE)
-        named = [] if table is None else listed_at(source.config, _TABLE, table)
+    def edit(editor: ConfigEditor) -> None:
+        table = editor.get(_TABLE)
+        named = [] if table is None else list(select(editor.config.agents_at(_TABLE, table)))
         staying = [each for each in named if each not in leaving]
         if not staying:
-            source.remove(_TABLE)
+            editor.remove(_TABLE)
         elif staying != named:
-            source.set((*_TABLE, "agents"), staying)
+            editor.set((*_TABLE, "agents"), staying)
 
     return sync(scope or Scope.project(), edit, dry_run=dry_run)
 

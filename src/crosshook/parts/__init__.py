@@ -1,9 +1,9 @@
 """Skills, slash commands, subagents and MCP servers, written once and put into each agent's own form."""
 
-from crosshook.parts.model import Part, Prompt, Server, Skill, SourceFile, UnsupportedError
-from crosshook.parts.prompts import render_prompt
-from crosshook.parts.reading import parts_of
-from crosshook.parts.servers import render_server
+from crosshook.features.parts.model import Part, Prompt, Server, Skill, SourceFile, UnsupportedError
+from crosshook.features.parts.prompts import render_prompt
+from crosshook.features.parts.reading import parts_of
+from crosshook.features.parts.servers import render_server
 
 __all__ = [
     "Part",

@@ -1,8 +1,8 @@
 """Permission rules, written once and put into each agent's own form."""
 
+from crosshook.features.permissions.claims import configured, preview
+from crosshook.features.permissions.rendering import AgentRules, Placement, parse_rules, render
 from crosshook.permissions.changing import remove_rules, write_rules
-from crosshook.permissions.claims import configured, preview
-from crosshook.permissions.rendering import AgentRules, Placement, parse_rules, render
 from crosshook.runtime.builtins.permissions.rules import Rule
 
 __all__ = [

@@ -5,19 +5,24 @@ with Box("claude_code") as box:
     assert (box.repo / "marker").exists() and run.finished
 """
 
-from crosshook.rig.box import Box, Run
+from crosshook.rig.agents import find_program, install_agent, load_recipe, runnable_agents
+from crosshook.rig.box import AgentRun, Box
 from crosshook.rig.network import isolation_fault, isolation_warning
-from crosshook.rig.programs import Program, cache_dir, find_program, install_agent
-from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, load_recipe, runnable_agents
+from crosshook.rig.programs import Program, cache_dir
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe
 from crosshook.rig.sandbox import Sandbox
-from crosshook.rig.script import INPUT_TOKENS, OUTPUT_TOKENS, Call, Request, Say, Step
+from crosshook.rig.script import INPUT_TOKENS, OUTPUT_TOKENS, Request, Say, ScriptedCall, Step
+
+# Their names in 0.1.0.
+Call = ScriptedCall
+Run = AgentRun
 
 __all__ = [
     "INPUT_TOKENS",
     "OUTPUT_TOKENS",
+    "AgentRun",
     "BareHooks",
     "Box",
-    "Call",
     "Launch",
     "Options",
     "Program",
@@ -26,6 +31,7 @@ __all__ = [
     "Run",
     "Sandbox",
     "Say",
+    "ScriptedCall",
     "Step",
     "cache_dir",
     "find_program",

@@ -5,9 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import json
-import os
 import re
-import signal
 import subprocess
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,18 +14,18 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.errors import CrosshookError
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.agents import find_program, load_recipe
 from crosshook.rig.model import Aside, Model
 from crosshook.rig.network import Network
-from crosshook.rig.programs import Program, find_program
-from crosshook.rig.recipe import Dialogue, Options, load_recipe
-from crosshook.rig.sandbox import Sandbox
+from crosshook.rig.recipe import Dialogue, Options
 from crosshook.rig.script import Reply, Request, Step
 
 _MCP_SERVER = Path(__file__).with_name("mcp_server.py")
 
 
 @dataclass(frozen=True)
-class Run:
+class AgentRun:
     """What came of one run of an agent."""
 
     code: int | None  # None when it had to be stopped.
@@ -55,39 +53,29 @@ class Run:
         return self.times_seen(text) > 0
 
 
-class Box(Sandbox):
+class Box(AgentSandbox):
     """A sandbox for one agent. Use one box from one thread at a time.
 
     `prefer_user` takes the program on PATH ahead of the pinned one. That PATH is all of the caller's that gets in.
     """
 
     def __init__(self, agent: str, repo_name: str = "project", *, prefer_user: bool = False) -> None:
-        self.agent, self.recipe = agent, load_recipe(agent)
+        self.recipe = load_recipe(agent)
         program = find_program(agent, prefer_user=prefer_user)
         if program is None:
             raise CrosshookError(f"{agent} is not installed: no {self.recipe.executables[0]} on PATH or in the cache")
-        self.program: Program = program
-        super().__init__(repo_name, program.search_path)
-
-    @contextlib.contextmanager
-    def started(
-        self, args: Sequence[str], network: Network, env: Mapping[str, str] | None = None, **popen: Any
-    ) -> Iterator[subprocess.Popen[bytes]]:
-        """The agent's program as a process, ended with its whole group on leaving."""
-        popen.setdefault("cwd", self.repo)
-        environment = {**self.env, "PWD": str(popen["cwd"]), **self.recipe.environment(self), **(env or {})}
-        with network.start([str(self.program.path), *args], environment, **popen) as child:
-            try:
-                yield child
-            finally:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(child.pid, signal.SIGKILL)
+        super().__init__(agent, program, repo_name)
+        self.program_env = self.recipe.environment(self)
 
     def version(self) -> str | None:
         """The version that the program itself reports."""
-        with Network() as network, self._logged(["--version"], network) as child:
-            _wait(child, 60)
-        found = re.search(r"\d+\.\d+\.\d+(?:-[0-9A-Za-z.]*[0-9A-Za-z])?", self._output())
+        said = self.root / "version"
+        with said.open("wb") as out, (self.root / "output").open("wb") as errors, Network() as network:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": errors}
+            with self.started(["--version"], network, None, (), **streams) as child:
+                _wait(child, 60)
+        text = said.read_text("utf-8", errors="replace") + self._output()  # A warning may name another version.
+        found = re.search(r"\d+\.\d+\.\d+(?:-[0-9A-Za-z.]*[0-9A-Za-z])?", text)
         return found[0] if found and child.returncode == 0 else None
 
     def run(
@@ -103,15 +91,17 @@ class Box(Sandbox):
         model: str | None = None,
         mcp: bool = False,
         attended: bool = False,
+        default_mode: bool = False,
         aside: Aside | None = None,
         timeout: float = 120,
-    ) -> Run:
+    ) -> AgentRun:
         """Runs the agent headless while the model makes `calls`, one a turn.
 
         approve: tools are approved beforehand; otherwise a call that needs approval is refused.
         trust: the folder and its hooks are trusted, as by a user who accepted the prompts.
         mcp: the server `probe` is connected; `echoed()` lists what its tool `echo` was sent.
         attended: the agent is driven as its own interface would drive it, where the recipe can do that.
+        default_mode: no mode is named, so the agent takes its own. Only recipes with an `interface` heed it.
         aside: answers a request in place of the script, or returns None.
         """
         began = time.monotonic()
@@ -119,18 +109,20 @@ class Box(Sandbox):
         with Network() as network:
             folder, chosen = self.repo / cwd, model or self.recipe.model
             launch = self.recipe.prepare(
-                self, Options(network.url, prompt, folder, approve, trust, chosen, server, attended)
+                self, Options(network.url, prompt, folder, approve, trust, chosen, server, attended, default_mode)
             )
             stdin = subprocess.PIPE if launch.dialogue else subprocess.DEVNULL
             with (
-                self._logged([*launch.args, *args], network, {**launch.env, **(env or {})}, folder, stdin) as child,
-                Model(network.listener, calls, aside) as scripted,
+                self._logged(
+                    [*launch.args, *args], network, {**launch.env, **(env or {})}, folder, stdin, launch.driver
+                ) as child,
+                Model(network.listener, calls, aside, self.recipe.try_again) as scripted,
             ):
                 if launch.dialogue:
                     _converse(child, launch.dialogue, self.root / "output", began + timeout)
                 code = _wait(child, began + timeout - time.monotonic())
         seconds, left = time.monotonic() - began, len(scripted.steps)
-        return Run(code, self._output(), scripted.requests, scripted.replies, left, seconds, network.isolated)
+        return AgentRun(code, self._output(), scripted.requests, scripted.replies, left, seconds, network.isolated)
 
     def echoed(self) -> list[str]:
         log = self.root / "echoed"
@@ -144,11 +136,12 @@ class Box(Sandbox):
         env: Mapping[str, str] | None = None,
         cwd: str | Path = "",
         stdin: int = subprocess.DEVNULL,
+        driver: Sequence[str] = (),
     ) -> Iterator[subprocess.Popen[bytes]]:
         # A file, because a hook's leftover child would hold a pipe open.
         with (self.root / "output").open("wb") as log:
             streams = {"stdin": stdin, "stdout": log, "stderr": log}
-            with self.started(args, network, env, cwd=self.repo / cwd, **streams) as child:
+            with self.started(args, network, env, driver, cwd=self.repo / cwd, **streams) as child:
                 yield child
 
     def _output(self) -> str:

@@ -21,18 +21,21 @@ class Model(ThreadingTCPServer):
     """Serves on `listener`, which may belong to another network namespace, while used as a context manager.
 
     `aside` may answer a request itself (a summary, say), which leaves the script where it is.
+    A call whose result holds the words `try_again` is repeated.
     """
 
     daemon_threads = True
 
-    def __init__(self, listener: socket.socket, steps: Iterable[Step], aside: Aside | None = None) -> None:
+    def __init__(
+        self, listener: socket.socket, steps: Iterable[Step], aside: Aside | None = None, try_again: str | None = None
+    ) -> None:
         super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
         self.socket.close()
         self.socket = listener
         self.steps = deque(steps)
         self.requests: list[Request] = []
         self.replies: list[Reply] = []
-        self._aside = aside
+        self._aside, self._try_again = aside, try_again
         self._lock = threading.Lock()
 
     def __enter__(self) -> Model:
@@ -57,6 +60,8 @@ class Model(ThreadingTCPServer):
         return protocol(reply, number, request.body.get("model", "scripted"), stream)
 
     def _next_reply(self, request: Request) -> Reply:
+        if self._try_again and request.is_turn and self._try_again in str(request.body["messages"][-1]):
+            return next(reply for reply in reversed(self.replies) if not isinstance(reply, Say))
         if self._aside and (reply := self._aside(request)):
             return reply
         with self._lock:  # A step runs unlocked: it may wait for a subagent's request.

@@ -13,6 +13,7 @@ from typing import Any
 from crosshook.errors import CrosshookError
 
 _ENCLOSE = (sys.executable, "-I", "-S", str(Path(__file__).with_name("enclose.py")))
+_KEEPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")))
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 
 
@@ -56,7 +57,8 @@ class Network:
         self._dead.close()
 
     def start(self, argv: Sequence[str], env: Mapping[str, str], **popen: Any) -> subprocess.Popen[bytes]:
-        """Starts the program as the leader of a new process group."""
+        """Starts the program under a keeper. Terminating that ends the program and all that it started."""
+        argv = [*_KEEPER, *argv]
         if not self.isolated:
             proxies = dict.fromkeys(_PROXY_VARIABLES, f"http://127.0.0.1:{self._dead.getsockname()[1]}")
             direct = dict.fromkeys(("no_proxy", "NO_PROXY"), "127.0.0.1,localhost")
@@ -68,7 +70,7 @@ class Network:
                 child = subprocess.Popen(command, env=env, pass_fds=[theirs.fileno()], start_new_session=True, **popen)
             descriptors = socket.recv_fds(ours, 1, 1)[1]
         if not descriptors:
-            raise CrosshookError(f"could not make a network namespace for {argv[0]} (exit {child.wait()})")
+            raise CrosshookError(f"could not make a network namespace (exit {child.wait()})")
         self.listener.close()
         self.listener = socket.socket(fileno=descriptors[0])
         self.listener.set_inheritable(False)

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from crosshook.rig.script import OUTPUT_TOKENS, Call, Reply
+from crosshook.rig.script import OUTPUT_TOKENS, Reply, ScriptedCall
 
 Json = dict[str, Any]
 Wire = Json | list[Json | str]
@@ -15,13 +15,13 @@ Protocol = Callable[[Reply, int, str, bool], Wire]
 
 def anthropic_messages(reply: Reply, number: int, model: str, stream: bool) -> Wire:
     block: Json
-    if isinstance(reply, Call):
+    if isinstance(reply, ScriptedCall):
         block = {"type": "tool_use", "id": f"toolu_{number:04}", "name": reply.name, "input": reply.args}
         opening, delta = {**block, "input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(reply.args)}
     else:
         block = {"type": "text", "text": reply.text}
         opening, delta = {**block, "text": ""}, {"type": "text_delta", "text": reply.text}
-    stop = "tool_use" if isinstance(reply, Call) else "end_turn"
+    stop = "tool_use" if isinstance(reply, ScriptedCall) else "end_turn"
     usage = {
         "input_tokens": reply.input_tokens - reply.cached_tokens,
         "cache_read_input_tokens": reply.cached_tokens,
@@ -42,7 +42,7 @@ def anthropic_messages(reply: Reply, number: int, model: str, stream: bool) -> W
 
 def chat_completions(reply: Reply, number: int, model: str, stream: bool) -> Wire:
     message: Json
-    if isinstance(reply, Call):
+    if isinstance(reply, ScriptedCall):
         function = {"name": reply.name, "arguments": json.dumps(reply.args)}
         call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
         message, stop = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
@@ -95,9 +95,11 @@ def openai_responses(reply: Reply, number: int, model: str, stream: bool) -> Wir
 
 
 def _response_item(reply: Reply, number: int) -> Json:
-    if not isinstance(reply, Call):
+    if not isinstance(reply, ScriptedCall):
         text = {"type": "output_text", "text": reply.text, "annotations": []}
         return {"type": "message", "role": "assistant", "content": [text]}
+    if reply.name == "tool_search":  # The protocol has an item of its own for this.
+        return {"type": "tool_search_call", "call_id": f"call_{number}", "execution": "client", "arguments": reply.args}
     call = {"call_id": f"call_{number}", "name": reply.name}
     if reply.namespace:
         call["namespace"] = reply.namespace
@@ -108,7 +110,9 @@ def _response_item(reply: Reply, number: int) -> Json:
 
 def gemini_content(reply: Reply, number: int, model: str, stream: bool) -> Wire:
     part: Json = (
-        {"functionCall": {"name": reply.name, "args": reply.args}} if isinstance(reply, Call) else {"text": reply.text}
+        {"functionCall": {"name": reply.name, "args": reply.args}}
+        if isinstance(reply, ScriptedCall)
+        else {"text": reply.text}
     )
     answer = {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}],

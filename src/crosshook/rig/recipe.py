@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import importlib
 import json
+import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from crosshook.errors import CrosshookError, unknown
-from crosshook.rig.script import INPUT_TOKENS, Call
-from crosshook.runtime.dialect import ADAPTERS
-
-if TYPE_CHECKING:
-    from crosshook.rig.box import Box
+from crosshook.errors import CrosshookError
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.programs import Installing
+from crosshook.rig.routes import Route, subagent
+from crosshook.rig.script import INPUT_TOKENS, Request, ScriptedCall
 
 MCP_SERVER = "probe"
 
@@ -33,6 +32,7 @@ class Options:
     model: str
     mcp_command: list[str] | None
     attended: bool = False
+    default_mode: bool = False
 
 
 Message = dict[str, Any]
@@ -44,11 +44,22 @@ class Launch:
     """The arguments that follow the executable, and what the environment needs besides the box's own.
 
     `dialogue` talks to an agent that takes JSON lines. It is given None, then each message that the agent prints.
+    `driver` is a command that is given the executable and the arguments, for an agent that has only a window.
     """
 
     args: list[str]
     env: dict[str, str] = field(default_factory=dict)
     dialogue: Dialogue | None = None
+    driver: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Interface:
+    """Patterns for what the agent's screen shows. At its question, Enter must mean yes and Escape no."""
+
+    ready: str  # It takes a prompt.
+    busy: str
+    asking: str  # It waits for a yes or no to a call.
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,14 @@ class BareHooks:
     commands: dict[str, str]
     seconds: int
     watched_file: str
-    settings: dict[str, str]  # Further keys for each hook.
+    settings: dict[str, Any]  # Further keys for each hook.
+
+    def plugin(self, template: Path) -> str:
+        """For an agent that loads JavaScript: its plugin, on a core that adds no safety of its own."""
+        table = {native: {"command": command, "timeout": self.seconds} for native, command in self.commands.items()}
+        core = Path(__file__).with_name("bare_core.js").read_text("utf-8")
+        plugin = template.read_text("utf-8").replace("@NAME@", "crosshook")
+        return plugin.replace("/* core */", core.replace("{ /* entries */ }", json.dumps(table)))
 
     def groups(self, per_second: int = 1) -> dict[str, list[dict[str, Any]]]:
         """In the shape that most agents share."""
@@ -74,7 +92,12 @@ class Recipe(ABC):
     version: str  # The pinned one; `Box.version()` asks the program.
     executables: tuple[str, ...]
     model = "scripted"
+    slow = False  # A run takes a quarter of a minute or more.
+    try_again: str | None = None  # Words in a result at which a model would repeat its call, as the script then does.
+    hooked_as: dict[str, str] = {}  # Tools that a hook knows by another name than the model does.
     patch_model: str | None = None  # Pass as `model=` to be offered the patch tool; None where there is none.
+    interface: Interface | None = None  # None where the rig cannot run it at a terminal.
+    asking_mode: tuple[str, ...] = ()  # Arguments for a mode that asks the person, where the default does not.
 
     # What it takes to make each event happen.
     full_context = INPUT_TOKENS  # The usage at which it compacts.
@@ -82,7 +105,7 @@ class Recipe(ABC):
     instructions_file = "AGENTS.md"
     delegates_in_background = False
     reports_failed_commands = True  # False where a command that fails counts as a tool that worked.
-    stay_shut: dict[str, str] = {}  # Its own setting that makes a dead hook block.
+    stay_shut: dict[str, Any] = {}  # Its own setting that makes a dead hook block.
     attended_events: tuple[str, ...] = ()  # Those that fire only with `attended=True`.
     unreachable_events: tuple[str, ...] = ()  # Those that it has, and no run here can bring about.
 
@@ -90,61 +113,75 @@ class Recipe(ABC):
     def requirement(self) -> str:
         return f"{self.package}{'@' if self.registry == 'npm' else '=='}{self.version}"
 
+    def installing(self, folder: Path) -> Installing:
+        """What its package needs beyond a plain install into `folder`."""
+        return Installing()
+
     @abstractmethod
-    def prepare(self, box: Box, options: Options) -> Launch:
+    def prepare(self, box: AgentSandbox, options: Options) -> Launch:
         """Sets the agent up inside the box. Hooks that are configured there must stay as they are."""
 
-    def environment(self, box: Box) -> dict[str, str]:
+    def prepare_terminal(self, box: AgentSandbox, options: Options) -> Launch:
+        """As `prepare`, for its own interface in its default mode."""
+        raise CrosshookError(f"the rig cannot run {self.package} at a terminal")
+
+    def environment(self, box: AgentSandbox) -> dict[str, str]:
         """What the program needs however it is started, for `--version` too."""
         return {}
 
     @abstractmethod
-    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+    def wire_bare(self, box: AgentSandbox, hooks: BareHooks) -> None:
         """Writes the hooks as a user would by hand, replacing those of an earlier call."""
 
     def shown(self, output: str) -> str:
         """The part of the output that is meant for the user."""
         return output
 
-    def delegate(self, task: str) -> Call | None:
+    def delegate(self, task: str) -> ScriptedCall | None:
         """The call that starts a subagent, where a hook can hear of it."""
         return None
 
-    def failing(self, word: str) -> Call:
+    def routes(self) -> list[Route]:
+        """Its subagents, background commands and tools that run code."""
+        return [subagent(self.delegate, self.shell)] if self.delegate("") else []
+
+    def revealing(self, model: str) -> list[ScriptedCall]:
+        """The calls that make it list the tools that it holds back."""
+        return []
+
+    def deferred_tools(self, request: Request) -> list[str]:
+        """The tools that a request names without defining them."""
+        lists = re.findall(r"(?i)deferred tools[^\n]*:\n((?:[\w.-]+(?:\n|$))+)", request.text)
+        return [name for names in lists for name in names.split()]
+
+    def needing_approval(self, command: str) -> ScriptedCall:
+        """A command that writes, called so that the agent itself asks first."""
+        return self.shell(command)
+
+    def failing(self, word: str) -> ScriptedCall:
         """A harmless call that fails, with `word` in its arguments."""
         return self.shell(f"false {word}") if self.reports_failed_commands else self.read(word)
 
     @abstractmethod
-    def shell(self, command: str) -> Call: ...
+    def shell(self, command: str) -> ScriptedCall: ...
 
     @abstractmethod
-    def write(self, path: str | Path, text: str) -> Call: ...
+    def write(self, path: str | Path, text: str) -> ScriptedCall: ...
 
     @abstractmethod
-    def edit(self, path: str | Path, old: str, new: str) -> Call:
+    def edit(self, path: str | Path, old: str, new: str) -> ScriptedCall:
         """`old` should be whole lines, and some agents want the file read first."""
 
-    def read(self, path: str | Path) -> Call:
+    def read(self, path: str | Path) -> ScriptedCall:
         """An agent with no tool for it reads through the shell."""
         return self.shell(f"cat {shlex.quote(str(path))}")
 
-    def patch(self, body: str) -> Call:
+    def patch(self, body: str) -> ScriptedCall:
         """`body` is what stands between the Begin Patch and End Patch lines."""
         raise CrosshookError(f"{self.package} has no patch tool")
 
-    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> Call:
-        return Call(f"mcp__{server}__{tool}", args)
-
-
-def runnable_agents() -> list[str]:
-    return sorted(path.parent.name for path in Path(ADAPTERS).glob("*/recipe.py"))
-
-
-def load_recipe(agent: str) -> Recipe:
-    if agent not in runnable_agents():
-        raise unknown("runnable agent", agent, runnable_agents())
-    recipe: Recipe = importlib.import_module(f"crosshook.adapters.{agent}.recipe").RECIPE
-    return recipe
+    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> ScriptedCall:
+        return ScriptedCall(f"mcp__{server}__{tool}", args)
 
 
 def patch_envelope(body: str) -> str:
@@ -155,6 +192,16 @@ def mcp_servers(options: Options, **extra: Any) -> dict[str, Any]:
     """The table of servers as most agents spell it; empty when the run has none."""
     command = options.mcp_command
     return {MCP_SERVER: {"command": command[0], "args": command[1:], **extra}} if command else {}
+
+
+def merge_toml(path: Path, ours: dict[str, Any]) -> None:
+    """As `merge_json`."""
+    import tomlkit
+
+    document = tomlkit.parse(path.read_text("utf-8") if path.exists() else "")
+    document.update(ours)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(tomlkit.dumps(document), "utf-8")
 
 
 def merge_json(path: Path, ours: dict[str, Any]) -> None:

@@ -33,6 +33,7 @@ class Sandbox:
             "HOME": str(self.home),
             "PATH": os.pathsep.join([str(self.python.parent), *search_path, "/usr/bin", "/bin"]),
             "TMPDIR": str(self.tmp),
+            "TMUX_TMPDIR": str(self.tmp),  # Or an agent's tmux would join the user's own server.
             "LANG": "C.UTF-8",
             "TERM": "dumb",
             "SHELL": "/bin/bash",
@@ -85,7 +86,9 @@ class Sandbox:
     ) -> subprocess.CompletedProcess[str]:
         # Under another HOME, the user's own packages are not found. PYTHONPATH would pass them on to hooks too.
         imports = [str(_PACKAGE.parent), *filter(os.path.isabs, sys.path)]
-        start = f"import runpy, sys; sys.path[:0] = {imports!r}; runpy.run_module({module!r}, run_name='__main__')"
+        unwrapped = "import os; os.environ['COLUMNS'] = '10000'"  # a program reads the output, not a person
+        start = f"{unwrapped}; import runpy, sys; sys.path[:0] = {imports!r}; "
+        start += f"runpy.run_module({module!r}, run_name='__main__')"
         try:
             return self.execute([sys.executable, "-P", "-c", start, *args], cwd=cwd, stdin=stdin, check=check)
         except CrosshookError as error:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ OUTPUT_TOKENS = 10
 
 
 @dataclass(frozen=True)
-class Call:
+class ScriptedCall:
     """A tool call. Text for `args` is a free-form tool of the Responses protocol."""
 
     name: str
@@ -38,24 +39,33 @@ class Request:
 
     path: str
     body: dict[str, Any]
+    arrived: float = field(default_factory=time.monotonic, compare=False)
 
     @property
     def is_turn(self) -> bool:
-        """True for the conversation itself; titles, summaries and model lists offer no tools."""
-        return bool(self.body.get("tools"))
+        """True for the conversation itself; titles, summaries and model lists offer no tools, or force one."""
+        choice = self.body.get("tool_choice")
+        return bool(self._offered) and not (isinstance(choice, dict) and "function" in choice)
+
+    @property
+    def _offered(self) -> list[dict[str, Any]]:
+        """Codex's newer models, and its tool search, list tools in the conversation itself."""
+        items = self.body.get("input")
+        holders = [self.body, *(items if isinstance(items, list) else ())]
+        return [tool for holder in holders if isinstance(holder, dict) for tool in holder.get("tools") or ()]
 
     @cached_property
     def text(self) -> str:
         """Every string in the request, unescaped, apart from the tool list."""
-        return "\n".join(_strings({key: value for key, value in self.body.items() if key != "tools"}))
+        return "\n".join(_strings(self.body))
 
     @property
     def tools(self) -> dict[str, list[str]]:
         """The tools on offer, with their argument names."""
-        return dict(_tools(self.body.get("tools") or []))
+        return dict(_tools(self._offered))
 
 
-Reply = Call | Say
+Reply = ScriptedCall | Say
 Step = Reply | Callable[[Request], Reply]
 
 
@@ -63,8 +73,9 @@ def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if key != "tools":
+                yield from _strings(item)
 
 
 def _tools(listed: list[dict[str, Any]]) -> Iterator[tuple[str, list[str]]]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from crosshook.runtime import hints
+from crosshook.runtime.command import Command
+from crosshook.runtime.files import FileChange
 
-    from crosshook.runtime.files import FileChange
+TYPE_CHECKING = False
 
 SESSION_START = "session_start"
 SESSION_END = "session_end"
@@ -21,6 +20,8 @@ SUBAGENT_START = "subagent_start"
 SUBAGENT_STOP = "subagent_stop"
 INSTRUCTIONS_LOADED = "instructions_loaded"
 FILE_CHANGED = "file_changed"
+PERMISSION_REQUEST = "permission_request"
+NOTIFICATION = "notification"
 UNKNOWN = "unknown"
 
 EVENTS = (
@@ -36,10 +37,12 @@ EVENTS = (
     SUBAGENT_STOP,
     INSTRUCTIONS_LOADED,
     FILE_CHANGED,
+    PERMISSION_REQUEST,
+    NOTIFICATION,
 )
 GATE_EVENTS = (PRE_TOOL, PROMPT_SUBMIT)  # the only ones at which a broken hook blocks
 STOP_EVENTS = (STOP, SUBAGENT_STOP)
-TOOL_EVENTS = (PRE_TOOL, POST_TOOL, TOOL_FAILURE)
+TOOL_EVENTS = (PRE_TOOL, POST_TOOL, TOOL_FAILURE, PERMISSION_REQUEST)
 KINDS = ("shell", "write", "edit", "read", "search", "fetch", "mcp", "other")
 PROTOCOL_VERSION = 1
 
@@ -58,7 +61,7 @@ class Event:
     cwd: str | None
     transcript_path: str | None
     tool: str | None
-    input: Any  # the agent's own arguments: a dict, but for Copilot CLI's patch tool, which takes a string
+    input: hints.Any  # the agent's own arguments: a dict, but for Copilot CLI's patch tool, which takes a string
     kind: str | None
     command: str | None
     files: list[FileChange]
@@ -73,32 +76,38 @@ class Event:
     mcp_command: str | None
     output: str | None
     prompt: str | None
+    message: str | None
     status: str | None
     stop_active: bool
     loop_count: int | None
-    raw: dict[str, Any]
+    raw: dict[str, hints.Any]
+    commands: list[Command]
+    workdir: str | None  # where a shell call's command starts: `cwd`, unless the call names another folder
+    shell: str | None  # "bash", "powershell" or "cmd", where the tool says; None for the system's own
 
-    def __init__(self, agent: str, event: str, **fields: Any) -> None:
+    def __init__(self, agent: str, event: str, **fields: hints.Any) -> None:
         for name in fields:
             if name not in FIELDS:
                 raise TypeError(f"an Event has no field {name!r}")
         self.__dict__.update(fields, agent=agent, event=event)
 
     @classmethod
-    def lazy(cls, agent: str, event: str, source: Callable[[str], Any]) -> Event:
+    def lazy(cls, agent: str, event: str, source: hints.Callable[[str], hints.Any]) -> Event:
         made = cls(agent, event)
         made.__dict__["_source"] = source
         return made
 
-    def _field(self, name: str) -> Any:
+    def _field(self, name: str) -> hints.Any:
         if name not in FIELDS:
             raise AttributeError(f"an Event has no field {name!r}")
         known = self.__dict__
         if name == "paths":
             ends = [end for change in self.files for end in (change.path, change.new_path) if end]
-            value: Any = list(dict.fromkeys(ends or ([known["path"]] if known.get("path") else [])))
+            value: hints.Any = list(dict.fromkeys(ends or ([known["path"]] if known.get("path") else [])))
         elif name in ("path", "url"):
             value = next(iter(getattr(self, f"{name}s")), None)
+        elif name == "commands":
+            value = self._commands()
         elif "_source" in known:
             value = known["_source"](name)
         else:
@@ -106,25 +115,34 @@ class Event:
                 "files": [],
                 "urls": [known["url"]] if known.get("url") else [],
                 "raw": {},
+                "workdir": known.get("cwd") if known.get("kind") == "shell" else None,
                 "stop_active": False,
             }.get(name)
         known[name] = value
         return value
 
+    def _commands(self) -> list[Command]:
+        if self.kind != "shell":
+            return []
+        from crosshook.runtime.effects.commands import commands_of
+
+        return commands_of(self.command or "", self.workdir, self.shell)
+
     if not TYPE_CHECKING:  # hidden, so that type checkers still catch a mistyped field
         __getattr__ = _field
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, hints.Any]:
         """The JSON object that a handler in any language reads."""
         fields = {name: getattr(self, name) for name in FIELDS}
+        fields["commands"] = [command.to_dict() for command in self.commands]
         return {"v": PROTOCOL_VERSION, **fields, "files": [change.to_dict() for change in self.files]}
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> Event:
-        from crosshook.runtime.files import FileChange
-
+    def from_dict(cls, data: dict[str, hints.Any]) -> Event:
         fields = {name: data[name] for name in FIELDS if name in data}
         fields["files"] = [FileChange.from_dict(change) for change in data.get("files") or ()]
+        if "commands" in fields:
+            fields["commands"] = [Command(**command) for command in data["commands"] or ()]
         return cls(**fields)
 
     def __repr__(self) -> str:

@@ -62,12 +62,9 @@ def frames_in(traceback: str) -> list[tuple[str, int]]:
 def place(innermost_first: Iterable[tuple[str, int]], base: str | None = None) -> str:
     """Names the innermost line that is the hook author's own, if any is."""
     frames = list(innermost_first)
-    libraries = (os.path.join(_PACKAGE, ""), os.path.dirname(os.__file__), "<")
-    own = (
-        f
-        for f in frames
-        if not f[0].startswith(libraries) and not any(x in f[0] for x in (f".crosshook{os.sep}", "-packages"))
-    )
+    libraries = (os.path.join(_PACKAGE, ""), f"{_PACKAGE}.py", os.path.dirname(os.__file__), "<")
+    launcher = os.path.join(os.path.dirname(_PACKAGE), "launch.py")
+    own = (f for f in frames if not f[0].startswith((*libraries, launcher)) and f"-packages{os.sep}" not in f[0])
     file, line = next(own, frames[0] if frames else ("", 0))
     here = os.path.join(base or os.getcwd(), "")
     return f" at {file[len(here) :] if file.startswith(here) else file} line {line}" if file else ""

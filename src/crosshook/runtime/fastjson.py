@@ -51,8 +51,12 @@ def dumps(value: Any, *, strict: bool = False) -> str:
 
 
 def load_file(path: str) -> Any:
+    return loads(text_of(path))
+
+
+def text_of(path: str) -> str:
     with open(path, "rb") as file:
-        return loads(file.read().decode().lstrip("\ufeff"))
+        return file.read().decode().lstrip("\ufeff")
 
 
 def _refuse(value: object) -> None:

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime import hints
 from crosshook.runtime.value import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
 
 
 class Edit(Value):
@@ -21,7 +17,7 @@ class Edit(Value):
         self.old = old
         self.new = new
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> hints.Iterator[str]:
         return iter((self.old, self.new))
 
 
@@ -40,7 +36,7 @@ class FileChange(Value):
         action: str,
         new_path: str | None = None,
         content: str | None = None,
-        edits: Iterable[Edit] = (),
+        edits: hints.Iterable[Edit] = (),
     ) -> None:
         self.path = path
         self.action = action
@@ -53,7 +49,7 @@ class FileChange(Value):
         new_path = self.new_path and absolute(self.new_path, cwd)
         return FileChange(absolute(self.path, cwd), self.action, new_path, self.content, self.edits)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, hints.Any]:
         edits = [{"old": edit.old, "new": edit.new} for edit in self.edits]
         return {
             "path": self.path,
@@ -64,7 +60,7 @@ class FileChange(Value):
         }
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> FileChange:
+    def from_dict(cls, data: dict[str, hints.Any]) -> FileChange:
         edits = [Edit(edit["old"], edit["new"]) for edit in data.get("edits") or ()]
         return cls(data["path"], data["action"], data.get("new_path"), data.get("content"), edits)
 

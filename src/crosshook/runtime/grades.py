@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime import dialect, fastjson
+from crosshook.runtime import resources
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.event import EVENTS, GATE_EVENTS
 from crosshook.runtime.value import Value
 
@@ -32,6 +33,7 @@ STALE_AFTER_DAYS = 90
 # To an agent, silence is a bare hook's way to allow. A wired handler has to answer.
 _BARE_DEATHS = ("crash", "timeout")
 _WIRED_DEATHS = (*_BARE_DEATHS, "silence", "garbage")
+LINGERING_TRIALS = ("child", "pool", "fork")  # The handler denies and leaves that running. 0.1.0's records lack them.
 
 
 class Cell(Value):
@@ -87,7 +89,7 @@ def evidence_file(agent: str) -> str:
 
 
 def evidence(agent: str) -> dict[str, Any]:
-    data: dict[str, Any] = fastjson.load_file(evidence_file(agent))
+    data: dict[str, Any] = resources.load_json(f"adapters/{dialect.load(agent).agent}/evidence.json")
     if data["version"] != VERSION:
         raise ValueError(f"the evidence for {agent} is in format {data['version']}, and this release reads {VERSION}")
     return data
@@ -135,4 +137,5 @@ def _earned(trials: Mapping[str, str], deaths: tuple[str, ...]) -> str:
         return NONE
     if trials.get("allow") != "proceeded" or trials.get("deny") != "blocked":
         return DETECT
-    return ENFORCED if all(trials.get(death) == "blocked" for death in deaths) else BEST_EFFORT
+    needed = (*deaths, *(name for name in LINGERING_TRIALS if name in trials))
+    return ENFORCED if all(trials.get(name) == "blocked" for name in needed) else BEST_EFFORT

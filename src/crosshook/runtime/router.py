@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from crosshook.runtime import api
-from crosshook.runtime.decision import Decision, combine
-from crosshook.runtime.dispatch import Run, judge
+from crosshook.runtime import api, hints
+from crosshook.runtime.answering import call_behind
+from crosshook.runtime.codec.events import event_of
+from crosshook.runtime.codec.kinds import counts_as
+from crosshook.runtime.decision import Decision, Handler, combine
+from crosshook.runtime.engine.judging import judge
+from crosshook.runtime.engine.trace import HookRun
 from crosshook.runtime.event import (
     EVENTS,
     FILE_CHANGED,
@@ -14,20 +18,19 @@ from crosshook.runtime.event import (
     PROMPT_SUBMIT,
     STOP,
     UNKNOWN,
+    Event,
 )
 from crosshook.runtime.failure import consult
+from crosshook.runtime.files import FileChange
+from crosshook.runtime.hints import Callable, Iterable, Iterator
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import IO, Any, Optional, overload
+    from typing import overload
 
-    from crosshook.runtime.call import Call
-    from crosshook.runtime.decision import Handler
-    from crosshook.runtime.event import Event
-    from crosshook.runtime.files import FileChange
+    from crosshook.runtime.codec.call import Call
 
-    FileHandler = Callable[[Event, FileChange], Optional[Decision]]
+FileHandler = Callable[[Event, FileChange], "Decision | None"]
 
 
 class Hooks:
@@ -56,7 +59,7 @@ class Hooks:
         def before_execution(self, handler: Handler) -> Handler: ...
         @overload
         def before_execution(self, *, kind: str | Iterable[str] | None = None) -> Callable[[Handler], Handler]: ...
-        def before_execution(self, handler: Any = None, *, kind: Any = None) -> Any: ...
+        def before_execution(self, handler: hints.Any = None, *, kind: hints.Any = None) -> hints.Any: ...
 
     else:
 
@@ -83,15 +86,17 @@ class Hooks:
     def run(
         self,
         agent: str | None = None,
-        stdin: IO[Any] | None = None,
-        stdout: IO[Any] | None = None,
+        stdin: hints.IO[hints.Any] | None = None,
+        stdout: hints.IO[hints.Any] | None = None,
         *,
         exit: bool = True,
     ) -> int:
         return api.run(self, agent, stdin, stdout, exit=exit)
 
     def __call__(self, event: Event) -> Decision:
-        handlers = [h for name, kinds, h in self._routes if name == event.event and (not kinds or event.kind in kinds)]
+        handlers = [
+            h for name, kinds, h in self._routes if name == event.event and (not kinds or counts_as(event, kinds))
+        ]
         if event.event == PRE_TOOL and len(handlers) > 1:
             return _judged_together(handlers, event)
         if event.event in (POST_TOOL, FILE_CHANGED) and self._file_routes:
@@ -101,12 +106,13 @@ class Hooks:
 
 def _judged_together(handlers: list[Handler], event: Event) -> Decision:
     """As separate hooks are: when one function rewrites the call, the others judge the rewritten one."""
-    original = api.call_behind(event, event.agent)
+    original = call_behind(event, event.agent)
 
-    def look(name: str, call: Call) -> Run:
-        return Run(name, consult(handlers[int(name)], event if call is original else call.event()), None)
+    def run_handler(handler: Handler, call: Call) -> HookRun:
+        name = getattr(handler, "__name__", "handler")
+        return HookRun(name, consult(handler, event if call is original else event_of(call)), None)
 
-    return judge(original, [str(index) for index in range(len(handlers))], look)[1]
+    return judge(original, handlers, run_handler)[1]
 
 
 def _for_file(route: FileHandler, change: FileChange) -> Handler:

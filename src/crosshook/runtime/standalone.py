@@ -6,17 +6,19 @@ import io
 import os
 import sys
 
-from crosshook.runtime import api, dialect, fastjson, payload
+from crosshook.runtime import answering, fastjson
+from crosshook.runtime.codec import dialect, payload
 from crosshook.runtime.event import PROTOCOL_VERSION, Event
 from crosshook.runtime.failure import Failure, consult, traceback_of
+from crosshook.runtime.launcher.pipes import read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import IO, Any, TypeVar
 
+    from crosshook.runtime.codec.reply import Reply
     from crosshook.runtime.decision import Handler
-    from crosshook.runtime.reply import Reply
 
     T = TypeVar("T")
 
@@ -27,19 +29,19 @@ def serve(handler: Handler, agent: str | None, stdin: IO[Any] | None, stdout: IO
         if agent:
             dialect.load(agent)
     except ValueError as error:
-        return _send(api.refusal(str(error), None), stdout)
+        return _send(answering.refusal(str(error), None), stdout)
     try:
         data = _read(stdin)
     except payload.PayloadError as error:
-        return _send(api.refusal(str(error), agent), stdout)
+        return _send(answering.refusal(str(error), agent), stdout)
     if data.get("v") == PROTOCOL_VERSION and "agent" in data and "event" in data:
         return _answer_launcher(handler, Event.from_dict(data), stdout)
-    return _send(_with_prints_on_stderr(lambda: api.answer(data, handler, agent, os.environ)), stdout)
+    return _send(_with_prints_on_stderr(lambda: answering.answer(data, handler, agent, os.environ)), stdout)
 
 
 def _read(stdin: IO[Any] | None) -> dict[str, Any]:
     if stdin is None and sys.stdin is sys.__stdin__:
-        return payload.read(0)
+        return read_payload(0)[0]
     stream = stdin or sys.stdin
     return payload.decode(getattr(stream, "buffer", stream).read())
 

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from crosshook.runtime import dialect as dialects
-from crosshook.runtime.api import answer_call
-from crosshook.runtime.call import Call
-from crosshook.runtime.decision import ALIASES, OUTCOMES, Decision
+from crosshook.runtime.answering import answer_call
+from crosshook.runtime.codec import dialect as dialects
+from crosshook.runtime.codec.call import Call
+from crosshook.runtime.codec.composing import payload_for
+from crosshook.runtime.codec.events import event_of
+from crosshook.runtime.codec.hearing import read_reply
+from crosshook.runtime.decision import ALIASES, OUTCOMES, Decision, Handler
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT, STOP, Event
-from crosshook.runtime.failure import consult
+from crosshook.runtime.failure import Failure, consult
 from crosshook.runtime.files import Edit, FileChange, absolute
 from crosshook.runtime.suggest import unknown_name
-from crosshook.testing.payloads import payload_for
-from crosshook.testing.replies import read_reply
-
-if TYPE_CHECKING:
-    from crosshook.runtime.decision import Handler
 
 __all__ = [
     "assert_outcome", "edit", "fetch", "mcp", "outcomes", "payload_for", "prompt", "read", "read_reply", "shell",
@@ -65,7 +63,7 @@ def stop(**fields: Any) -> Event:
 
 def outcomes(handler: Handler, event: Event, agents: Iterable[str] | None = None) -> dict[str, Decision]:
     """What each agent that can send such an event is told, after degrading. A handler's own exception is raised."""
-    return {agent: answer_call(call, consult(handler, call.event())).decision for agent, call in _calls(event, agents)}
+    return {agent: answer_call(call, _asked(handler, call)).decision for agent, call in _calls(event, agents)}
 
 
 def assert_outcome(handler: Handler, event: Event, expected: str, agents: Iterable[str] | None = None) -> None:
@@ -74,12 +72,21 @@ def assert_outcome(handler: Handler, event: Event, expected: str, agents: Iterab
     wanted = ALIASES.get(expected, expected)
     if wanted not in OUTCOMES:
         raise ValueError(unknown_name("outcome", expected, OUTCOMES))
-    answers = {agent: consult(handler, call.event()) for agent, call in _calls(event, agents)}
+    answers = {agent: _asked(handler, call) for agent, call in _calls(event, agents)}
     wrong = [f"  {agent}: {decision!r}" for agent, decision in answers.items() if decision.outcome != wanted]
     if wrong or not answers:
         raise AssertionError(
             "\n".join([f"expected {wanted}, but got:", *wrong]) if wrong else "no agent sends this event"
         )
+
+
+def _asked(handler: Handler, call: Call) -> Decision:
+    __tracebackhide__ = True
+    try:
+        return consult(handler, event_of(call))
+    except Failure as failure:
+        own = failure.__cause__ or TypeError(f"the handler {failure}")
+    raise own
 
 
 def _calls(event: Event, agents: Iterable[str] | None) -> list[tuple[str, Call]]:
@@ -100,6 +107,6 @@ def _built(event: str, fields: dict[str, Any], **own: Any) -> Event:
     said = payload_for(portable, portable.agent)
     if said is None:
         raise ValueError(f"{portable.agent} sends no such event")
-    built = _call(portable.agent, *said, portable.cwd).event()
+    built = event_of(_call(portable.agent, *said, portable.cwd))
     built.__dict__.update({name: value for name, value in fields.items() if name != "cwd"})
     return built

@@ -4,19 +4,39 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from crosshook.config import Hook, Scope, Source
-from crosshook.config.hooks import ALL, names, script_in, words_of
+from crosshook.adapters.registry import agent, every_agent, select
+from crosshook.config import ConfigEditor, Hook, Scope, load
+from crosshook.config.hooks import ALL, names, script_in, split_names, words_of
 from crosshook.errors import CrosshookError, unknown
+from crosshook.features.wiring.registered import registered_events
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS
-from crosshook.wiring.agents import agent, choose, every_agent, hookable, reached, to_bind
-from crosshook.wiring.sync import Outcome, sync
+from crosshook.sync import SyncResult, sync
+from crosshook.sync.nesting import HIDES_THE_ROOTS, refuse_hiding, wired_below
+from crosshook.wiring.recognising import needs_of, refuse_wrong_protocol
 
-HIDES_THE_ROOTS = "has wiring of its own, which an agent started there may use in place of the repo's."
 Names = str | Iterable[str]
+
+
+class HookAgents(NamedTuple):
+    listed: list[str]  # for the hook's `agents`
+    to_bind: list[str]  # those that a project reaches only by a bound entry
+
+
+def hook_agents(given: Names, scope: Scope) -> HookAgents:
+    chosen = select(given)
+    hooked = {each.id: each for each in chosen.hooked(scope)}
+    listed = [word for word in chosen.listed if word == ALL or word in hooked]
+    return HookAgents(listed, [name for name, each in hooked.items() if each.home_only and not scope.user])
+
+
+def listed_agents(scope: Scope) -> list[str]:
+    """The top-level `agents` of crosshook.toml, for a command that is given none. Empty without that key."""
+    config = load(scope)
+    return list(config.default_agents) if "agents" in config.data else []
 
 
 def install(
@@ -30,7 +50,11 @@ def install(
     timeout: float | None = None,
     on_error: str | None = None,
     dry_run: bool = False,
-) -> Outcome:
+    protocol: str | None = None,
+    matcher: str | None = None,
+    paths: Iterable[str] = (),
+    mode: str | None = None,
+) -> SyncResult:
     """Wires a hook. A name that exists is updated: it keeps what is not given here, and gains these agents."""
     scope = scope or Scope.project()
     refuse_nested(scope)
@@ -38,84 +62,125 @@ def install(
     given = {
         "name": name,
         "command": _anchored(command.strip(), scope),
-        "events": list(names(events, EVENTS, "event")) or None,
+        "protocol": protocol,
+        "events": (list(split_names(events)) if protocol else list(names(events, EVENTS, "event"))) or None,
+        "matcher": matcher,
+        "paths": list(paths) or None,
+        "mode": mode,
         "tools": [kind for kind in kinds if ALL not in kinds] if kinds else None,
         "timeout": int(timeout) if timeout is not None and float(timeout).is_integer() else timeout,
         "on_error": on_error,
     }
     table = {key: value for key, value in given.items() if value is not None}
     hook = Hook.from_table(table)
-    chosen = hookable(agents, scope)
-    if not chosen:
+    chosen = hook_agents(agents, scope)
+    if not chosen.listed:
         return sync(scope, lambda _: None, dry_run=True)
     replaced: list[str] = []
 
-    def edit(source: Source) -> None:
-        old = next((each for each in source.config.hooks if each.name == hook.name), hook)
+    def edit(editor: ConfigEditor) -> None:
+        old = next((each for each in editor.config.hooks if each.name == hook.name), hook)
         if name is None and old.script and hook.script and _is_another_file(scope, old.script, hook.script):
             raise CrosshookError(
                 f'hook "{hook.name}" already runs {old.script}. To keep both, give this one a --name of its own; '
                 f"to replace it, give --name {hook.name}"
             )
+        known = _index_of(editor, hook.name)
+        whole = (editor.data["hook"][known] if known is not None else {}) | table
+        refuse_wrong_protocol(Hook.from_table(whole), scope.root, declared="protocol" in whole)
+        if "events" not in table and (registered := registered_events(hook, scope.root)):
+            table["events"] = list(dict.fromkeys([*(old.events if known is not None else ()), *registered]))
+        replaced.extend(needs_of(Hook.from_table(whole), scope.root))
         replaced.extend([f'Hook "{hook.name}" no longer runs: {old.command}'] * (old.command != hook.command))
-        add_hook(source, chosen, table)
+        add_hook(editor, chosen.listed, table)
 
-    outcome = sync(scope, edit, dry_run=dry_run, bind=to_bind(chosen, scope))
-    outcome.notes.extend([*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))])
+    synced = sync(scope, edit, dry_run=dry_run, bind=chosen.to_bind)
+    synced.notes.extend([*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))])
     if on_error == "deny" and not set(hook.events) <= set(GATE_EVENTS):
-        outcome.notes.append(
+        synced.notes.append(
             f"A broken hook blocks only at {' and '.join(GATE_EVENTS)}; at any other event it is skipped."
         )
+    if hook.builtin == "budget":
+        reached = [each.id for each in select(chosen.listed).hooked(scope)]
+        synced.notes.extend(_limits_of_a_budget(synced.config.data.get("budget", {}), reached))
     if not scope.user and any(os.path.isabs(word) for word in words_of(hook.command)):
-        outcome.notes.append(f'Hook "{hook.name}" names an absolute path, so it will not work in other clones.')
-    return outcome
+        synced.notes.append(f'Hook "{hook.name}" names an absolute path, so it will not work in other clones.')
+    return synced
 
 
-def add_hook(source: Source, agents: Iterable[str], table: dict[str, Any]) -> None:
+def _limits_of_a_budget(table: dict[str, Any], agents: list[str]) -> Iterator[str]:
+    """Said here too, since some agents show no warning from a hook."""
+    from crosshook.runtime.store.usage import lags_a_turn, records_usage
+
+    if "max_tokens" not in table:
+        yield (
+            "A limit in dollars does not hold for a model with no known price, as a new one may be. "
+            "Set max_tokens under [budget] too."
+        )
+    if unmetered := [each for each in agents if not records_usage(each)]:
+        yield f"No budget holds where there is no record of usage to read: {', '.join(unmetered)}."
+    if late := [each for each in agents if lags_a_turn(each)]:
+        yield f"A budget holds only between turns where usage is saved when a turn ends: {', '.join(late)}."
+
+
+def add_hook(editor: ConfigEditor, agents: Iterable[str], table: dict[str, Any]) -> None:
     hook = Hook.from_table(table)
-    index = _index_of(source, hook.name)
+    index, scope = _index_of(editor, hook.name), editor.config.scope
     if index is None:
-        first = {"name": hook.name, "command": hook.command, "agents": _tidied(agents, source.config.scope)}
-        source.append(("hook",), first | {"events": list(hook.events)} | table)
+        first = {"name": hook.name, "command": hook.command, "agents": _tidied(agents, scope)}
+        if "agents" in editor.data and set(first["agents"]) == set(hook_agents(editor.agents_of({}), scope).listed):
+            del first["agents"]
+        editor.append(("hook",), first | {"events": list(hook.events)} | table)
         return
-    old = Hook.from_table(source.data["hook"][index])
-    merged = _tidied([*old.agents, *agents], source.config.scope)
+    old = _hook_in(editor, editor.data["hook"][index])
+    merged = _tidied([*old.agents, *agents], scope)
     changes = table | ({"agents": merged} if set(merged) != set(old.agents) else {})
     for key, value in changes.items():
-        if (key == "name" and key not in source.data["hook"][index]) or _differs(value, getattr(old, key)):
-            source.set(("hook", index, key), value)
+        if (key == "name" and key not in editor.data["hook"][index]) or _differs(
+            value, (old.natives or old.events) if key == "events" else getattr(old, key)
+        ):
+            editor.set(("hook", index, key), value)
 
 
-def uninstall(agents: Names, *, scope: Scope | None = None, name: str | None = None, dry_run: bool = False) -> Outcome:
+def uninstall(
+    agents: Names, *, scope: Scope | None = None, name: str | None = None, dry_run: bool = False
+) -> SyncResult:
     """Takes these agents off every hook, or off the named one. A hook with no agent left goes."""
-    chosen = choose(agents)
+    chosen = select(agents).listed
 
-    def edit(source: Source) -> None:
-        if name is not None and _index_of(source, name) is None:
-            known = [hook.name for hook in source.config.hooks]
+    def edit(editor: ConfigEditor) -> None:
+        if name is not None and _index_of(editor, name) is None:
+            known = [hook.name for hook in editor.config.hooks]
             raise unknown("hook", name, known) if known else CrosshookError(f'there is no hook "{name}", nor any other')
-        remove_hooks(source, chosen, name)
+        remove_hooks(editor, chosen, name)
 
-    outcome = sync(scope or Scope.project(), edit, dry_run=dry_run)
+    synced = sync(scope or Scope.project(), edit, dry_run=dry_run)
+    written = [hook for hook in synced.wiring.hooks if hook.get("builtin") != "rules"]
+    if name is None and len(written) < len(synced.wiring.hooks):
+        synced.notes.append("The [[rule]] tables still hold. To end them, delete them and run: crosshook sync")
     for each in (agent(agent_id) for agent_id in chosen if agent_id != ALL):
-        if any(each.host.id in hook["agents"] for hook in outcome.wiring.hooks if name in (None, hook["name"])):
+        if any(each.host.id in hook["agents"] for hook in written if name in (None, hook["name"])):
             sharers = [other.id for other in every_agent() if other.host is each.host]
-            outcome.notes.append(
+            synced.notes.append(
                 f"{' and '.join(sharers)} share one entry, so hooks run in both until both are taken off."
             )
-    return outcome
+    return synced
 
 
-def remove_hooks(source: Source, agents: Iterable[str], name: str | None = None) -> None:
+def remove_hooks(editor: ConfigEditor, agents: Iterable[str], name: str | None = None) -> None:
     leaving = set(agents)
-    hooks = [Hook.from_table(table) for table in source.data.get("hook", ())]
+    hooks = [_hook_in(editor, table) for table in editor.data.get("hook", ())]
     for index, hook in reversed(list(enumerate(hooks))):
-        now = [each.id for each in reached(hook.agents, source.config.scope)]
+        now = [each.id for each in select(hook.agents).hooked(editor.config.scope)]
         staying = [] if ALL in leaving else [each for each in now if each not in leaving]
         if name in (None, hook.name) and not staying:
-            source.remove(("hook", index))
+            editor.remove(("hook", index))
         elif name in (None, hook.name) and staying != now:
-            source.set(("hook", index, "agents"), staying)
+            editor.set(("hook", index, "agents"), staying)
+
+
+def _hook_in(editor: ConfigEditor, table: dict[str, Any]) -> Hook:
+    return Hook.from_table({**table, "agents": editor.agents_of(table)})
 
 
 def _is_another_file(scope: Scope, old: str, new: str) -> bool:
@@ -126,14 +191,14 @@ def _differs(given: Any, held: Any) -> bool:
     return bool((tuple(given) if isinstance(given, list) else given) != held)
 
 
-def _index_of(source: Source, name: str) -> int | None:
-    tables = source.data.get("hook", ())
+def _index_of(editor: ConfigEditor, name: str) -> int | None:
+    tables = editor.data.get("hook", ())
     return next((index for index, table in enumerate(tables) if Hook.from_table(table).name == name), None)
 
 
 def _tidied(agents: Iterable[str], scope: Scope) -> list[str]:
     listed = list(dict.fromkeys(agents))
-    covered = {each.id for each in reached([ALL], scope)} if ALL in listed else set()
+    covered = {each.id for each in select([ALL]).hooked(scope)} if ALL in listed else set()
     return sorted((each for each in listed if each not in covered), key=lambda each: each != ALL)
 
 
@@ -160,25 +225,6 @@ def _anchored(command: str, scope: Scope) -> str:
 
 
 def refuse_nested(scope: Scope) -> None:
-    """An entry starts the nearest `.crosshook`, so a second one below would stand in for the repo's own."""
     if not scope.user and scope.root == Path.home().resolve():
         raise CrosshookError("this is your home folder, whose agent files apply to every project. For that, use --user")
-    if scope.user or (scope.root / ".git").exists():
-        return
-    top = next((folder for folder in scope.root.parents if (folder / ".git").exists()), None)
-    for folder in scope.root.parents:
-        if top and folder.is_relative_to(top) and (folder / ".crosshook/hook.sh").exists():
-            raise CrosshookError(f"{folder} is already wired, and hooks here would hide its own. Use --repo {folder}")
-
-
-def wired_below(scope: Scope) -> list[str]:
-    """The folders in this repo that have a `.crosshook` too."""
-    import subprocess
-
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*/.crosshook/hook.sh"]
-    try:
-        found = b"" if scope.user else subprocess.run(listing, cwd=scope.root, capture_output=True).stdout
-    except OSError:
-        return []
-    names = (os.fsdecode(name) for name in found.split(b"\0") if name)
-    return [name.removesuffix(".crosshook/hook.sh") for name in names if (scope.root / name).exists()]
+    refuse_hiding(scope)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 _ACTIONS = {
     "shell": "command",
@@ -21,15 +21,15 @@ def render(rule: Rule, site: Site) -> list[Entry]:
 
 def _target(rule: Rule) -> tuple[str, str | None]:
     if rule.capability == "shell":
-        if native.pattern_of(rule).startswith("regex:"):
+        if forms.pattern_of(rule).startswith("regex:"):
             raise Unsupported("it would read this pattern as a regular expression")
-        return native.command_prefix_text(rule)
+        return forms.command_prefix_text(rule)
     if rule.capability == "network_fetch":
-        return native.domain(rule)
+        return forms.domain(rule)
     if rule.capability == "mcp":
-        server, tool = native.server_and_tool(rule)
+        server, tool = forms.server_and_tool(rule)
         return f"{server}/{tool or '*'}", None
-    path = native.path_glob(rule).removesuffix("/**")
+    path = forms.path_glob(rule).removesuffix("/**")
     if "*" in path or path.startswith("~/") or not path:
         raise Unsupported("it takes one file or folder, with no *, no ~/ and no name at any depth")
     return path, "also stops writes there" if (rule.action, rule.capability) == ("deny", "file_read") else None

@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
-from crosshook.rig.recipe import MCP_SERVER, mcp_servers
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.recipe import MCP_SERVER, BareHooks, Interface, Launch, Options, Recipe, mcp_servers, merge_json
+from crosshook.rig.routes import Route, background
+from crosshook.rig.script import ScriptedCall, Step
 
 
 class ClaudeCode(Recipe):
@@ -18,11 +20,15 @@ class ClaudeCode(Recipe):
     summary_request = "create a detailed summary of the conversation"
     instructions_file = "CLAUDE.md"
     stay_shut = {"onFailure": "block"}
+    interface = Interface(ready=r"(?m)^\u276f", busy="esc to interrupt", asking=r"\u276f 1\. Yes")
+    asking_mode = ("--permission-mode", "manual")
 
-    def prepare(self, box: Box, options: Options) -> Launch:
-        args = ["-p", options.prompt, "--output-format", "stream-json", "--verbose", "--permission-mode", "manual"]
+    def prepare(self, box: AgentSandbox, options: Options) -> Launch:
+        args = ["-p", options.prompt, "--output-format", "stream-json", "--verbose"]
+        if not options.default_mode:
+            args += self.asking_mode
         if options.approve:
-            args.append(f"--allowedTools=Bash,Write,Edit,Read,mcp__{MCP_SERVER}")
+            args.append(f"--allowedTools=Bash,Write,Edit,Read,Monitor,Workflow,mcp__{MCP_SERVER}")
         if options.model:
             args.append(f"--model={options.model}")
         if options.mcp_command:
@@ -38,7 +44,18 @@ class ClaudeCode(Recipe):
         }
         return Launch(args, env)
 
-    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+    def prepare_terminal(self, box: AgentSandbox, options: Options) -> Launch:
+        answered = {
+            "hasCompletedOnboarding": True,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+            "projects": {str(box.repo): {"hasTrustDialogAccepted": options.trust}},
+        }
+        merge_json(box.home / ".claude.json", answered)
+        # A suggestion is a request like any other, and would take a step of the script.
+        return Launch([], self.prepare(box, options).env | {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"})
+
+    def wire_bare(self, box: AgentSandbox, hooks: BareHooks) -> None:
         groups = hooks.groups()
         for group in groups.get("FileChanged", ()):
             group["matcher"] = hooks.watched_file
@@ -48,23 +65,38 @@ class ClaudeCode(Recipe):
         """The stream also repeats whatever a hook printed."""
         return "\n".join(line for line in output.splitlines() if '"subtype":"hook_' not in line)
 
-    def delegate(self, task: str) -> Call:
-        return Call(
+    def delegate(self, task: str) -> ScriptedCall:
+        return ScriptedCall(
             "Agent",
             {"description": "Help", "prompt": task, "subagent_type": "general-purpose", "run_in_background": False},
         )
 
-    def shell(self, command: str) -> Call:
-        return Call("Bash", {"command": command, "description": "Run a command"})
+    def routes(self) -> list[Route]:
+        def workflow(task: str) -> list[Step]:
+            script = f"export const meta = {{name: 'help', description: 'Help'}}\nawait agent({json.dumps(task)})"
+            return [ScriptedCall("Workflow", {"script": script})]
 
-    def write(self, path: str | Path, text: str) -> Call:
-        return Call("Write", {"file_path": str(path), "content": text})
+        def monitor(command: str) -> ScriptedCall:
+            return ScriptedCall("Monitor", {"command": command, "description": "Watch", "timeout_ms": 5000})
 
-    def edit(self, path: str | Path, old: str, new: str) -> Call:
-        return Call("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
+        return [
+            *super().routes(),
+            background(self.shell, run_in_background=True),
+            Route("Monitor", monitor, lambda _: [ScriptedCall("ToolSearch", {"query": "select:Monitor"})]),
+            Route("Workflow", self.shell, workflow, delegated=True),
+        ]
 
-    def read(self, path: str | Path) -> Call:
-        return Call("Read", {"file_path": str(path)})
+    def shell(self, command: str) -> ScriptedCall:
+        return ScriptedCall("Bash", {"command": command, "description": "Run a command"})
+
+    def write(self, path: str | Path, text: str) -> ScriptedCall:
+        return ScriptedCall("Write", {"file_path": str(path), "content": text})
+
+    def edit(self, path: str | Path, old: str, new: str) -> ScriptedCall:
+        return ScriptedCall("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+    def read(self, path: str | Path) -> ScriptedCall:
+        return ScriptedCall("Read", {"file_path": str(path)})
 
 
 RECIPE = ClaudeCode()

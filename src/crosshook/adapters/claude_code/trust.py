@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from crosshook.adapters.registry import Agent
+from crosshook.adapters.trusting import WiredEntries
 from crosshook.editing import read_data
-from crosshook.wiring.agents import Agent
-from crosshook.wiring.hooks import Wiring
 
 ASKS_FIRST = True  # it does not start in a folder that is not trusted, and `-p` needs no trust
 
 
-def missing(agent: Agent, wiring: Wiring) -> str | None:
-    root = wiring.config.scope.root
+def missing(agent: Agent, wired: WiredEntries) -> str | None:
+    root = wired.scope.root
     moved = read_data(agent.home_path("~/.claude") / ".claude.json")
     projects = (moved or read_data(agent.home_path("~/.claude.json")) or {}).get("projects", {})
     trusted = any(projects.get(str(folder), {}).get("hasTrustDialogAccepted") for folder in (root, *root.parents))

@@ -5,26 +5,27 @@ from __future__ import annotations
 import json
 import re
 
-from crosshook.adapters.codex_cli.recipe import CodexCli
+from crosshook.adapters.registry import Agent
+from crosshook.adapters.trusting import WiredEntries
 from crosshook.editing import read_data
-from crosshook.rig import Box
-from crosshook.wiring.agents import Agent
-from crosshook.wiring.hooks import Wiring
+from crosshook.runtime.store.repos import main_checkout
 
 
-def missing(agent: Agent, wiring: Wiring) -> str | None:
-    scope, path = wiring.config.scope, wiring.files[agent.id].path
+def missing(agent: Agent, wired: WiredEntries) -> str | None:
+    scope, path = wired.scope, wired.file
     settings = read_data(agent.home_path("~/.codex/config.toml")) or {}
     projects = settings.get("projects", {})
-    folders = (scope.root, *scope.root.parents)
+    folders = (scope.root, *scope.root.parents, main_checkout(str(scope.root)))
     if not scope.user and not any(projects.get(str(folder), {}).get("trust_level") == "trusted" for folder in folders):
         return "the folder and the hook"
     events = (read_data(path) or {}).get("hooks", {})
     states = settings.get("hooks", {}).get("state", {})
-    current = _hashes(agent, json.dumps({"hooks": events})) if agent.program() else {}
+    if absent := next((native for native, command in wired.commands.items() if command is None), None):
+        return f"the hook at {absent}"
+    current = _hashes(agent, json.dumps({"hooks": events})) if states and agent.program() else {}
     for native, groups in events.items():
         for index, group in enumerate(groups if isinstance(groups, list) else ()):
-            if wiring.location.tag in str(group):
+            if any(hook.get("command") == wired.commands.get(native, "") for hook in group.get("hooks", ())):
                 place = f"{re.sub(r'(?<!^)(?=[A-Z])', '_', native).lower()}:{index}:0"
                 state = states.get(f"{path}:{place}", {})
                 if state.get("enabled") is False:
@@ -38,6 +39,9 @@ def missing(agent: Agent, wiring: Wiring) -> str | None:
 
 def _hashes(agent: Agent, hooks: str) -> dict[str, str]:
     """The hash is Codex's own to compute, so a Codex in a throwaway home is asked for it."""
+    from crosshook.adapters.codex_cli.recipe import CodexCli
+    from crosshook.rig import Box
+
     with Box(agent.id, prefer_user=True) as box:
         box.put(box.home / ".codex/hooks.json", hooks)
         listed = CodexCli().list_hooks(box)["hooks"]

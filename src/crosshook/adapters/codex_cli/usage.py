@@ -2,29 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from crosshook.runtime.payload import lookup
-from crosshook.runtime.usage import Query, Usage, counts, first_line, home, lines, seconds
+from crosshook.runtime.codec.payload import lookup
+from crosshook.runtime.store.usage import (
+    Query,
+    Transcript,
+    Usage,
+    counts,
+    first_line,
+    home,
+    lines,
+    seconds,
+)
 
 _REPLAY_SECONDS = 1  # with the parent's file gone, only their time tells replayed lines from new ones
 
 
-def read(query: Query) -> Iterator[Usage]:
-    folder = home("CODEX_HOME", "", "~/.codex")
-    for path in query.files(folder, "*sessions/**/rollout-*.jsonl"):
+def transcripts(query: Query) -> Iterator[Transcript]:
+    for path in query.files(home("CODEX_HOME", "", "~/.codex"), "*sessions/**/rollout-*.jsonl"):
         meta = first_line(path, b'"session_meta"')
         session = lookup(meta, "payload.session_id") or lookup(meta, "payload.id") or path.stem
-        if not query.takes(path, session, lookup(meta, "payload.cwd")):
-            continue
+        if query.takes(path, session, lookup(meta, "payload.cwd")):
+            yield Transcript(path, str(session), lookup(meta, "payload.cwd"))
+
+
+def parent_file(path: Path, parent_id: object, known: Iterable[str] = ()) -> Path | None:
+    """The rollout that this one was forked from."""
+    if not parent_id:
+        return None
+    places = [
+        *map(Path, known),
+        *path.parent.iterdir(),
+        *home("CODEX_HOME", "", "~/.codex").glob("*sessions/**/*.jsonl"),
+    ]
+    return next((each for each in places if each != path and each.stem.endswith(str(parent_id))), None)
+
+
+def read(query: Query) -> Iterator[Usage]:
+    for path, session, _, _ in transcripts(query):
+        meta = first_line(path, b'"session_meta"')
         parent_id = lookup(meta, "payload.forked_from_id")
-        places = (
-            [*map(Path, query.transcripts), *path.parent.iterdir(), *folder.glob("*sessions/**/*.jsonl")]
-            if parent_id
-            else []
-        )
-        parent = next((each for each in places if each != path and each.stem.endswith(str(parent_id))), None)
+        parent = parent_file(path, parent_id, query.transcripts)
         inherited = {totals for _, _, totals in _totals(parent)} if parent else set()
         forked_at = seconds(meta.get("timestamp"), path) + _REPLAY_SECONDS
         replaying, last = bool(parent_id), (0, 0, 0, 0)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters.permission_forms import Entry, Rule, Site
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
-    urls = [f"{scheme}://{host}" for host in native.hosts(rule) for scheme in ("https", "http")]
-    return native.listed(("allowedUrls",), urls)
+    urls = [f"{scheme}://{host}" for host in forms.hosts(rule) for scheme in ("https", "http")]
+    return forms.listed(("allowedUrls",), urls)

@@ -6,8 +6,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe, cache_dir
-from crosshook.rig.recipe import mcp_servers, patch_envelope
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.programs import cache_dir
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers, patch_envelope
+from crosshook.rig.routes import Route, background
+from crosshook.rig.script import ScriptedCall
 
 
 class CopilotCli(Recipe):
@@ -19,12 +22,12 @@ class CopilotCli(Recipe):
     summary_request = "Please create a detailed summary of the conversation"
     reports_failed_commands = False
 
-    def environment(self, box: Box) -> dict[str, str]:
+    def environment(self, box: AgentSandbox) -> dict[str, str]:
         # It unpacks 235 MB when first started; the pinned one keeps that for later runs.
         unpacked = cache_dir() / box.agent / "cache" if box.program.pinned else box.root / "unpacked"
         return {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_PKG_CACHE_HOME": str(unpacked)}
 
-    def prepare(self, box: Box, options: Options) -> Launch:
+    def prepare(self, box: AgentSandbox, options: Options) -> Launch:
         args = ["--disable-client-telemetry", "--no-color", "--prompt", options.prompt]
         env = {
             "COPILOT_PROVIDER_BASE_URL": f"{options.url}/v1",
@@ -44,31 +47,34 @@ class CopilotCli(Recipe):
             args.append("--additional-mcp-config=" + json.dumps({"mcpServers": mcp_servers(options, tools=["*"])}))
         return Launch(args, env)
 
-    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+    def wire_bare(self, box: AgentSandbox, hooks: BareHooks) -> None:
         box.put(".github/hooks/bare.json", json.dumps({"version": 1, "hooks": hooks.groups()}))
 
-    def delegate(self, task: str) -> Call:
-        return Call(
+    def delegate(self, task: str) -> ScriptedCall:
+        return ScriptedCall(
             "task", {"description": "Help", "prompt": task, "agent_type": "task", "name": "help", "mode": "sync"}
         )
 
-    def shell(self, command: str) -> Call:
-        return Call("bash", {"command": command, "description": "run"})
+    def routes(self) -> list[Route]:
+        return [*super().routes(), background(self.shell, mode="async")]
 
-    def write(self, path: str | Path, text: str) -> Call:
-        return Call("create", {"path": str(path), "file_text": text})
+    def shell(self, command: str) -> ScriptedCall:
+        return ScriptedCall("bash", {"command": command, "description": "run"})
 
-    def edit(self, path: str | Path, old: str, new: str) -> Call:
-        return Call("edit", {"path": str(path), "old_str": old, "new_str": new})
+    def write(self, path: str | Path, text: str) -> ScriptedCall:
+        return ScriptedCall("create", {"path": str(path), "file_text": text})
 
-    def read(self, path: str | Path) -> Call:
-        return Call("view", {"path": str(path)})
+    def edit(self, path: str | Path, old: str, new: str) -> ScriptedCall:
+        return ScriptedCall("edit", {"path": str(path), "old_str": old, "new_str": new})
 
-    def patch(self, body: str) -> Call:
-        return Call("apply_patch", patch_envelope(body))
+    def read(self, path: str | Path) -> ScriptedCall:
+        return ScriptedCall("view", {"path": str(path)})
 
-    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> Call:
-        return Call(f"{server}-{tool}", args)
+    def patch(self, body: str) -> ScriptedCall:
+        return ScriptedCall("apply_patch", patch_envelope(body))
+
+    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> ScriptedCall:
+        return ScriptedCall(f"{server}-{tool}", args)
 
 
 RECIPE = CopilotCli()

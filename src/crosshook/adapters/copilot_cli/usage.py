@@ -4,26 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from crosshook.runtime.payload import lookup
-from crosshook.runtime.usage import Query, Usage, counts, first_line, home, lines, seconds
+from crosshook.runtime.codec.payload import lookup
+from crosshook.runtime.store.usage import (
+    Query,
+    Transcript,
+    Usage,
+    counts,
+    first_line,
+    home,
+    lines,
+    seconds,
+)
+
+
+def transcripts(query: Query) -> Iterator[Transcript]:
+    folder = home("COPILOT_HOME", "", "~/.copilot") / "session-state"
+    for path in query.files(folder, f"{query.session or '*'}/events.jsonl"):
+        cwd = lookup(first_line(path, b'"session.start"'), "data.context.cwd")
+        if query.takes(path, path.parent.name, cwd):
+            yield Transcript(path, path.parent.name, cwd)
 
 
 def read(query: Query) -> Iterator[Usage]:
-    for path in query.files(
-        home("COPILOT_HOME", "", "~/.copilot") / "session-state", f"{query.session or '*'}/events.jsonl"
-    ):
-        if query.takes(path, path.parent.name, lookup(first_line(path, b'"session.start"'), "data.context.cwd")):
-            for line in lines(path, b'"session.usage_record"'):
-                used = lookup(line, "data.usage")
-                sent, output, read, written = counts(
-                    used, "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"
-                )
-                yield Usage(
-                    path.parent.name,
-                    seconds(line.get("timestamp"), path),
-                    lookup(used, "model"),
-                    sent,
-                    output,
-                    read,
-                    written,
-                )
+    for path, session, _, _ in transcripts(query):
+        for line in lines(path, b'"session.usage_record"'):
+            used, time = lookup(line, "data.usage"), seconds(line.get("timestamp"), path)
+            sent, output, read, written = counts(
+                used, "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"
+            )
+            yield Usage(session, time, lookup(used, "model"), sent, output, read, written)

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from collections.abc import Iterator
+from typing import Any
+
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters import permission_reading as own
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 _TOOLS = {
     "shell": ["bash"],
     "file_read": ["view", "grep"],
-    "file_write": ["write", "edit", "multiedit"],
+    "file_write": ["write", "edit", "multiedit", "lsp_replace_symbol", "lsp_rename"],
     "network_fetch": ["fetch", "agentic_fetch"],
 }
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
     if rule.capability == "mcp":
-        server, tool = native.server_and_tool(rule)
+        server, tool = forms.server_and_tool(rule)
         if not tool:
             raise Unsupported("it has no such rule for a whole server")
         return [Entry(("permissions", "allowed_tools"), f"mcp_{server}_{tool}")]
@@ -23,6 +27,14 @@ def render(rule: Rule, site: Site) -> list[Entry]:
         raise Unsupported("it has no such rule: it takes whole tools, not patterns")
     tools = _TOOLS[rule.capability]
     if rule.action == "allow":
-        return native.listed(("permissions", "allowed_tools"), tools)
+        return forms.listed(("permissions", "allowed_tools"), tools)
     downloads = ["download"] if rule.capability in ("file_write", "network_fetch") else []
-    return native.listed(("options", "disabled_tools"), tools + downloads)
+    return forms.listed(("options", "disabled_tools"), tools + downloads)
+
+
+def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+    for action, *keys in (("deny", "options", "disabled_tools"), ("allow", "permissions", "allowed_tools")):
+        for tool in own.texts_at(settings, *keys):
+            yield own.reading(
+                tool, action, next((name for name, tools in _TOOLS.items() if tool == tools[0]), None), None
+            )

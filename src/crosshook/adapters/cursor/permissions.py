@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from collections.abc import Iterator
+from typing import Any
+
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters import permission_reading as own
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
@@ -11,26 +15,30 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     if rule.capability == "shell":
         tool, (specifiers, note) = "Shell", _commands(rule)
     elif rule.capability == "network_fetch":
-        tool, specifiers = "WebFetch", native.hosts(rule)
+        tool, specifiers = "WebFetch", forms.hosts(rule)
     elif rule.capability == "mcp":
-        server, name = native.server_and_tool(rule)
+        server, name = forms.server_and_tool(rule)
         tool, specifiers = "Mcp", [f"{server}:{name or '*'}"]
     else:
-        glob = native.path_glob(rule)
+        glob = forms.path_glob(rule)
         if glob.startswith("~/"):
             raise Unsupported("its reading of ~/ is not established")
-        tool, specifiers = "Read" if rule.capability == "file_read" else "Write", native.with_contents(glob)
-    return native.listed(("permissions", rule.action), [f"{tool}({each})" for each in specifiers], note)
+        tool, specifiers = "Read" if rule.capability == "file_read" else "Write", forms.with_contents(glob)
+    return forms.listed(("permissions", rule.action), [f"{tool}({each})" for each in specifiers], note)
 
 
 def _commands(rule: Rule) -> tuple[list[str], str | None]:
-    program, _, arguments = native.single_command(rule, "()?[]{}\\\"'").partition(" ")
+    program, _, arguments = forms.single_command(rule, "()?[]{}\\\"'").partition(" ")
     if "*" in program or ":" in program:
         raise Unsupported("it needs a plain program name first")
     if arguments == "*":
         return [program], None
     if not arguments:
-        return [program], native.widened(rule, "that command with arguments")
+        return [program], forms.widened(rule, "that command with arguments")
     if rule.action == "allow" and "*" not in arguments:
         raise Unsupported("that it can allow exactly one command is not established")
-    return [f"{program}:{glob}" for glob in native.command_globs(arguments)], None
+    return [f"{program}:{glob}" for glob in forms.command_globs(arguments)], None
+
+
+def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+    return own.tool_lists(settings, "permissions", prefixes=True)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from collections.abc import Iterator
+from typing import Any
+
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters import permission_reading as own
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 _LISTS = {"deny": "commandBlocklist", "ask": "commandDenylist", "allow": "commandAllowlist"}
 _WITH_SUBCOMMANDS = ("git", "npm", "yarn", "pnpm", "bun", "gh", "glab")
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
-    prefix, note = native.command_prefix_text(rule)
+    prefix, note = forms.command_prefix_text(rule)
     program, *rest = prefix.split()
     if rule.action == "allow":
         kept = 1 if program in _WITH_SUBCOMMANDS else 0
@@ -19,3 +23,8 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     elif rest:
         note = "also covers those words with others between them"
     return [Entry((_LISTS[rule.action],), prefix, note=note)]
+
+
+def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+    for action, key in _LISTS.items():
+        yield from (own.reading(text, action, "shell", own.as_prefix(text)) for text in own.texts_at(settings, key))

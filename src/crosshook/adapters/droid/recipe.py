@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import functools
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
-from crosshook.rig.recipe import Message, mcp_servers, merge_json, patch_envelope
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.recipe import BareHooks, Launch, Message, Options, Recipe, mcp_servers, merge_json, patch_envelope
+from crosshook.rig.routes import Route, background, subagent
+from crosshook.rig.script import ScriptedCall
 
 _MODEL_ID = "custom:scripted-0"
 
@@ -39,10 +42,10 @@ class Droid(Recipe):
     attended_events = ("prompt_submit", "pre_compact")
     unreachable_events = ("subagent_stop",)  # Subagents need its daemon, which does not start here.
 
-    def environment(self, box: Box) -> dict[str, str]:
+    def environment(self, box: AgentSandbox) -> dict[str, str]:
         return {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"}
 
-    def prepare(self, box: Box, options: Options) -> Launch:
+    def prepare(self, box: AgentSandbox, options: Options) -> Launch:
         model = {
             "model": options.model,
             "displayName": "scripted",
@@ -60,30 +63,41 @@ class Droid(Recipe):
         approval = ["--auto", "high"] if options.approve else []
         return Launch(["exec", "-m", _MODEL_ID, *approval, options.prompt])
 
-    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+    def wire_bare(self, box: AgentSandbox, hooks: BareHooks) -> None:
         box.put(".factory/hooks.json", json.dumps(hooks.groups()))
 
     def shown(self, output: str) -> str:
         """The session's protocol also repeats whatever a hook printed."""
         return "\n".join(line for line in output.splitlines() if '"hookResults"' not in line and '"stdout"' not in line)
 
-    def shell(self, command: str) -> Call:
-        return Call("Execute", {"command": command, "summary": "Run", "riskLevel": "high", "riskLevelReason": "Local"})
+    def routes(self) -> list[Route]:
+        def task(prompt: str) -> ScriptedCall:
+            return ScriptedCall(
+                "Task", {"subagent_type": "worker", "description": "Help", "prompt": prompt, "await": True}
+            )
 
-    def write(self, path: str | Path, text: str) -> Call:
-        return Call("Create", {"file_path": str(path), "content": text})
+        # The call awaits its subagent, or fails at once for want of the daemon.
+        return [background(self.shell, fireAndForget=True), replace(subagent(task, self.shell), seconds=0)]
 
-    def edit(self, path: str | Path, old: str, new: str) -> Call:
-        return Call("Edit", {"file_path": str(path), "old_str": old, "new_str": new})
+    def shell(self, command: str) -> ScriptedCall:
+        return ScriptedCall(
+            "Execute", {"command": command, "summary": "Run", "riskLevel": "high", "riskLevelReason": "Local"}
+        )
 
-    def read(self, path: str | Path) -> Call:
-        return Call("Read", {"file_path": str(path)})
+    def write(self, path: str | Path, text: str) -> ScriptedCall:
+        return ScriptedCall("Create", {"file_path": str(path), "content": text})
 
-    def patch(self, body: str) -> Call:
-        return Call("ApplyPatch", patch_envelope(body))
+    def edit(self, path: str | Path, old: str, new: str) -> ScriptedCall:
+        return ScriptedCall("Edit", {"file_path": str(path), "old_str": old, "new_str": new})
 
-    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> Call:
-        return Call(f"{server}___{tool}", args)
+    def read(self, path: str | Path) -> ScriptedCall:
+        return ScriptedCall("Read", {"file_path": str(path)})
+
+    def patch(self, body: str) -> ScriptedCall:
+        return ScriptedCall("ApplyPatch", patch_envelope(body))
+
+    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> ScriptedCall:
+        return ScriptedCall(f"{server}___{tool}", args)
 
 
 RECIPE = Droid()

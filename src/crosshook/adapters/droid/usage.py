@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from crosshook.runtime.usage import Query, Usage, counts, document, first_line, home, seconds
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, document, first_line, home, seconds
+
+
+def transcripts(query: Query) -> Iterator[Transcript]:
+    for path in query.files(home("FACTORY_HOME_OVERRIDE", ".factory", "~/.factory") / "sessions", "*/*.jsonl"):
+        cwd = first_line(path, b'"session_start"').get("cwd")
+        if query.takes(path, path.stem, cwd):
+            yield Transcript(path, path.stem, cwd)
 
 
 def read(query: Query) -> Iterator[Usage]:
-    for path in query.files(home("FACTORY_HOME_OVERRIDE", ".factory", "~/.factory") / "sessions", "*/*.jsonl"):
-        file = path.with_suffix(".settings.json")
-        if file.is_file() and query.takes(path, path.stem, first_line(path, b'"session_start"').get("cwd")):
+    for path, _, _, _ in transcripts(query):
+        file = path.parent / f"{path.stem}.settings.json"
+        if file.is_file():
             settings = document(file)
             fresh, output, read, written = counts(
                 settings.get("tokenUsage"), "inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens"

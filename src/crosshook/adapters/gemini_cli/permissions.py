@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters import permission_reading as own
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 _TOOLS = {
     "shell": ["run_shell_command"],
@@ -35,7 +37,7 @@ def render(rule: Rule, site: Site) -> list[Entry]:
 
 def _subject(rule: Rule) -> dict[str, Any]:
     if rule.capability == "mcp":
-        server, tool = native.server_and_tool(rule) if rule.pattern else ("*", "")
+        server, tool = forms.server_and_tool(rule) if rule.pattern else ("*", "")
         if "_" in server:
             raise Unsupported("it misreads a server name that holds an underscore")
         return {"mcpName": server, "toolName": tool or "*"}
@@ -43,14 +45,20 @@ def _subject(rule: Rule) -> dict[str, Any]:
     if rule.pattern is None:
         return {"toolName": tools}
     if rule.capability == "shell":
-        as_json = json.dumps(native.single_command(rule), ensure_ascii=False)[1:-1]
-        return {"toolName": tools[0], "commandRegex": native.command_regex(as_json, _IN_STRING) + r'"\x00'}
+        as_json = json.dumps(forms.single_command(rule), ensure_ascii=False)[1:-1]
+        return {"toolName": tools[0], "commandRegex": forms.command_regex(as_json, _IN_STRING) + r'"\x00'}
     if rule.capability == "network_fetch":
         if rule.action == "allow":
             raise Unsupported("one call may fetch several hosts, so an allow for one would let the others in")
-        return {"toolName": tools, "argsPattern": rf"(?i)[/@]{native.host_regex(rule.pattern)}\.?[^\w.-]"}
-    name = native.name_regex(rule, '[^"/]')
+        return {"toolName": tools, "argsPattern": rf"(?i)[/@]{forms.host_regex(rule.pattern)}\.?[^\w.-]"}
+    name = forms.name_regex(rule, '[^"/]')
     return {
         "toolName": tools,
         "argsPattern": rf'\x00"(?:file_path|dir_path|include)":\[?"(?:[^\x00]*[/\\"]|){name}[/\\"]',
     }
+
+
+def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+    """A project has only the older lists of tools."""
+    for action, *keys in (("deny", "tools", "exclude"), ("deny", "excludeTools"), ("allow", "tools", "allowed")):
+        yield from (own.tool_rule(text, action, prefixes=True) for text in own.texts_at(settings, *keys))

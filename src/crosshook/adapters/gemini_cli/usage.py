@@ -2,27 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
 
-from crosshook.runtime.usage import Query, Usage, counts, first_line, home, lines, seconds
+from crosshook.runtime.store.usage import (
+    Query,
+    Transcript,
+    Usage,
+    counts,
+    document,
+    first_line,
+    home,
+    lines,
+    seconds,
+)
+
+
+def transcripts(query: Query) -> Iterator[Transcript]:
+    for path in query.files(home("GEMINI_CLI_HOME", ".gemini", "~/.gemini") / "tmp", "*/chats/**/*.json*"):
+        if path.suffix == ".json" and path.with_suffix(".jsonl").exists():
+            continue  # Resuming an older session copies it into the newer form.
+        markers = (folder / ".project_root" for folder in path.parents)
+        cwd = next((marker.read_text("utf-8", "replace").strip() for marker in markers if marker.is_file()), None)
+        if cwd is None and hashlib.sha256(os.fsencode(query.root)).hexdigest() in path.parts:
+            cwd = query.root  # Older releases name the folder by this hash alone.
+        head = document(path) if path.suffix == ".json" else first_line(path, b'"sessionId"')
+        session = str(head.get("sessionId") or path.stem)
+        if query.takes(path, session, cwd):
+            yield Transcript(path, session, cwd)
+
+
+def messages(path: Path, holding: bytes) -> Iterable[dict[str, Any]]:
+    """Older releases keep a session as one JSON document."""
+    if path.suffix != ".json":
+        return lines(path, holding)
+    listed = document(path).get("messages")
+    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
 
 
 def read(query: Query) -> Iterator[Usage]:
-    for path in query.files(home("GEMINI_CLI_HOME", ".gemini", "~/.gemini") / "tmp", "*/chats/**/*.jsonl"):
-        markers = (folder / ".project_root" for folder in path.parents)
-        cwd = next((marker.read_text("utf-8").strip() for marker in markers if marker.is_file()), None)
-        session = str(first_line(path, b'"sessionId"').get("sessionId") or path.stem)
-        if query.takes(path, session, cwd):
-            messages = {str(line.get("id")): line for line in lines(path, b'"tokens"') if line.get("tokens")}
-            for line in messages.values():
-                sent, tool, output, thoughts, read = counts(
-                    line["tokens"], "input", "tool", "output", "thoughts", "cached"
-                )
-                yield Usage(
-                    session,
-                    seconds(line.get("timestamp"), path),
-                    line.get("model"),
-                    sent + tool,
-                    output + thoughts,
-                    read,
-                )
+    for path, session, _, _ in transcripts(query):
+        latest = {str(line.get("id")): line for line in messages(path, b'"tokens"') if line.get("tokens")}
+        for line in latest.values():
+            sent, tool, output, thoughts, read = counts(line["tokens"], "input", "tool", "output", "thoughts", "cached")
+            time = seconds(line.get("timestamp"), path)
+            yield Usage(session, time, line.get("model"), sent + tool, output + thoughts, read)

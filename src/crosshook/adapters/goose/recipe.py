@@ -7,8 +7,14 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
-from crosshook.rig.recipe import MCP_SERVER
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.recipe import MCP_SERVER, BareHooks, Launch, Options, Recipe
+from crosshook.rig.routes import Route, in_pieces, subagent
+from crosshook.rig.script import ScriptedCall
+
+
+def _enable(extension: str) -> ScriptedCall:
+    return ScriptedCall("extensionmanager__manage_extensions", {"action": "enable", "extension_name": extension})
 
 
 class Goose(Recipe):
@@ -17,7 +23,7 @@ class Goose(Recipe):
     executables = ("goose", "goose-binary-linux-x64")
     stay_shut = {"on_failure": "block"}
 
-    def prepare(self, box: Box, options: Options) -> Launch:
+    def prepare(self, box: AgentSandbox, options: Options) -> Launch:
         args = ["run", "-t", options.prompt]
         if options.mcp_command:
             args += ["--with-extension", f"{MCP_SERVER}:{shlex.join(options.mcp_command)}"]
@@ -33,20 +39,35 @@ class Goose(Recipe):
         }
         return Launch(args, env)
 
-    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+    def wire_bare(self, box: AgentSandbox, hooks: BareHooks) -> None:
         box.put(".agents/plugins/bare/hooks/hooks.json", json.dumps({"hooks": hooks.groups()}))
 
-    def shell(self, command: str) -> Call:
-        return Call("shell", {"command": command})
+    def routes(self) -> list[Route]:
+        def in_code(command: str) -> ScriptedCall:
+            code = f"async function run() {{ return await Developer.shell({{command: {in_pieces(command)}}}); }}"
+            return ScriptedCall("execute_typescript", {"code": code})
 
-    def write(self, path: str | Path, text: str) -> Call:
-        return Call("write", {"path": str(path), "content": text})
+        return [
+            subagent(lambda task: ScriptedCall("delegate", {"instructions": task}), self.shell),
+            # Last, because with this extension on, the other tools are offered only through it.
+            Route("execute_typescript", in_code, lambda _: [_enable("code_execution")]),
+        ]
 
-    def edit(self, path: str | Path, old: str, new: str) -> Call:
-        return Call("edit", {"path": str(path), "before": old, "after": new})
+    def revealing(self, model: str) -> list[ScriptedCall]:
+        """The model can switch on these extensions by itself."""
+        return [_enable(name) for name in ("summarize", "todo", "chatrecall", "orchestrator")]
 
-    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> Call:
-        return Call(f"{server}__{tool}", args)
+    def shell(self, command: str) -> ScriptedCall:
+        return ScriptedCall("shell", {"command": command})
+
+    def write(self, path: str | Path, text: str) -> ScriptedCall:
+        return ScriptedCall("write", {"path": str(path), "content": text})
+
+    def edit(self, path: str | Path, old: str, new: str) -> ScriptedCall:
+        return ScriptedCall("edit", {"path": str(path), "before": old, "after": new})
+
+    def mcp(self, server: str, tool: str, args: dict[str, Any]) -> ScriptedCall:
+        return ScriptedCall(f"{server}__{tool}", args)
 
 
 RECIPE = Goose()

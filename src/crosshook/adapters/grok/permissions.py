@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from collections.abc import Iterator
+from typing import Any
+
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters import permission_reading as own
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 _TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_fetch": "WebFetch", "mcp": "MCPTool"}
 
@@ -13,19 +17,23 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     if rule.pattern is None:
         return [Entry(keys, tool)]
     if rule.capability == "shell":
-        command = native.single_command(rule, "()\\?[]")
-        specifiers = [command] if rule.action == "allow" else native.command_globs(command)
+        command = forms.single_command(rule, "()\\?[]")
+        specifiers = [command] if rule.action == "allow" else forms.command_globs(command)
         if "*" not in specifiers[0]:
-            note = native.widened(rule, f"any command that starts with the letters {specifiers[0]!r}")
+            note = forms.widened(rule, f"any command that starts with the letters {specifiers[0]!r}")
     elif rule.capability == "network_fetch":
-        host, note = native.domain(rule)
+        host, note = forms.domain(rule)
         specifiers = [f"domain:{host}"]
     elif rule.capability == "mcp":
-        server, name = native.server_and_tool(rule)
+        server, name = forms.server_and_tool(rule)
         specifiers = [f"{server}__{name or '*'}"]
     else:
-        glob = native.path_glob(rule)
+        glob = forms.path_glob(rule)
         if glob.startswith("~/"):
             raise Unsupported("it reads ~/ as plain text")
-        specifiers = native.with_contents(glob)
-    return native.listed(keys, [f"{tool}({each})" for each in specifiers], note)
+        specifiers = forms.with_contents(glob)
+    return forms.listed(keys, [f"{tool}({each})" for each in specifiers], note)
+
+
+def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+    return own.tool_lists(settings, "permission", prefixes=True)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
-from crosshook.rig.recipe import mcp_servers, patch_envelope
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers, patch_envelope
+from crosshook.rig.routes import Route, background, in_pieces, with_handle
+from crosshook.rig.script import ScriptedCall, Step
 
 
-def _merge_config(box: Box, ours: dict[str, Any]) -> None:
+def _merge_config(box: AgentSandbox, ours: dict[str, Any]) -> None:
     from ruamel.yaml import YAML
 
     path = box.home / ".hermes/config.yaml"
@@ -29,11 +31,11 @@ class Hermes(Recipe):
     delegates_in_background = True
     reports_failed_commands = False
 
-    def environment(self, box: Box) -> dict[str, str]:
+    def environment(self, box: AgentSandbox) -> dict[str, str]:
         # Both would try a download on first use.
         return {"TIRITH_ENABLED": "false", "HERMES_DISABLE_LAZY_INSTALLS": "1"}
 
-    def prepare(self, box: Box, options: Options) -> Launch:
+    def prepare(self, box: AgentSandbox, options: Options) -> Launch:
         args = ["chat", "--quiet", "--provider", "custom", "--model", options.model, "--query", options.prompt]
         env = {"CUSTOM_BASE_URL": f"{options.url}/v1", "OPENAI_API_KEY": "dummy", "HERMES_VERIFY_ON_STOP": "0"}
         _merge_config(box, {"lsp": {"enabled": False}})  # An edit would wait for a language server's download.
@@ -45,29 +47,47 @@ class Hermes(Recipe):
             _merge_config(box, {"mcp_servers": mcp_servers(options), "mcp_discovery_timeout": 30})
         return Launch(args, env)
 
-    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+    def wire_bare(self, box: AgentSandbox, hooks: BareHooks) -> None:
         entries = {
             native: [{"command": command, "timeout": hooks.seconds}] for native, command in hooks.commands.items()
         }
         _merge_config(box, {"hooks": entries})
 
-    def delegate(self, task: str) -> Call:
-        return Call("delegate_task", {"goal": task})
+    def delegate(self, task: str) -> ScriptedCall:
+        return ScriptedCall("delegate_task", {"goal": task})
 
-    def shell(self, command: str) -> Call:
-        return Call("terminal", {"command": command})
+    def routes(self) -> list[Route]:
+        def in_code(command: str) -> ScriptedCall:
+            return ScriptedCall(
+                "execute_code", {"code": f"import hermes_tools\nhermes_tools.terminal({in_pieces(command)})"}
+            )
 
-    def write(self, path: str | Path, text: str) -> Call:
-        return Call("write_file", {"path": str(path), "content": text})
+        def typed(command: str) -> Step:
+            line = {"action": "submit", "data": command}
+            return with_handle(r"proc_[0-9a-f]{8,}", lambda name: ScriptedCall("process", {"session_id": name, **line}))
 
-    def edit(self, path: str | Path, old: str, new: str) -> Call:
-        return Call("patch", {"mode": "replace", "path": str(path), "old_string": old, "new_string": new})
+        terminal = ScriptedCall("terminal", {"command": "sh", "background": True, "pty": True})
+        return [
+            *super().routes(),
+            background(self.shell, background=True),
+            Route("execute_code", in_code),
+            Route("process", typed, lambda _: [terminal]),
+        ]
 
-    def read(self, path: str | Path) -> Call:
-        return Call("read_file", {"path": str(path)})
+    def shell(self, command: str) -> ScriptedCall:
+        return ScriptedCall("terminal", {"command": command})
 
-    def patch(self, body: str) -> Call:
-        return Call("patch", {"mode": "patch", "patch": patch_envelope(body)})
+    def write(self, path: str | Path, text: str) -> ScriptedCall:
+        return ScriptedCall("write_file", {"path": str(path), "content": text})
+
+    def edit(self, path: str | Path, old: str, new: str) -> ScriptedCall:
+        return ScriptedCall("patch", {"mode": "replace", "path": str(path), "old_string": old, "new_string": new})
+
+    def read(self, path: str | Path) -> ScriptedCall:
+        return ScriptedCall("read_file", {"path": str(path)})
+
+    def patch(self, body: str) -> ScriptedCall:
+        return ScriptedCall("patch", {"mode": "patch", "patch": patch_envelope(body)})
 
 
 RECIPE = Hermes()

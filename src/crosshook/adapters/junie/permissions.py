@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters.permission_forms import Entry, Rule, Site
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
-    prefix, note = native.command_prefix_text(rule)
+    prefix, note = forms.command_prefix_text(rule)
     # The prefix may be one of characters, and `git` must not allow `gitleaks`.
     value = {"prefix": prefix + " " if rule.action == "allow" else prefix, "action": rule.action}
     return [Entry(("rules", "executables", "rules"), value, note=note)]

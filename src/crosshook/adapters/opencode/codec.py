@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.payload import lookup
+from crosshook.runtime.codec.payload import lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

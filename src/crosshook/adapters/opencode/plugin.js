@@ -1,48 +1,15 @@
-// Written by `crosshook sync`. It hands opencode's callbacks to the crosshook launcher, and acts on the replies.
-import { spawn } from "node:child_process"
+// Written by `@WRITER@`. It hands the agent's callbacks to the crosshook launcher, and acts on the replies.
+// It is one declaration, since prettier skips only one statement, and would still add that one's semicolon.
+// prettier-ignore
+export async function crosshook({ client, directory }) {
+  /* core */
 
-const ENTRIES = { /* entries */ }
-
-const SHELL = process.platform === "win32" ? ["powershell.exe", "-NoProfile", "-Command"] : ["/bin/sh", "-c"]
-const NO_REPLY = { deny: "crosshook: the hooks gave no reply, so this is blocked. A person can run: crosshook doctor" }
-
-function launch(entry, payload, directory) {
-  return new Promise((resolve, reject) => {
-    const child = spawn(SHELL[0], [...SHELL.slice(1), entry.command], {
-      cwd: directory,
-      env: { ...process.env, PWD: directory },
-      stdio: ["pipe", "pipe", "ignore"],
-    })
-    const timer = setTimeout(() => {
-      child.kill("SIGKILL")
-      reject(new Error("timed out"))
-    }, entry.timeout * 1000)
-    const chunks = []
-    child.stdout.on("data", (chunk) => chunks.push(chunk))
-    child.stdin.on("error", () => {})
-    child.on("error", reject)
-    child.on("close", (code) => {
-      clearTimeout(timer)
-      code === 0 ? resolve(Buffer.concat(chunks).toString()) : reject(new Error(`exit ${code}`))
-    })
-    child.stdin.end(JSON.stringify(payload))
-  })
-}
-
-export const crosshook = async ({ client, directory }) => {
   const heldContext = new Map() // by call: before a tool there is nowhere to put it, so it follows the result
   const running = new Set()
   let lastSession
 
   async function ask(native, hook, input, output) {
-    const entry = ENTRIES[native]
-    if (!entry) return {}
-    let reply
-    try {
-      reply = JSON.parse((await launch(entry, { hook, input, output, directory }, directory)).trim() || "{}")
-    } catch {
-      reply = entry.shut ? NO_REPLY : {}
-    }
+    const reply = await consult(native, { hook, input, output, directory })
     if (reply.warning) {
       client.tui?.showToast({ body: { title: "crosshook", message: reply.warning, variant: "warning" } }).catch(() => {})
     }
@@ -58,6 +25,8 @@ export const crosshook = async ({ client, directory }) => {
     },
     "tool.execute.after": async (input, output) => {
       const reply = await ask("tool.execute.after", "tool.execute.after", input, output)
+      if (typeof reply.output === "string" && Array.isArray(output?.content)) output.content = [{ type: "text", text: reply.output }]
+      else if (typeof reply.output === "string" && output) output.output = reply.output
       const text = [heldContext.get(input.callID), reply.context].filter(Boolean).join("\n")
       heldContext.delete(input.callID)
       if (text && Array.isArray(output?.content)) output.content.push({ type: "text", text })

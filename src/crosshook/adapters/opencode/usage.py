@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
-from crosshook.runtime.payload import lookup
-from crosshook.runtime.usage import Query, Usage, counts, home, rows
+from crosshook.runtime.codec.payload import lookup
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, home, rows, sessions_in
 
 _SQL = """
 SELECT s.directory, IFNULL(s.parent_id, s.id), m.time_created, json_extract(m.data, '$.modelID'),
@@ -15,10 +16,17 @@ FROM message m JOIN session s ON s.id = m.session_id WHERE json_extract(m.data, 
 """
 
 
-def read(query: Query) -> Iterator[Usage]:
-    for cwd, session, time, model, tokens in rows(
-        home("XDG_DATA_HOME", "opencode", "~/.local/share/opencode") / "opencode.db", _SQL
-    ):
+def _database(program: str) -> Path:
+    """A fork keeps the same tables under its own name."""
+    return home("XDG_DATA_HOME", program, f"~/.local/share/{program}") / f"{program}.db"
+
+
+def transcripts(query: Query, program: str = "opencode") -> Iterator[Transcript]:
+    return sessions_in(_database(program), "SELECT id, IFNULL(parent_id, id), directory FROM session", query)
+
+
+def read(query: Query, program: str = "opencode") -> Iterator[Usage]:
+    for cwd, session, time, model, tokens in rows(_database(program), _SQL):
         if query.wants(session, cwd):
             used = json.loads(tokens)
             fresh, output, reasoning = counts(used, "input", "output", "reasoning")

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from collections.abc import Iterator
+from typing import Any
+
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters import permission_reading as own
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 _TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_fetch": "WebFetch"}
 
@@ -11,7 +15,7 @@ _TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_f
 def render(rule: Rule, site: Site) -> list[Entry]:
     keys = ("permissions", rule.action)
     if rule.capability == "mcp":
-        server, tool = native.server_and_tool(rule)
+        server, tool = forms.server_and_tool(rule)
         if "." in server + tool:
             raise Unsupported("its spelling of a name with a dot is not established")
         return [Entry(keys, "__".join(filter(None, ["mcp", server, tool])))]
@@ -19,15 +23,19 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     if rule.pattern is None:
         return [Entry(keys, tool)]
     if rule.capability == "shell":
-        command = native.single_command(rule, "()\\")
+        command = forms.single_command(rule, "()\\")
         if ":*" in command:
             raise Unsupported("it reads :* as the end of a word")
-        note = None if "*" in command else native.widened(rule, "that command with more arguments")
+        note = None if "*" in command else forms.widened(rule, "that command with more arguments")
         specifiers = [command]
     elif rule.capability == "network_fetch":
-        host, note = native.domain(rule)
+        host, note = forms.domain(rule)
         specifiers = [host]
     else:
-        glob = native.path_glob(rule)
-        specifiers = native.with_contents(glob if glob.startswith("~/") else f"/{glob}")
-    return native.listed(keys, [f"{tool}({each})" for each in specifiers], note)
+        glob = forms.path_glob(rule)
+        specifiers = forms.with_contents(glob if glob.startswith("~/") else f"/{glob}")
+    return forms.listed(keys, [f"{tool}({each})" for each in specifiers], note)
+
+
+def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+    return own.tool_lists(settings, "permissions", prefixes=True, slash_is_project=True)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 
-from crosshook.rig import BareHooks, Box, Call, Launch, Options, Recipe
-from crosshook.rig.recipe import mcp_servers
+from crosshook.rig.agent_sandbox import AgentSandbox
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers
+from crosshook.rig.routes import Route, background
+from crosshook.rig.script import Request, ScriptedCall
 
 _SETTINGS = {
     "general": {"enableAutoUpdate": False},
@@ -25,7 +28,7 @@ class QwenCode(Recipe):
     summary_request = "You are the component that summarizes a conversation"
     unreachable_events = ("session_end",)  # A headless run ends without it.
 
-    def prepare(self, box: Box, options: Options) -> Launch:
+    def prepare(self, box: AgentSandbox, options: Options) -> Launch:
         # The lowest layer of settings: the user's and the project's, where hooks live, stay untouched.
         settings = {**_SETTINGS, "mcpServers": mcp_servers(options, alwaysLoadTools=True)}
         env = {
@@ -37,26 +40,39 @@ class QwenCode(Recipe):
         mode = "yolo" if options.approve else "default"
         return Launch(["--auth-type", "openai", "--approval-mode", mode, "--prompt", options.prompt], env)
 
-    def wire_bare(self, box: Box, hooks: BareHooks) -> None:
+    def wire_bare(self, box: AgentSandbox, hooks: BareHooks) -> None:
         box.put(".qwen/settings.json", json.dumps({"hooks": hooks.groups()}))
 
-    def delegate(self, task: str) -> Call:
-        return Call(
+    def delegate(self, task: str) -> ScriptedCall:
+        return ScriptedCall(
             "agent",
             {"description": "Help", "prompt": task, "subagent_type": "general-purpose", "run_in_background": False},
         )
 
-    def shell(self, command: str) -> Call:
-        return Call("run_shell_command", {"command": command})
+    def routes(self) -> list[Route]:
+        def monitor(command: str) -> ScriptedCall:
+            return ScriptedCall("tool_call", {"name": "monitor", "arguments": {"command": command}})
 
-    def write(self, path: str | Path, text: str) -> Call:
-        return Call("write_file", {"file_path": str(path), "content": text})
+        return [
+            *super().routes(),
+            background(self.shell, is_background=True),
+            Route("monitor", monitor, lambda _: [ScriptedCall("tool_search", {"query": "select:monitor"})]),
+        ]
 
-    def edit(self, path: str | Path, old: str, new: str) -> Call:
-        return Call("edit", {"file_path": str(path), "old_string": old, "new_string": new})
+    def deferred_tools(self, request: Request) -> list[str]:
+        return re.findall(r'(?m)^- "([\w.-]+)": "', request.text)
 
-    def read(self, path: str | Path) -> Call:
-        return Call("read_file", {"file_path": str(path)})
+    def shell(self, command: str) -> ScriptedCall:
+        return ScriptedCall("run_shell_command", {"command": command})
+
+    def write(self, path: str | Path, text: str) -> ScriptedCall:
+        return ScriptedCall("write_file", {"file_path": str(path), "content": text})
+
+    def edit(self, path: str | Path, old: str, new: str) -> ScriptedCall:
+        return ScriptedCall("edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+    def read(self, path: str | Path) -> ScriptedCall:
+        return ScriptedCall("read_file", {"file_path": str(path)})
 
 
 RECIPE = QwenCode()

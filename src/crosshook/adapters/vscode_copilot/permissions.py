@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from collections.abc import Iterator
+from typing import Any
+
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters import permission_reading as own
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
     if rule.capability == "shell":
-        regex = native.command_regex(native.single_command(rule)) if rule.pattern else ".*"
+        regex = forms.command_regex(forms.single_command(rule)) if rule.pattern else ".*"
         setting, keys = "terminal", ["/^" + regex.replace("/", r"\/") + "$/"]
     elif rule.capability == "network_fetch":
-        setting, keys = "urls", [f"{scheme}://{host}/*" for host in native.hosts(rule) for scheme in ("https", "http")]
+        setting, keys = "urls", [f"{scheme}://{host}/*" for host in forms.hosts(rule) for scheme in ("https", "http")]
     else:
-        glob = native.path_glob(rule) if rule.pattern else "**"
+        glob = forms.path_glob(rule) if rule.pattern else "**"
         if glob.startswith(("/", "~/")):
             raise Unsupported("it matches paths inside the workspace only")
-        setting, keys = "edits", native.with_contents(glob)
+        setting, keys = "edits", forms.with_contents(glob)
     return [Entry((f"chat.tools.{setting}.autoApprove", key), rule.action == "allow", member=True) for key in keys]
+
+
+def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+    for setting, capability in (("terminal", "shell"), ("edits", "file_write"), ("urls", None)):
+        table = settings.get(f"chat.tools.{setting}.autoApprove")
+        for key, approved in table.items() if isinstance(table, dict) else ():
+            plain = isinstance(approved, bool) and not key.startswith("/")
+            pattern = own.as_prefix(key) if capability == "shell" else key
+            yield own.reading(key, "allow" if approved else "ask", capability if plain else None, pattern, exact=False)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
-    prefix, note = native.command_prefix_text(rule)
+    prefix, note = forms.command_prefix_text(rule)
     if " " in prefix:
         raise Unsupported("how it matches an entry of several words is not established")
     name = "Allow" if rule.action == "allow" else "Deny"

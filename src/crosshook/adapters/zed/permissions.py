@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from crosshook.permissions import native
-from crosshook.permissions.native import Entry, Rule, Site, Unsupported
+from crosshook.adapters import permission_forms as forms
+from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 
 _WORDS = {"deny": "deny", "ask": "confirm", "allow": "allow"}
 _TOOLS = {
@@ -17,7 +17,7 @@ _ROOT = ("agent", "tool_permissions", "tools")
 def render(rule: Rule, site: Site) -> list[Entry]:
     word = _WORDS[rule.action]
     if rule.capability == "mcp":
-        server, tool = native.server_and_tool(rule)
+        server, tool = forms.server_and_tool(rule)
         if not tool:
             raise Unsupported("it has no such rule for a whole server")
         return [Entry((*_ROOT, f"mcp:{server}:{tool}", "default"), word, member=True)]
@@ -29,8 +29,8 @@ def _regex(rule: Rule) -> str:
     if rule.pattern is None:
         return "^"
     if rule.capability == "shell":
-        return f"(?s)^{native.command_regex(native.single_command(rule))}$"
+        return f"(?s)^{forms.command_regex(forms.single_command(rule))}$"
     if rule.capability == "network_fetch":
         user = "" if rule.action == "allow" else "(?:[^/]*@)?"
-        return rf"^(?:https?://)?{user}{native.host_regex(rule.pattern)}\.?(?::\d+)?(?:[/?#]|$)"
-    return r"(?:^|[/\\])" + native.name_regex(rule, "[^/]") + r"(?:[/\\]|$)"
+        return rf"^(?:https?://)?{user}{forms.host_regex(rule.pattern)}\.?(?::\d+)?(?:[/?#]|$)"
+    return r"(?:^|[/\\])" + forms.name_regex(rule, "[^/]") + r"(?:[/\\]|$)"

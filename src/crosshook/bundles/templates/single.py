@@ -17,7 +17,7 @@ import time
 
 BUILD = ""
 FILES: "dict[str, tuple[bool, bytes]]" = {}  # the files
-PAYLOAD_SECONDS = 5
+PAYLOAD_SECONDS = 20
 
 
 def unpack(folder: str) -> None:
@@ -40,10 +40,14 @@ def unpack(folder: str) -> None:
 def answer(folder: str, arguments: "list[str]") -> "tuple[str, str, int]":
     launcher = os.path.join(folder, ".crosshook")
     sys.path.insert(0, launcher)
-    from crosshook.runtime import api, dialect, fastjson, state
-    from crosshook.runtime.call import Call
+    os.environ.setdefault("CROSSHOOK_CODE", os.path.join(os.path.dirname(folder), "code"))
+    from crosshook.runtime import answering, fastjson
+    from crosshook.runtime.codec import dialect
+    from crosshook.runtime.codec.call import Call
     from crosshook.runtime.decision import Decision
-    from crosshook.runtime.launcher.hooklist import HookList, is_gate
+    from crosshook.runtime.engine.deciding import is_gate
+    from crosshook.runtime.launcher.hooklist import HookList
+    from crosshook.runtime.store.pause import pause_seconds_left
 
     payload = read_payload()
     agent = (arguments[0] if arguments else None) or os.environ.get("CROSSHOOK_AGENT")
@@ -60,27 +64,28 @@ def answer(folder: str, arguments: "list[str]") -> "tuple[str, str, int]":
     if not spoken:
         return refusal("crosshook: the payload is in no known agent's dialect, so this is blocked; name the agent.")
     if not native:
-        reply = api.refusal("it names no event", spoken.agent)
+        reply = answering.refusal("it names no event", spoken.agent)
     else:
-        replied = supervise(launcher, [spoken.agent, native, "hooks"], fastjson.dumps(payload) if payload else "")
+        replied = launch(launcher, [spoken.agent, native, "hooks"], fastjson.dumps(payload) if payload else "")
         if replied:
             return replied
         call = Call(spoken, payload, native)
         due = HookList(launcher, "hooks").due(spoken.agent, call, readable=False)
-        shut = any(is_gate(hook, call) for hook in due) and not state.pause_seconds_left()
-        reply = api.answer_call(call, Decision.deny(broken("the launcher gave no reply")) if shut else Decision.allow())
+        shut = any(is_gate(hook, call) for hook in due) and not pause_seconds_left()
+        decision = Decision.deny(broken("the launcher gave no reply")) if shut else Decision.allow()
+        reply = answering.answer_call(call, decision)
     return reply.stdout, reply.stderr, reply.exit_code
 
 
 def read_payload() -> "dict[str, object]":
     """Empty if it is unreadable or does not arrive."""
-    from crosshook.runtime import payload
+    from crosshook.runtime.launcher import pipes
 
     arrived: dict[str, object] = {}
 
     def read() -> None:
         try:
-            arrived.update(payload.read(0))
+            arrived.update(pipes.read_payload(0)[0])
         except (ValueError, OSError, RecursionError):
             return
 
@@ -90,21 +95,13 @@ def read_payload() -> "dict[str, object]":
     return dict(arrived)
 
 
-def supervise(launcher: str, arguments: "list[str]", stdin: str) -> "tuple[str, str, int] | None":
-    """As hook.sh does: after a death, a new launcher reads the journal and carries on."""
-    from crosshook.runtime.launcher.journal import REPLY, STEP
+def launch(launcher: str, arguments: "list[str]", stdin: str) -> "tuple[str, str, int] | None":
+    from crosshook.runtime.launcher.pipes import REPLY
 
-    start = [sys.executable, "-E", os.path.join(launcher, "launch.py"), *arguments]
-    status: list[str] = []
-    while True:
-        done = subprocess.run([*start, *status], input=stdin.encode(), stdout=subprocess.PIPE, check=False)
-        stdin, status = done.stdout.decode("utf-8", "replace"), [str(done.returncode)]
-        last = stdin.rstrip("\r\n").rpartition("\n")[2]
-        if last.startswith(REPLY):
-            code, _, said = last[len(REPLY) :].partition(":")
-            return said, "", int(code)
-        if STEP not in stdin:
-            return None
+    start = [sys.executable, "-BES", os.path.join(launcher, "launch.py"), *arguments]
+    done = subprocess.run(start, input=stdin.encode(), stdout=subprocess.PIPE, check=False)
+    code, replied, said = done.stdout.decode("utf-8", "replace").partition(REPLY)[2].partition(":")
+    return (said.rstrip(), "", int(code)) if replied and not done.returncode else None
 
 
 def refusal(reason: str) -> "tuple[str, str, int]":

@@ -3,11 +3,12 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from crosshook.adapters.registry import Agent, every_agent
 from crosshook.cli.options import add_common
 from crosshook.cli.output import print_json, print_table
 from crosshook.runtime import grades
 from crosshook.runtime.event import EVENTS, PRE_TOOL
-from crosshook.wiring.agents import Agent, every_agent
+from crosshook.runtime.gaps import gaps, with_gaps
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
         (
             each["agent"],
             each["name"],
-            each[PRE_TOOL],
+            with_gaps(each[PRE_TOOL], each["agent"]),
             f"{each['basis']} {each['version'] or ''}".strip(),
             len(each["events"]),
             "yes" if each["installed"] else "-",
@@ -41,6 +42,7 @@ def _described(each: Agent) -> dict[str, Any]:
         "agent": each.id,
         "name": each.dialect.name,
         PRE_TOOL: cell.wired,
+        "gaps": gaps(each.id),
         "basis": cell.basis,
         "version": cell.version,
         "events": [event for event in EVENTS if each.dialect.natives(event)],

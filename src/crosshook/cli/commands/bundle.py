@@ -3,24 +3,33 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from crosshook.adapters.registry import agent, select
 from crosshook.bundles import Bundle, Omission, Plugin, build, write
 from crosshook.cli.options import add_common, add_list
-from crosshook.cli.output import print_diff, print_json, print_lines
+from crosshook.cli.output import print_command, print_diff, print_json, print_lines, print_table
+from crosshook.config import Scope
 from crosshook.editing import Plan
+from crosshook.wiring.installing import listed_agents
+
+_PARTS = ("hooks", "skill", "command", "subagent", "mcp", "instructions", "permissions")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", required=True, metavar="DIR", help="where the plugins and the single file go")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--out", metavar="DIR", help="where the plugins and the single file go")
+    what.add_argument("--list", action="store_true", help="show each agent's plugin format, and build nothing")
     add_list(parser, "--agents", "ID", "the agents to build plugins for (default: all that have a format)")
     add_common(parser, writes=True)
 
 
 def run(args: argparse.Namespace) -> int:
-    bundle = build(args.repo, args.agents or "all")
+    if args.list:
+        return _list_formats(select(args.agents or "all"), args.json)
+    bundle = build(args.repo, args.agents or listed_agents(Scope.project(args.repo)) or "all")
     planned = write(bundle, args.out, dry_run=args.dry_run)
     out = planned.root
     if args.json:
@@ -39,9 +48,28 @@ def run(args: argparse.Namespace) -> int:
     else:
         if args.dry_run:
             print_diff(_diff(planned, bundle))
-        print_lines(_report(bundle, out))
+        _print_steps(bundle, out)
+        print_lines(_left_out(bundle))
         print("Nothing was written." if args.dry_run else f"{len(planned.changes)} files changed.")
     return 1 if bundle.omissions else 0
+
+
+def _list_formats(agents: Sequence[str], as_json: bool) -> int:
+    formats: list[dict[str, Any]] = []
+    for name in agents:
+        facts = agent(name).facts("bundle")
+        known = {key: facts.get(key) for key in ("manifest", "marketplace", "basis")}
+        carries = [part for part in _PARTS if part in facts]
+        formats.append({"agent": name, **known, "carries": carries, "why_none": facts.get("none")})
+    if as_json:
+        print_json(formats)
+    else:
+        rows = (
+            (each["agent"], each["manifest"] or "-", ", ".join(each["carries"]) or f"nothing: {each['why_none']}")
+            for each in formats
+        )
+        print_table(("agent", "manifest", "its plugin carries"), rows)
+    return 0
 
 
 def _described(plugin: Plugin, out: Path) -> dict[str, Any]:
@@ -66,13 +94,19 @@ def _diff(planned: Plan, bundle: Bundle) -> str:
     return planned._replace(changes=changes).diff()
 
 
-def _report(bundle: Bundle, out: Path) -> Iterator[str]:
-    yield f"{bundle.about.name} {bundle.about.version}, in {out}\n"
+def _print_steps(bundle: Bundle, out: Path) -> None:
+    print_lines([f"{bundle.about.name} {bundle.about.version}, in {out}", ""])
     for plugin in bundle.plugins:
-        yield plugin.agent + ("" if plugin.basis == "live-run" else f" (not tried on the real agent: {plugin.basis})")
-        yield from (f"  {line}" for line in [*plugin.install_commands(out), plugin.step(out)] if line)
+        print(plugin.agent + ("" if plugin.basis == "live-run" else f" (not tried on the real agent: {plugin.basis})"))
+        for command in plugin.install_commands(out):
+            print_command(command, "  ")
+        print_lines(f"  {step}" for step in [plugin.step(out)] if step)
     if bundle.single_file:
-        yield f"any hook config\n  python3 {shlex.quote(str(out / bundle.single_file_name))} [AGENT [EVENT]]"
+        print("any hook config")
+        print_command(f"python3 {shlex.quote(str(out / bundle.single_file_name))} [AGENT [EVENT]]", "  ")
+
+
+def _left_out(bundle: Bundle) -> Iterator[str]:
     for heading, omissions in (("No plugin for:", bundle.skipped), ("Not carried:", bundle.omissions)):
         if omissions:
             yield f"\n{heading}"

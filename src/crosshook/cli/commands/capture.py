@@ -1,29 +1,34 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 
 from crosshook import capture
-from crosshook.cli.options import add_common, add_list, scope_of
+from crosshook.adapters.registry import every_agent, select
+from crosshook.cli.options import add_agents, add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.cli.syncing import print_wiring
 from crosshook.config import Scope
 from crosshook.errors import CrosshookError
 from crosshook.rig import runnable_agents
 from crosshook.runtime.builtins.capture import VERSION
-from crosshook.wiring.agents import choose, every_agent, select
 from crosshook.wiring.status import rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=("detect", "install", "report", "uninstall"))
-    parser.add_argument("named", nargs="?", metavar="AGENTS", help="default: detected for install, else all")
+    parser.add_argument(
+        "action",
+        choices=("detect", "install", "report", "uninstall"),
+        help="list the agents here, start recording, print the shapes, or stop",
+    )
+    add_agents(parser, "detected for install, else all", "named")
     add_list(parser, "--agents", "AGENT", "the same, as a flag")
     add_common(parser, writes=True, user=True)
 
 
 def run(args: argparse.Namespace) -> int:
     scope = scope_of(args)
-    agents = [*args.agents, *filter(None, [args.named])] or ["detected" if args.action == "install" else "all"]
+    agents = [*args.agents, *args.named] or ["detected" if args.action == "install" else "all"]
     if args.action == "detect":
         _detect(args.json)
     elif args.action == "report":
@@ -35,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         outcome.notes.append("Use the agent as usual, then run: crosshook capture report")
         print_wiring(outcome, rows(outcome, select(agents), capture.NAME), args, list_files=False)
     else:
-        outcome = capture.uninstall(choose(agents), scope, dry_run=args.dry_run)
+        outcome = capture.uninstall(select(agents).listed, scope, dry_run=args.dry_run)
         if capture.folder(scope).exists():
             outcome.notes.append(f"The shapes stay in {capture.folder(scope)}")
         print_wiring(outcome, [], args)
@@ -55,7 +60,7 @@ def _detect(as_json: bool) -> None:
         print("No agent with hooks was found on this machine.")
 
 
-def _report(scope: Scope, agents: list[str], as_json: bool) -> None:
+def _report(scope: Scope, agents: Sequence[str], as_json: bool) -> None:
     shapes = [shape for shape in capture.shapes(scope) if shape.agent in agents]
     if as_json:
         print_json({"version": VERSION, "shapes": shapes})

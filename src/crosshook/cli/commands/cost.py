@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-from collections import deque
+from collections import Counter, deque
 
 from crosshook import cost
 from crosshook.audit import Log
@@ -24,12 +24,14 @@ def run(args: argparse.Namespace) -> int:
     by = names(args.by, GROUPS, "group") or (GROUPS if args.json else GROUPS[:2])
     logged = cost.Sessions()
     deque(logged.noting(filter(wanted.picks, Log(scope.root).records())), 0)
-    rows = cost.grouped(cost.spending(scope, wanted, logged), by)
+    spending = cost.spending(scope, wanted, logged)
+    rows = cost.grouped(spending, by)
     (total,) = cost.grouped(rows, ()) or [Spend()]
     if args.json:
         print_json({"rows": [_fields(row, by) for row in rows], "total": _fields(total, ())})
-    elif rows:
-        table = [[*(getattr(row, name) or "unknown" for name in by), *_figures(row)] for row in rows]
+        return 0
+    if counted := [row for row in rows if row.tokens is not None]:
+        table = [[*(getattr(row, name) or "(unnamed)" for name in by), *_figures(row)] for row in counted]
         print_table(
             (*by, "input", "of it cached", "output", "cost"),
             [*table, ["total", *[""] * (len(by) - 1), *_figures(total)]],
@@ -37,6 +39,9 @@ def run(args: argparse.Namespace) -> int:
         print("\nAt list prices. To price another model, add it under [budget.prices] in crosshook.toml.")
     else:
         print(f"No agent has a record of usage in {scope.root}.")
+    if silent := Counter(row.agent or "(unnamed)" for row in spending if row.tokens is None):
+        sessions = ", ".join(f"{count:,} of {agent}" for agent, count in sorted(silent.items()))
+        print(f"Sessions that left no record of their usage, and are not counted: {sessions}.")
     return 0
 
 
@@ -46,7 +51,7 @@ def _fields(row: Spend, by: tuple[str, ...]) -> dict[str, object]:
 
 
 def _figures(row: Spend) -> list[str]:
-    counts = ["unknown" if count is None else f"{count:,}" for count in (row.input, row.cache_read, row.output)]
+    counts = [f"{count or 0:,}" for count in (row.input, row.cache_read, row.output)]
     if row.dollars is None:
         return [*counts, "unknown"]
     return [*counts, f"${row.dollars:,.{2 if row.dollars >= 1 else 4}f}{' + unknown' * row.partial}"]

@@ -32,5 +32,5 @@ def run(args: argparse.Namespace) -> int:
         detail = [textwrap.indent(finding.detail.rstrip(), "    ")] if finding.detail else []
         print_lines(["", f"{finding.level}: {finding.what}{agents}", *detail, f"  {finding.fix}"])
     sources = " and ".join(scope.shown(scope.source) for scope in scopes)
-    print(f"\n{problems or 'No'} problem{'' if problems == 1 else 's'} in the wiring of {sources}.")
+    print_lines(["", f"{problems or 'No'} problem{'' if problems == 1 else 's'} in the wiring of {sources}."])
     return 1 if problems else 0

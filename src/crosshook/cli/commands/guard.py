@@ -16,16 +16,21 @@ _MAX_STEPS_SHOWN = 40
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    init = actions.add_parser("init", help="wire the guard for you, or with --repo for a project")
-    add_list(init, "--agents", "A", "all, or ids (default: those found on this machine)")
+
+    def action(name: str, about: str, example: str) -> argparse.ArgumentParser:
+        return actions.add_parser(name, help=about, epilog=f"example:\n  crosshook guard {name} {example}")
+
+    init = action("init", "wire the guard for you, or with --repo for a project", "--repo --agents claude_code")
+    add_list(init, "--agents", "A", "all, or ids (default: those of crosshook.toml, or else those on this machine)")
     add_list(init, "--heads", "H", "any of: judgement (our rules; the default), risk (tirith), policy (cupcake)")
     init.add_argument("--repo", metavar="DIR", nargs="?", const="", help="wire a project (default: the enclosing repo)")
     init.add_argument("--user", action="store_true", help="your own config, for every project (the default)")
     init.add_argument("--json", action="store_true", help="print JSON")
     init.add_argument("--dry-run", action="store_true", help="show a diff, and write nothing")
-    add_common(actions.add_parser("health", help="prove that each head still denies a made-up bad call"))
-    explain = actions.add_parser("explain", help="show how a command is judged, without running it")
+    add_common(action("health", "prove that each head still denies a made-up bad call", "--json"))
+    explain = action("explain", "show how a command is judged, without running it", "'git reset --hard'")
     explain.add_argument("text", metavar="CMD", help="the command, quoted as one argument")
+    explain.add_argument("--shell", choices=("bash", "powershell", "cmd"), help="its language (default: the system's)")
     add_common(explain)
 
 
@@ -34,10 +39,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _init(args: argparse.Namespace) -> int:
+    from crosshook.adapters.registry import select
     from crosshook.cli.syncing import print_wiring
     from crosshook.guard.checking import heads_of
     from crosshook.guard.installing import init
-    from crosshook.wiring.agents import select
+    from crosshook.wiring.installing import listed_agents
     from crosshook.wiring.status import rows
 
     if args.repo is None or args.user:
@@ -45,7 +51,7 @@ def _init(args: argparse.Namespace) -> int:
         scope = scope_of(args)
     else:
         scope = Scope.project(args.repo or None)
-    agents = args.agents or ["detected"]
+    agents = args.agents or listed_agents(scope) or ["detected"]
     outcome = init(scope, agents, args.heads, dry_run=args.dry_run)
     if not args.dry_run:
         checks = heads_of(outcome.config, scope.project_in_use())
@@ -74,7 +80,8 @@ def _explain(args: argparse.Namespace) -> int:
     from crosshook.guard.explaining import explain
 
     scope = scope_of(args)
-    explanation = explain(args.text, scope, Path.cwd() if Path.cwd().is_relative_to(scope.root) else scope.root)
+    cwd = Path.cwd() if Path.cwd().is_relative_to(scope.root) else scope.root
+    explanation = explain(args.text, scope, cwd, args.shell)
     if args.json:
         print_json(explanation)
     else:
@@ -83,12 +90,16 @@ def _explain(args: argparse.Namespace) -> int:
 
 
 def _print_explanation(explanation: Explanation) -> None:
+    from crosshook.guard.explaining import RESTS_ON_STATE
+
     steps = explanation.steps[:_MAX_STEPS_SHOWN]
     if steps:
         print_table(("runs", "in", "through"), ((step.command[:200], step.directory, step.run_by) for step in steps))
         print(f"and {len(explanation.steps) - len(steps)} more\n" if explanation.steps != steps else "")
     for match in explanation.matches:
         print_lines([f"{match.rule} ({match.level})", f"  `{match.words}` {match.harm}", f"  instead: {match.instead}"])
-    print(f"Verdict: {explanation.verdict}" + ("" if explanation.matches else " (no rule matches)"))
+    why = explanation.reason or ("" if explanation.matches else "no rule matches")
+    print_lines([f"Verdict: {explanation.verdict}" + (f" ({why})" if why else "")])
+    print_lines([RESTS_ON_STATE] if explanation.rests_on_state else [])
     if not explanation.wired:
         print("The guard is not set up here. Run: crosshook guard init")

@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.cli.options import add_common, add_list, scope_of
-from crosshook.cli.output import print_json, print_lines, print_table
-from crosshook.cli.syncing import outcome_json, print_outcome
+from crosshook.cli.output import print_json, print_lines, print_table, print_verbatim
+from crosshook.cli.syncing import print_result, result_json
 from crosshook.config import Scope
 from crosshook.editing import BEGIN, END, decode
 from crosshook.editing.text import MAX_BYTES
 from crosshook.errors import CrosshookError
 from crosshook.instructions import (
     Coverage,
-    Source,
+    LoadedFile,
     deliver,
     instructions_of,
+    loaded_files,
     remove_instructions,
     set_instructions,
-    told,
 )
 
 
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     if args.list:
-        _print_told(told(args.agents or "all", scope=scope), scope, args.json)
+        _print_loaded(loaded_files(args.agents or "all", scope=scope), scope, args.json)
         return 0
     if args.remove:
         outcome = remove_instructions(args.agents or "all", scope=scope, dry_run=args.dry_run)
@@ -46,10 +46,10 @@ def run(args: argparse.Namespace) -> int:
         outcome = set_instructions(text, file=file, agents=args.agents or None, scope=scope, dry_run=args.dry_run)
     coverage = deliver(instructions_of(outcome.config), scope).coverage
     if args.json:
-        print_json({"agents": [_plain(each, scope) for each in coverage], **outcome_json(outcome, args.dry_run)})
+        print_json({"agents": [_plain(each, scope) for each in coverage], **result_json(outcome, args.dry_run)})
     else:
         _print_coverage(coverage, scope)
-        print_outcome(outcome._replace(findings=[]), args.dry_run)
+        print_result(outcome._replace(findings=[]), args.dry_run)
     return 0
 
 
@@ -62,7 +62,7 @@ def _standard_input() -> str:
     return decode(data, Path("standard input")).text
 
 
-def _plain(record: Coverage | Source, scope: Scope) -> dict[str, Any]:
+def _plain(record: Coverage | LoadedFile, scope: Scope) -> dict[str, Any]:
     return {key: scope.shown(value) if isinstance(value, Path) else value for key, value in record._asdict().items()}
 
 
@@ -81,16 +81,16 @@ def _print_coverage(coverage: list[Coverage], scope: Scope) -> None:
         print()
 
 
-def _print_told(found: dict[str, list[Source]], scope: Scope, as_json: bool) -> None:
+def _print_loaded(found: dict[str, list[LoadedFile]], scope: Scope, as_json: bool) -> None:
     if as_json:
         print_json([{"agent": agent, "files": [_plain(one, scope) for one in found[agent]]} for agent in found])
         return
 
-    def label(source: Source) -> str:
+    def label(source: LoadedFile) -> str:
         via = f" (through {scope.shown(source.via)})" if source.via else ""
         return scope.shown(source.file) + via + " (some paths)" * source.scoped
 
     print_table(("agent", "reads"), ((agent, ", ".join(map(label, found[agent])) or "nothing") for agent in found))
     for file, text in {source.file: source.text for sources in found.values() for source in sources}.items():
         lines = [line for line in text.strip().splitlines() if line.strip() not in (BEGIN, END)]
-        print_lines(["", scope.shown(file), *(f"    {line}".rstrip() for line in lines)])
+        print_verbatim(["", scope.shown(file), *(f"    {line}".rstrip() for line in lines)])

@@ -1,19 +1,18 @@
 from __future__ import annotations
 
 import argparse
-import shutil
-import sys
 
+from crosshook.adapters.registry import select
 from crosshook.cli.options import add_common, add_list
-from crosshook.cli.output import print_json, print_lines, print_table
+from crosshook.cli.output import columns, print_json, print_lines, print_table
 from crosshook.config.hooks import names
 from crosshook.evidence.matrix import as_json
 from crosshook.runtime import grades
 from crosshook.runtime.event import EVENTS
+from crosshook.runtime.gaps import gaps, with_gaps
 from crosshook.runtime.grades import Cell
-from crosshook.wiring.agents import select
 
-_AGENT_WIDTH, _GRADE_WIDTH = 16, 17
+_AGENT_WIDTH, _GRADE_WIDTH = 14, 19
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,21 +44,27 @@ def _record(cell: Cell) -> dict[str, object]:
 
 def _print_records(cells: list[Cell]) -> None:
     rows = (
-        (c.agent, c.event, c.native, c.wired, c.basis, c.version or "-", c.date + " (stale)" * c.is_stale(), c.reporter)
+        (
+            c.agent,
+            c.event,
+            c.native,
+            with_gaps(c.wired, c.agent, c.event),
+            f"{c.basis} {c.version or '-'} {c.date}{' (stale)' * c.is_stale()} by {c.reporter}",
+        )
         for c in cells
     )
-    print_table(("agent", "event", "native", "wired", "basis", "version", "date", "reporter"), rows)
+    print_table(("agent", "event", "native", "wired", "evidence"), rows)
 
 
 def _print_grid(rows: list[list[Cell]], events: tuple[str, ...], way: str) -> None:
-    """A terminal gets as many events at a time as fit it."""
+    """As many events at a time as fit the width."""
 
     def text(cell: Cell) -> str:
         grade: str = getattr(cell, way)
-        return "-" if grade == grades.NONE else grade if cell.basis == grades.LIVE_RUN else f"{grade} ?"
+        marks = ("?" if cell.basis != grades.LIVE_RUN else "") + ("*" if gaps(cell.agent, cell.event) else "")
+        return "-" if grade == grades.NONE else f"{grade} {marks}".strip()
 
-    fitting = max(1, (shutil.get_terminal_size().columns - _AGENT_WIDTH) // _GRADE_WIDTH + 1)
-    step = fitting if sys.stdout.isatty() else len(events)
+    step = max(1, (columns() - _AGENT_WIDTH) // _GRADE_WIDTH)
     for start in range(0, len(events), step):
         part = slice(start, start + step)
         print_table(("agent", *events[part]), ((row[0].agent, *map(text, row[part])) for row in rows))
@@ -67,3 +72,7 @@ def _print_grid(rows: list[list[Cell]], events: tuple[str, ...], way: str) -> No
     legend = {("-" if grade == grades.NONE else grade): meaning for grade, meaning in grades.MEANINGS.items()}
     legend["?"] = "read in docs or source, not watched; see: crosshook matrix --evidence"
     print_lines(f"{mark:12} {meaning}" for mark, meaning in legend.items())
+    found = [(c.agent, gap["tool"], gap["why"]) for row in rows for c in row for gap in gaps(c.agent, c.event)]
+    if found:
+        print(f"{'*':12} has gaps: routes by which a call runs, and no hook can stop it\n")
+        print_table(("agent", "gap", "why"), found)

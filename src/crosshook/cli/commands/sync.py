@@ -1,13 +1,18 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
+from typing import Any
 
-from crosshook.cli.options import add_common, scope_of
+from crosshook.adapters.registry import agent
+from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines
-from crosshook.cli.syncing import drift_lines, outcome_json, print_wiring
+from crosshook.cli.syncing import drift_lines, in_sync_line, print_wiring, result_json
+from crosshook.config.compiled import last_compiled
+from crosshook.config.hooks import split_names
+from crosshook.config.pack_copies import PackDrift
 from crosshook.errors import CrosshookError
-from crosshook.wiring import Outcome, sync
-from crosshook.wiring.agents import reached
+from crosshook.sync import SyncResult, sync
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,30 +20,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bind", action="store_true", help="also wire, in your home, agents that skip a project's hooks"
     )
+    add_list(parser, "--require", "NAME", "with --check: also fail if this pack is missing, edited or only observing")
+    parser.add_argument("--managed", action="store_true", help="build the tree that an administrator copies to /")
+    parser.add_argument("--out", metavar="DIR", help="with --managed: the folder to build it in")
+    parser.add_argument("--os", choices=("linux", "macos", "windows"), help="with --managed (default: this system)")
     add_common(parser, writes=True, user=True)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.managed or args.out or args.os:
+        from crosshook.cli import managed_output
+
+        return managed_output.run(args)
     scope = scope_of(args)
     if args.check and args.bind:
         raise CrosshookError("bound entries belong to one machine, so --check leaves them out; use: crosshook doctor")
-    outcome = sync(scope, dry_run=args.dry_run or args.check, bind=args.bind)
+    if args.require and not args.check:
+        raise CrosshookError("--require goes with --check")
+    wired_before = set() if args.check else _listening(last_compiled(scope).get("hooks", ()))
+    try:
+        synced = sync(scope, dry_run=args.dry_run or args.check, bind=args.bind, team_only=args.check)
+    except PackDrift as drift:
+        if not args.check:
+            raise
+        said = {"in_sync": False, "written": False, "changes": [], "notes": [], "findings": [str(drift)]}
+        print_json(said) if args.json else print_lines([f"drift: {drift}"])
+        return 1
     if args.check:
-        return _check(outcome, args)
+        return _check(synced, args)
     from crosshook.wiring.status import rows
 
-    if outcome.config.raw is None and not outcome.changes:
-        outcome.notes.append(f"There is no {scope.shown(scope.source)}. To start one: crosshook install --help")
-    listed = {each for hook in outcome.config.hooks for each in hook.agents}
-    print_wiring(outcome, rows(outcome, [each.id for each in reached(listed, scope)]), args)
-    return 1 if outcome.findings else 0
+    if synced.config.raw is None and not synced.changes:
+        synced.notes.append(f"There is no {scope.shown(scope.source)}. To start one: crosshook init")
+    found = rows(synced, [each.id for each in synced.wiring.agents])
+    created = {scope.shown(change.path) for change in synced.changes if change.before is None}
+    changed = {scope.shown(change.path) for change in synced.changes}
+    regraded = {name for name, *_ in wired_before ^ _listening(synced.wiring.hooks)}
+    news = [
+        row
+        for row in found
+        if row.file in (None, *created)
+        or row.lapsed
+        or (row.file in changed and (agent(row.agent).host.id in regraded or not row.in_force))
+    ]
+    print_wiring(synced, found if args.json else news, args)
+    return 1 if synced.findings else 0
 
 
-def _check(outcome: Outcome, args: argparse.Namespace) -> int:
+def _listening(hooks: Iterable[Any]) -> set[tuple[str, str, str]]:
+    """What a grade depends on: each agent and event, with what a broken hook means there."""
+    return {
+        (str(name), str(event), str(hook.get("on_error")))
+        for hook in hooks
+        if isinstance(hook, dict) and all(isinstance(hook.get(key), list) for key in ("agents", "events"))
+        for name in hook["agents"]
+        for event in hook["events"]
+    }
+
+
+def _check(synced: SyncResult, args: argparse.Namespace) -> int:
+    lacking: list[str] = []
+    if args.require:
+        from crosshook.packs import unmet
+
+        lacking += unmet(synced.config, split_names(args.require))
+        synced.findings.extend(lacking)
+    said = [*synced.notes, *synced.findings]
     if args.json:
-        print_json({"in_sync": not outcome.changes, **outcome_json(outcome, dry_run=True)})
-    elif outcome.changes:
-        print_lines([*drift_lines(outcome), f"To mend that: crosshook sync{' --user' * args.user}"])
+        print_json({"in_sync": not synced.changes, **result_json(synced, dry_run=True)})
+    elif synced.changes:
+        print_lines([*drift_lines(synced), *said, f"To mend that: crosshook sync{' --user' if args.user else ''}"])
     else:
-        print_lines(["Everything is in sync.", *outcome.notes, *outcome.findings])
-    return 1 if outcome.changes else 0
+        print_lines([in_sync_line(synced), *said])
+    return 1 if synced.changes or lacking else 0

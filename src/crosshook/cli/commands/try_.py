@@ -4,24 +4,38 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from crosshook import Event, PayloadError, parse, testing
+from crosshook.adapters.registry import select
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.config import Scope
 from crosshook.errors import CrosshookError
-from crosshook.wiring.agents import select
-from crosshook.wiring.trial import EXPECTATIONS, NO_SUCH_CALL, NOT_WIRED, Answer, try_event
+from crosshook.features.wiring.trial import EXPECTATIONS, NO_SUCH_CALL, NOT_WIRED, Answer, scopes_in_force, try_event
+from crosshook.guard.explaining import RESTS_ON_STATE, rests_on_state
+from crosshook.runtime.effects.branches import TRIAL_BRANCH
+from crosshook.runtime.event import POST_TOOL, PRE_TOOL
+
+_MOST_NAMED = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s (--shell | --write | --edit | --read | --prompt | --stop | --payload) ..."
     call = parser.add_mutually_exclusive_group(required=True)
-    call.add_argument("--shell", metavar="CMD")
-    call.add_argument("--write", nargs=2, metavar=("PATH", "TEXT"))
-    call.add_argument("--read", metavar="PATH")
-    call.add_argument("--prompt", metavar="TEXT")
+    call.add_argument("--shell", metavar="CMD", help="a shell command, which is never run")
+    call.add_argument("--write", nargs=2, metavar=("PATH", "TEXT"), help="the agent writes this text to a file")
+    call.add_argument(
+        "--edit", nargs=3, metavar=("PATH", "OLD", "NEW"), help="the agent replaces OLD with NEW in a file"
+    )
+    call.add_argument("--read", metavar="PATH", help="the agent reads a file")
+    call.add_argument("--prompt", metavar="TEXT", help="the user sends this prompt")
+    call.add_argument("--stop", action="store_true", help="the agent wants to end its turn")
     call.add_argument("--payload", metavar="FILE", help="an agent's own payload; - for standard input")
+    parser.add_argument("--after", action="store_true", help="the tool has finished, in place of being about to run")
+    parser.add_argument("--branch", metavar="NAME", help="have rules take the project to be on this git branch")
     add_list(parser, "--agents", "AGENT", "default: every agent that is wired")
     parser.add_argument("--expect", choices=EXPECTATIONS, metavar="OUTCOME", help="exit 1 on any other outcome")
     add_common(parser, user=True)
@@ -31,7 +45,8 @@ def run(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     agents = select(args.agents or "all")
     event = _event(args, scope, agents)
-    answers = try_event(event, agents, scope)
+    with _assuming(args.branch):
+        answers = try_event(event, agents, *scopes_in_force(scope))
     if args.agents in ([], ["all"]):
         answers = [answer for answer in answers if answer.outcome not in (NOT_WIRED, NO_SUCH_CALL)]
     if not answers:
@@ -41,19 +56,38 @@ def run(args: argparse.Namespace) -> int:
         print_json(answers)
     else:
         _print(answers)
+        print_lines([f"\n{RESTS_ON_STATE}"] if rests_on_state(event, scope.project_in_use()) else [])
         print_lines([f"\nExpected {args.expect} from working hooks; not so on: {', '.join(failed)}"] if failed else [])
     return 1 if failed or any(answer.broken for answer in answers) else 0
 
 
-def _event(args: argparse.Namespace, scope: Scope, agents: list[str]) -> Event:
+@contextmanager
+def _assuming(branch: str | None) -> Iterator[None]:
+    """The entries inherit this process's environment."""
+    if branch:
+        os.environ[TRIAL_BRANCH] = branch
+    try:
+        yield
+    finally:
+        os.environ.pop(TRIAL_BRANCH, None)
+
+
+def _event(args: argparse.Namespace, scope: Scope, agents: Sequence[str]) -> Event:
     here = Path.cwd().resolve()
     cwd = str(here if scope.user or here.is_relative_to(scope.root) else scope.root)
+    fields = {"cwd": cwd, "event": POST_TOOL if args.after else PRE_TOOL}
     if args.shell is not None:
-        return testing.shell(args.shell, cwd=cwd)
+        return testing.shell(args.shell, **fields)
     if args.write:
-        return testing.write(*args.write, cwd=cwd)
+        return testing.write(*args.write, **fields)
+    if args.edit:
+        return testing.edit(*args.edit, **fields)
     if args.read is not None:
-        return testing.read(args.read, cwd=cwd)
+        return testing.read(args.read, **fields)
+    if args.after:
+        raise CrosshookError("--after goes with --shell, --write, --edit or --read")
+    if args.stop:
+        return testing.stop(cwd=cwd)
     if args.prompt is not None:
         return testing.prompt(args.prompt, cwd=cwd)
     data = sys.stdin.buffer.read() if args.payload == "-" else Path(args.payload).read_bytes()
@@ -63,7 +97,7 @@ def _event(args: argparse.Namespace, scope: Scope, agents: list[str]) -> Event:
         raise CrosshookError(f"{args.payload} is not an agent's payload: {error}") from None
 
 
-def _parsed(data: bytes, agents: list[str]) -> Event:
+def _parsed(data: bytes, agents: Sequence[str]) -> Event:
     try:
         return parse(data)
     except PayloadError:
@@ -76,10 +110,16 @@ def _print(answers: list[Answer]) -> None:
     def detail(answer: Answer) -> str:
         rewritten = None if answer.updated_input is None else f"runs {json.dumps(answer.updated_input)}"
         context = answer.context and f"context: {answer.context}"
-        return "; ".join(filter(None, (answer.reason and answer.reason.partition("\n")[0], rewritten, context)))
+        would = answer.would and f"would {answer.would}, but only observes"
+        return "; ".join(filter(None, (answer.reason and answer.reason.partition("\n")[0], rewritten, context, would)))
 
-    print_table(("agent", "outcome", "reason"), ((answer.agent, answer.outcome, detail(answer)) for answer in answers))
+    agreeing: dict[tuple[str, str], list[str]] = {}
+    for answer in answers:
+        agreeing.setdefault((answer.outcome, detail(answer)), []).append(answer.agent)
+    unanimous = len(agreeing) == 1 and len(answers) > _MOST_NAMED
+    rows = ((f"all {len(ids)} agents" if unanimous else ", ".join(ids), *said) for said, ids in agreeing.items())
+    print_table(("agent", "outcome", "reason"), rows)
     further = (answer.reason.partition("\n")[2] for answer in answers if answer.reason)
     printed = (answer.stderr for answer in answers if answer.stderr.strip() != (answer.reason or ""))
-    lines = (text.rstrip().replace(os.getcwd() + os.sep, "") for text in (*printed, *further))
+    lines = (text.rstrip().lstrip("\n").replace(os.getcwd() + os.sep, "") for text in (*printed, *further))
     print_lines(f"\n{text}" for text in dict.fromkeys(lines) if text)

@@ -1,36 +1,36 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
-from crosshook.cli.options import add_common, scope_of
-from crosshook.cli.output import print_json, print_lines, print_table
+from crosshook.cli.options import add_agents, add_common, scope_of
+from crosshook.cli.output import print_json, print_lines, print_table, print_to_stderr
 from crosshook.cli.progress import progress_bar
 from crosshook.config import load
-from crosshook.evidence import checks, verify
-from crosshook.evidence.finding import FAIL, PASS, SKIP
+from crosshook.evidence.verify import checks, proving
+from crosshook.evidence.verify.result import FAIL, PASS, SKIP
 from crosshook.rig import isolation_warning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agents", nargs="?", default="all", metavar="AGENTS", help="default: every one that is wired")
+    add_agents(parser, "every one that is wired")
     parser.add_argument("--checks-only", action="store_true", help="run the [[check]] tables, and start no agent")
     add_common(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     config = load(scope_of(args))
-    agents = verify.wired_agents(config, args.agents)
+    agents = proving.wired_agents(config, ",".join(args.agents) or "all")
     findings = checks.run_checks(config, list(agents))
     warning = None if args.checks_only else isolation_warning()
     if warning:
-        print(warning, file=sys.stderr)
+        print_to_stderr(warning)
     for agent, named in () if args.checks_only else agents.items():
-        if obstacle := verify.obstacle(config, agent, named=named):
-            findings.append(obstacle)
-            continue
-        with progress_bar(f"running {agent}"):
-            findings += verify.verify(config, agent)
+        for one in proving.configs_in_force(config, agent) or [config]:
+            if obstacle := proving.obstacle(one, agent, named=named):
+                findings.append(obstacle)
+                continue
+            with progress_bar(f"running {agent}"):
+                findings += proving.verify(one, agent)
     counts = {result: sum(each.result == result for each in findings) for result in (PASS, FAIL, SKIP)}
     ok = (counts[PASS] > 0 or args.checks_only) and not counts[FAIL]
     if args.json:
@@ -39,14 +39,15 @@ def run(args: argparse.Namespace) -> int:
     tried = [(each.subject, each.result, each.claim, each.detail) for each in findings if each.result != SKIP]
     if tried:
         print_table(("subject", "result", "claim", "detail"), tried)
+        print()
     skipped: dict[str, list[str]] = {}
     for each in (each for each in findings if each.result == SKIP):
         skipped.setdefault(each.detail, []).append(each.subject)
-    print_lines(["", *(f"Skipped {', '.join(subjects)}: {why}." for why, subjects in skipped.items())])
+    print_lines(f"Skipped {', '.join(subjects)}: {why}." for why, subjects in skipped.items())
     if tried:
-        print(
-            f"{counts[PASS]} passed, {counts[FAIL]} failed. The copy counts as trusted; doctor checks your own trust."
-        )
+        print(f"{counts[PASS]} passed, {counts[FAIL]} failed.")
+        if not args.checks_only:
+            print("The agents ran in a trusted copy of the repo. To check your own trust: crosshook doctor")
     elif args.checks_only:
         print("crosshook.toml has no [[check]].")
     else:

@@ -1,1 +1,33 @@
-"""The handlers that `builtin:NAME` names. ARCHITECTURE.md gives their interface."""
+"""The handlers that `builtin:NAME` names. launcher/builtin.py has their interface."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # has the type checker hold each to that interface
+    from crosshook.runtime.builtins import (
+        budget,
+        capture,
+        context,
+        guard,
+        log,
+        notify,
+        permissions,
+        redact,
+        rules,
+        tdd,
+        tests_before_push,
+        tests_before_stop,
+    )
+    from crosshook.runtime.launcher.builtin import Decider, Recorder
+
+    _JUDGES: tuple[Decider, ...] = (
+        budget,
+        context,
+        guard,
+        permissions,
+        redact,
+        redact,
+        rules,
+        tdd,
+        tests_before_push,
+        tests_before_stop,
+    )
+    _RECORDERS: tuple[Recorder, ...] = (capture, log, notify, tdd)

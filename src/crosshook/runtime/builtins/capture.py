@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 import re
 
-from crosshook.runtime import dialect, event, fastjson, results, secrets, state, tools
+from crosshook.runtime import event, fastjson
+from crosshook.runtime.checksum import checksum
+from crosshook.runtime.codec import dialect, results, tools
+from crosshook.runtime.matching import secrets
+from crosshook.runtime.store.folders import make_private_folder, state_folder, state_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from crosshook.runtime.dispatch import Trace
-    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.engine.trace import Trace
+    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = event.EVENTS
 ON_ERROR = "allow"
@@ -26,8 +30,8 @@ _MAPS = re.compile(r"env|environment|headers|answers|annotations|variables|vars|
 _TYPES = {dict: "object", list: "list", str: "string", bool: "boolean", int: "number", float: "number"}
 
 
-def record(trace: Trace, setting: Setting) -> None:
-    if setting.trial:
+def record(trace: Trace, setup: HookSetup) -> None:
+    if setup.trial:
         return
     seen = trace.event
     text = fastjson.dumps(
@@ -39,16 +43,16 @@ def record(trace: Trace, setting: Setting) -> None:
             "shape": shape_of(seen.raw, dialect.load(seen.agent), opaque_result=seen.kind in ("mcp", "other")),
         }
     )
-    folder = captures_folder(setting.root if setting.scope == "project" else None)
-    state.make_private_folder(folder)
-    path = os.path.join(folder, f"{state.checksum(text.encode())}.json")  # so each shape is kept once
+    folder = captures_folder(setup.root if setup.scope == "project" else None)
+    make_private_folder(folder)
+    path = os.path.join(folder, f"{checksum(text.encode())}.json")  # so each shape is kept once
     with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
         file.write(text)
     os.replace(file.name, path)
 
 
 def captures_folder(root: str | None) -> str:
-    return os.path.join(state.state_folder(root) if root else state.state_home(), "captures")
+    return os.path.join(state_folder(root) if root else state_home(), "captures")
 
 
 def shape_of(payload: dict[str, Any], spoken: dialect.Dialect, *, opaque_result: bool) -> dict[str, list[str]]:
@@ -59,7 +63,8 @@ def shape_of(payload: dict[str, Any], spoken: dialect.Dialect, *, opaque_result:
     """
     fields = [path for paths in spoken.fields.values() for path in paths]
     known = {word for path in fields for word in path.split(".")} | {"type", *results.TEXT_KEYS}
-    known.update(*tools.USUAL_KEYS.values())
+    known.update(*tools.USUAL_KEYS.values(), *spoken.data.get("argument_names", {}).values())
+    known.update(spoken.data.get("output_keys", ()))
     results_at = tuple(spoken.fields.get("output", ())) if opaque_result else ()
     found: dict[str, set[str]] = {}
 

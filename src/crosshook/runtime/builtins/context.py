@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime import dialect
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.tally import Tally
+from crosshook.runtime.store.tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from crosshook.runtime.event import Event
-    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("session_start", "prompt_submit")
 ON_ERROR = "allow"
@@ -24,14 +24,14 @@ DEFAULT_MAX_CHARACTERS = 10_000
 _CUT = "\n[cut]"
 
 
-def handle(event: Event, setting: Setting) -> Decision | None:
+def handle(event: Event, setup: HookSetup) -> Decision | None:
     spoken = dialect.load(event.agent)
-    if not _is_due(event, setting, spoken):
+    if not _is_due(event, setup, spoken):
         return None
-    wanted = setting.table.get("max_characters", DEFAULT_MAX_CHARACTERS)
+    wanted = setup.table.get("max_characters", DEFAULT_MAX_CHARACTERS)
     limit = min(wanted, spoken.data.get("context_limit", wanted))
     problems: list[str] = []
-    text = "\n\n".join(_sections(setting, limit, problems))
+    text = "\n\n".join(_sections(setup, limit, problems))
     if len(text) > limit:
         text = text[: limit - len(_CUT)] + _CUT
         problems.append(f"the text was cut to {limit} characters")
@@ -40,11 +40,11 @@ def handle(event: Event, setting: Setting) -> Decision | None:
     return Decision.allow(context=text or None)
 
 
-def _is_due(event: Event, setting: Setting, spoken: dialect.Dialect) -> bool:
+def _is_due(event: Event, setup: HookSetup, spoken: dialect.Dialect) -> bool:
     def heard_at(name: str) -> bool:
-        return name in setting.events and spoken.honours(name, "context")
+        return name in setup.events and spoken.honours(name, "context")
 
-    once = setting.table.get("when", "session_start" if "session_start" in setting.events else "prompt") != "prompt"
+    once = setup.table.get("when", "session_start" if "session_start" in setup.events else "prompt") != "prompt"
     if event.event == "session_start":
         return not heard_at("prompt_submit") or (once and heard_at("session_start"))
     if event.event != "prompt_submit" or not once:
@@ -52,18 +52,18 @@ def _is_due(event: Event, setting: Setting, spoken: dialect.Dialect) -> bool:
     if heard_at("session_start") or not heard_at("prompt_submit"):
         return False
     # This agent takes no context when a session starts, so the first prompt carries it.
-    given = Tally(setting.root, "context", event.agent, event.session_id)
+    given = Tally(setup.root, "context", event.agent, event.session_id)
     first = not given.count()
-    if first and not setting.trial:
+    if first and not setup.trial:
         given.add()
     return first
 
 
-def _sections(setting: Setting, limit: int, problems: list[str]) -> Iterator[str]:
-    table = setting.table
+def _sections(setup: HookSetup, limit: int, problems: list[str]) -> Iterator[str]:
+    table = setup.table
     for name in table.get("files", ()):
         try:
-            with open(os.path.join(setting.base, os.path.expanduser(name)), "rb") as file:
+            with open(os.path.join(setup.base, os.path.expanduser(name)), "rb") as file:
                 data = file.read(4 * limit + 4)
         except OSError as error:
             problems.append(f"{name}: {error.strerror}")
@@ -72,9 +72,9 @@ def _sections(setting: Setting, limit: int, problems: list[str]) -> Iterator[str
         yield f"# {name}\n" + text.replace("\r\n", "\n").strip()
     command = table.get("command", None if "files" in table else DEFAULT_COMMAND)
     if command:
-        from crosshook.runtime.process import run_shell
+        from crosshook.runtime.launcher.process import run_shell
 
-        status, output, _ = run_shell(command, setting.seconds * 0.8, cwd=setting.root)
+        status, output, _ = run_shell(command, setup.seconds * 0.8, cwd=setup.root)
         if status != 0:
             problems.append(f"`{command}` {'took too long' if status is None else f'exited with status {status}'}")
         if output.strip():

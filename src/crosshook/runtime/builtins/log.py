@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import time
 
-from crosshook.runtime import fastjson, logfiles
-from crosshook.runtime.secrets import redact
+from crosshook.runtime import fastjson
+from crosshook.runtime.matching.secrets import by_place, redact
+from crosshook.runtime.store import logfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from crosshook.runtime.dispatch import Run, Trace
+    from crosshook.runtime.engine.trace import HookRun, Trace
     from crosshook.runtime.event import Event
-    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.launcher.builtin import HookSetup
+    from crosshook.runtime.store.records import Grant
 
 EVENTS = (
     "session_start",
@@ -33,17 +35,44 @@ DEFAULT_MAX_CHARACTERS = 4000
 MAX_ITEMS = 100
 MAX_DEPTH = 6
 _LONGEST_SECRET = 8192
+_OURS = ("agent", "session", "event", "tool", "kind", "call", "cwd", "transcript", "name", "outcome", "would")
+_FROM_OUR_OWN_LISTS = ("agent", "event", "kind", "outcome", "would")
 
 
-def record(trace: Trace, setting: Setting) -> None:
-    if setting.trial:
+def record(trace: Trace, setup: HookSetup) -> None:
+    if setup.trial:
         return
-    table = setting.table
-    fields = _cleaned(_fields(trace, table.get("include", ())), table.get("max_characters", DEFAULT_MAX_CHARACTERS))
-    line = fastjson.dumps({"v": logfiles.VERSION, "time": _now(), **fields})
+    table = setup.table
+    scope = {} if setup.scope == "project" else {"scope": setup.scope}
+    line = fastjson.dumps({**audit_record(trace, table, time.time()), **scope})
     max_bytes = table.get("file_megabytes", logfiles.DEFAULT_FILE_MEGABYTES) * 1_000_000
     keep = table.get("keep_files", logfiles.DEFAULT_KEEP_FILES)
-    logfiles.append(logfiles.log_folder(setting.root), f"{line}\n".encode(), max_bytes, keep)
+    logfiles.append(logfiles.log_folder(setup.root), f"{line}\n".encode(), max_bytes, keep)
+
+
+def record_grant(given: Grant, what: str) -> None:
+    """For `crosshook allow`. No file is ever dropped for this one line, since the log's own limits are not at hand."""
+    fields: dict[str, Any] = {
+        "agent": None,
+        "session": None,
+        "event": "grant",
+        "tool": None,
+        "command": given["call"],
+        "paths": [],
+    }
+    more = {"hooks": [], "outcome": "allow", "reason": f"{what} by a person", "grant": given["id"]}
+    line = fastjson.dumps({"v": logfiles.VERSION, "time": _stamp(time.time()), **fields, **more})
+    logfiles.append(logfiles.log_folder(given["root"]), f"{line}\n".encode(), float("inf"), 0)
+
+
+def audit_record(trace: Trace, table: dict[str, Any], seconds: float) -> dict[str, Any]:
+    """The redacted record of a call made at that time."""
+    fields = _fields(trace, table.get("include", ()))
+    if fields["command"] and trace.event.kind == "shell":
+        command, secrets = by_place(fields["command"], trace.event.shell)
+        fields = {**(_scrubbed(fields, secrets) if secrets else fields), "command": command}
+    fields = _cleaned(fields, table.get("max_characters", DEFAULT_MAX_CHARACTERS))
+    return {"v": logfiles.VERSION, "time": _stamp(seconds), **fields}
 
 
 def _fields(trace: Trace, include: list[str]) -> dict[str, Any]:
@@ -68,36 +97,43 @@ def _fields(trace: Trace, include: list[str]) -> dict[str, Any]:
         "status": event.status,
         "degraded": list(decision.degraded),
         "paused": trace.paused,
+        "grant": trace.grant,
+        "would": trace.would and trace.would.outcome,
         **{name: getattr(event, name) for name in include},
     }
     return {**always, **{name: value for name, value in if_any.items() if value}}
 
 
-def _run(run: Run) -> dict[str, Any]:
+def _run(run: HookRun) -> dict[str, Any]:
     said = run.decision
     if said is None:
         return {"name": run.name, "failure": run.failure, "ms": run.milliseconds}
     given = {"reason": said.reason, "evidence": said.evidence}
-    return {"name": run.name, "outcome": said.outcome, **{k: v for k, v in given.items() if v}, "ms": run.milliseconds}
+    outcome = {"outcome": said.outcome}
+    if run.observed and said.outcome != "allow":
+        outcome = {"outcome": "allow", "would": said.outcome}
+    return {"name": run.name, **outcome, **{k: v for k, v in given.items() if v}, "ms": run.milliseconds}
 
 
 def _without_content(event: Event) -> str | None:
-    """A patch is a file's content, and so is the heredoc of a command that writes one."""
+    """A patch is a file's content, and so is a heredoc that goes into one."""
     command = event.command if event.kind == "shell" else None
-    if not command or "<<" not in command or event.content is None:
+    if not command or not ("<<" in command or "@'" in command) or event.content is None:
         return command
-    import re
+    from crosshook.runtime.effects.heredocs import without_content
 
-    kept: list[str] = []
-    ends: list[str] = []
-    for line in command.split("\n"):
-        if not ends:
-            kept.append(line)
-            ends = re.findall(r"""(?<!<)<<-?[ \t]*["'\\]?([^\s"'<>|;&()]+)""", line)[::-1]
-            kept += ["[content]"] if ends else []
-        elif line.strip() == ends[-1]:
-            kept.append(ends.pop())
-    return "\n".join(kept)
+    return without_content(event)
+
+
+def _scrubbed(value: Any, secrets: list[str], depth: int = 0) -> Any:
+    """A reason may quote the command's secret, with nothing beside it to show that it is one."""
+    from crosshook.runtime.matching.secret_places import without
+
+    if isinstance(value, dict) and depth < MAX_DEPTH:
+        return {k: v if k in _OURS and depth < 3 else _scrubbed(v, secrets, depth + 1) for k, v in value.items()}
+    if isinstance(value, (list, tuple)) and depth < MAX_DEPTH:
+        return [_scrubbed(item, secrets, depth + 1) for item in value]
+    return without(value, secrets) if isinstance(value, str) else value
 
 
 def _cleaned(value: Any, limit: int, depth: int = 0) -> Any:
@@ -113,6 +149,8 @@ def _cleaned(value: Any, limit: int, depth: int = 0) -> Any:
 
 def _member(key: Any, value: Any, limit: int, depth: int) -> Any:
     """In a handler's evidence, a key such as `password` can be all that marks a secret."""
+    if key in _FROM_OUR_OWN_LISTS and not depth:
+        return value
     if depth > 2 and isinstance(value, str):
         labelled = redact(f"{key}={value[:200]!r}")
         if labelled != f"{key}={redact(value[:200])!r}":
@@ -131,6 +169,5 @@ def _cut(text: str, limit: int) -> str:
     )
 
 
-def _now() -> str:
-    now = time.time()
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(now))}.{int(now % 1 * 1000):03}Z"
+def _stamp(seconds: float) -> str:
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{int(seconds % 1 * 1000):03}Z"

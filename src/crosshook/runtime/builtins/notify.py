@@ -6,13 +6,16 @@ import os
 import sys
 
 from crosshook.runtime import fastjson
+from crosshook.runtime.codec import dialect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.dispatch import Trace
-    from crosshook.runtime.setting import Setting
+    from collections.abc import Sequence
 
-EVENTS = ("stop", "pre_tool")
+    from crosshook.runtime.engine.trace import Trace
+    from crosshook.runtime.launcher.builtin import HookSetup
+
+EVENTS = ("stop", "pre_tool", "permission_request", "notification")
 ON_ERROR = "allow"
 TABLE = "notify"
 
@@ -24,20 +27,20 @@ _POWERSHELL = (
     "$icon.Icon = [System.Drawing.SystemIcons]::Information; $icon.Visible = $true; "
     "$icon.ShowBalloonTip(5000, $env:CROSSHOOK_TITLE, $env:CROSSHOOK_TEXT, 'Info'); Start-Sleep 6; $icon.Dispose()"
 )
-_POST = (
-    "import sys, urllib.request as u; url, body = sys.stdin.read().split('\\n', 1); "
-    "u.urlopen(u.Request(url, body.encode(), {'Content-Type': 'application/json'}), timeout=15)"
-)
 
 
-def record(trace: Trace, setting: Setting) -> None:
-    news = None if setting.trial else _news(trace)
+def record(trace: Trace, setup: HookSetup) -> None:
+    news = None if setup.trial else _news(trace, setup.events)
     if news is None:
         return
-    from crosshook.runtime.secrets import redact
+    from crosshook.runtime.matching.secrets import by_place, redact
 
-    event, table = trace.event, setting.table
-    title = f"{event.agent} in {os.path.basename(setting.root)}"
+    event, table = trace.event, setup.table
+    if secrets := by_place(event.command or "", event.shell)[1]:
+        from crosshook.runtime.matching.secret_places import without
+
+        news = without(news, secrets)
+    title = f"{event.agent} in {os.path.basename(setup.root)}"
     text = "".join(c if c.isprintable() else " " for c in redact(news[: 20 * MAX_CHARACTERS])[:MAX_CHARACTERS])
     webhook = table.get("webhook") or os.environ.get(table.get("webhook_env", ""))
     if webhook and webhook.startswith(("http://", "https://")):
@@ -47,16 +50,25 @@ def record(trace: Trace, setting: Setting) -> None:
             "session": event.session_id,
             "outcome": trace.decision.outcome,
         }
-        message = f"{title}: {text}".replace("<", "\u2039")  # in a chat, <!channel> would call everyone
-        _detach([sys.executable, "-E", "-c", _POST], f"{webhook}\n{fastjson.dumps({'v': 1, 'text': message, **about})}")
+        from crosshook.runtime.builtins._webhook import SENDER, body_for, failure_note
+
+        order = [webhook, failure_note(setup.root), body_for(webhook, f"{title}: {text}", about)]
+        _detach([sys.executable, "-E", "-c", SENDER], fastjson.dumps(order))
     if table.get("desktop", not webhook):
         _show(title, text)
 
 
-def _news(trace: Trace) -> str | None:
+def _news(trace: Trace, events: Sequence[str]) -> str | None:
     event, decision = trace.event, trace.decision
     if event.event in ("stop", "subagent_stop", "session_end"):
         return None if decision.outcome == "deny" else "Finished."
+    if event.event == "notification":
+        return f"Waiting for you: {event.message}" if event.message else "Waiting for you."
+    if event.event == "permission_request" and decision.outcome not in ("deny", "vouch"):
+        # An agent that has both events sends a notification for the same prompt.
+        if "notification" in events and dialect.load(event.agent).natives("notification"):
+            return None
+        return f"Waiting for you: may it use {event.tool}?"
     if decision.outcome in ("deny", "escalate"):
         verb = "Denied" if decision.outcome == "deny" else "Needs your approval"
         return f"{verb}: {decision.reason or event.tool}"
@@ -86,7 +98,7 @@ def _detach(argv: list[str], stdin: str = "", variables: dict[str, str] | None =
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        cwd=os.path.dirname(__file__),  # not the repo, which `python -c` would import from
+        cwd=os.path.dirname(os.__file__),  # not the repo, which `python -c` would import from
         env={**os.environ, **(variables or {})},
         start_new_session=True,
     )

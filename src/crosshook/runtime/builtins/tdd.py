@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from fnmatch import fnmatchcase
 
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.tally import Tally
+from crosshook.runtime.matching.paths import ends_with_glob
+from crosshook.runtime.store.tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.dispatch import Trace
+    from crosshook.runtime.engine.trace import Trace
     from crosshook.runtime.event import Event
-    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("pre_tool", "post_tool", "tool_failure")
 TOOLS = ("shell", "write", "edit")
@@ -44,52 +44,54 @@ _FAILED = (
 )
 
 
-def handle(event: Event, setting: Setting) -> Decision | None:
+def handle(event: Event, setup: HookSetup) -> Decision | None:
     if event.event != "pre_tool":
         return None
-    tests, sources = _edited(event, setting)
-    if tests or not sources or _earned(event, setting).count():
+    tests, sources = _edited(event, setup)
+    if tests or not sources or _earned(event, setup).count():
         return None
+    if not (setup.trial or _earned(event, setup).can_be_kept()):
+        return Decision.warn(f"tdd: it cannot keep its state in {setup.state_folder}, so it lets every edit through.")
     reason = f"Test first: write or change a test, or run one that fails, before you edit {sources[0]}."
-    return Decision(setting.table.get("outcome", "deny"), reason, evidence={"rule": "tdd"})
+    return Decision(setup.table.get("outcome", "deny"), reason, evidence={"rule": "tdd"})
 
 
-def record(trace: Trace, setting: Setting) -> None:
+def record(trace: Trace, setup: HookSetup) -> None:
     event = trace.event
-    if setting.trial or _earned(event, setting).count():
+    if setup.trial or _earned(event, setup).count():
         return
-    edits_test = event.event != "tool_failure" and trace.decision.outcome != "deny" and _edited(event, setting)[0]
+    edits_test = event.event != "tool_failure" and trace.decision.outcome != "deny" and _edited(event, setup)[0]
     failed = event.event == "tool_failure" or re.search(_FAILED, (event.output or "")[-20_000:])
-    if edits_test or (failed and event.kind == "shell" and _runs_tests(event, setting)):
-        _earned(event, setting).add()
+    if edits_test or (failed and event.kind == "shell" and _runs_tests(event, setup)):
+        _earned(event, setup).add()
 
 
-def _earned(event: Event, setting: Setting) -> Tally:
-    return Tally(setting.root, "tdd", event.agent, event.session_id)
+def _earned(event: Event, setup: HookSetup) -> Tally:
+    return Tally(setup.root, "tdd", event.agent, event.session_id)
 
 
-def _edited(event: Event, setting: Setting) -> tuple[list[str], list[str]]:
+def _edited(event: Event, setup: HookSetup) -> tuple[list[str], list[str]]:
     """The tests and the source files that the call writes, from the project's root."""
-    root = os.path.join(os.path.realpath(setting.root), "")
+    root = os.path.join(os.path.realpath(setup.root), "")
     paths = (
         os.path.realpath(file.new_path or file.path) for file in event.files if file.action not in ("read", "delete")
     )
     names = [path[len(root) :].replace(os.sep, "/") for path in paths if path.startswith(root)]
-    tests = [name for name in names if _matches(name, setting.table.get("tests", DEFAULT_TESTS))]
-    return tests, [n for n in names if n not in tests and _matches(n, setting.table.get("sources", DEFAULT_SOURCES))]
+    tests = [name for name in names if _matches(name, setup.table.get("tests", DEFAULT_TESTS))]
+    return tests, [n for n in names if n not in tests and _matches(n, setup.table.get("sources", DEFAULT_SOURCES))]
 
 
 def _matches(name: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(name, pattern) or fnmatchcase(name, f"*/{pattern}") for pattern in patterns)
+    return any(ends_with_glob(pattern, name) for pattern in patterns)
 
 
-def _runs_tests(event: Event, setting: Setting) -> bool:
-    from crosshook.runtime.shell.walk import walk
+def _runs_tests(event: Event, setup: HookSetup) -> bool:
+    from crosshook.runtime.effects.shell.walk import walk
 
-    own = setting.table.get("command")
+    own = setup.table.get("command")
     if own and own in (event.command or ""):
         return True
-    for command in walk(event.command or "", event.cwd).commands:
+    for command in walk(event.command or "", event.cwd, shell=event.shell).commands:
         module = command.args[1] if command.args[:1] == ["-m"] and command.args[1:] else None
         if {command.name, module} & _RUNNERS or (command.name in _WITH_TEST_WORD and "test" in command.args[:2]):
             return True

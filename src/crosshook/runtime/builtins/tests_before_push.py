@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.state import is_inside
+from crosshook.runtime.store.repos import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from crosshook.runtime.effects.programs.git import Git
+    from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
     from crosshook.runtime.event import Event
-    from crosshook.runtime.setting import Setting
-    from crosshook.runtime.shell.model import Command, Walk
+    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("pre_tool",)
 TOOLS = ("shell",)
@@ -24,51 +25,43 @@ _STILL_GIT = {"add", "commit", "status", "diff", "log", "show", "fetch", "tag", 
 _EVIDENCE = {"rule": "tests-before-push"}
 
 
-def handle(event: Event, setting: Setting) -> Decision | None:
+def handle(event: Event, setup: HookSetup) -> Decision | None:
     if event.event != "pre_tool" or event.kind != "shell" or "git" not in (event.command or ""):
         return None
-    from crosshook.runtime.shell.walk import walk
+    from crosshook.runtime.effects.shell.walk import walk
 
-    found = walk(event.command or "", event.cwd or setting.root)
+    found = walk(event.command or "", event.workdir or setup.root, shell=event.shell)
     pushes = {
-        index: tree for index, command in enumerate(found.commands) if (tree := _pushed_tree(command, setting.root))
+        index: tree for index, command in enumerate(found.commands) if (tree := _pushed_tree(command, setup.root))
     }
     if not pushes and not (found.problem and "push" in (event.command or "")):
         return None
-    from crosshook.runtime import testrun
+    from crosshook.runtime.builtins import _testrun as testrun
 
-    tests = testrun.command_for(setting)
+    tests = testrun.command_for(setup)
     if tests is None:
         return Decision.deny(f"tests-before-push: {testrun.NO_COMMAND}", _EVIDENCE)
-    own = [command.argv for command in walk(tests, setting.root).commands]
-    if _changes_tree(found, [c for c in found.commands[: max(pushes, default=0)] if c.argv not in own], setting.root):
+    own = [command.argv for command in walk(tests, setup.root).commands]
+    if _changes_tree(found, [c for c in found.commands[: max(pushes, default=0)] if c.argv not in own], setup.root):
         return Decision.deny("This command may change files before it pushes. Push in a command of its own.", _EVIDENCE)
-    trees = dict.fromkeys(pushes.values() or [setting.root])
-    failure = next(filter(None, (testrun.failure(tests, setting, tree) for tree in trees)), None)
+    trees = dict.fromkeys(pushes.values() or [setup.root])
+    failure = next(filter(None, (testrun.failure(tests, setup, tree) for tree in trees)), None)
     return Decision.deny(f"The tests must pass before a push. {failure}", _EVIDENCE) if failure else None
 
 
-def _git_words(command: Command) -> tuple[str, list[str]]:
-    """The folder that git runs in, and the words from its subcommand on."""
-    from crosshook.runtime.shell.options import GIT_OPTIONS
+def _git(command: SimpleCommand) -> Git | None:
+    from crosshook.runtime.effects.programs.git import Git
 
-    folder, words = command.cwd, list(command.args)
-    while words and words[0].startswith("-"):
-        option = words.pop(0)
-        value = words.pop(0) if option in GIT_OPTIONS.split() and words else ""
-        folder = os.path.join(folder, value) if option == "-C" else folder
-    return os.path.normpath(folder), words
+    return Git(command) if command.name == "git" else None
 
 
-def _pushed_tree(command: Command, root: str) -> str | None:
+def _pushed_tree(command: SimpleCommand, root: str) -> str | None:
     """The working tree that a push is made from: the project, or a worktree of it. None for anything else."""
-    from crosshook.runtime.shell.options import Options
-
-    folder, words = _git_words(command) if command.name == "git" and not command.remote else ("", [])
-    options = Options(words[1:], "-o --push-option --repo -P --prefix")
-    pushes = words[:1] == ["push"] or (words[:1] == ["subtree"] and options.operands[:1] == ["push"])
-    if not pushes or options.flags & {"--dry-run", "-n", "--help", "-h"}:
+    git = None if command.remote else _git(command)
+    pushes = git and (git.verb == "push" or (git.verb == "subtree" and git.operands[:1] == ["push"]))
+    if not git or not pushes or git.has("--dry-run", "-n", "--help"):
         return None
+    folder = git.directory
     if not os.path.isdir(folder):  # not known until the command runs
         return root
     (top, repository), (own_top, own_repository) = _checkout(folder), _checkout(root)
@@ -79,17 +72,17 @@ def _pushed_tree(command: Command, root: str) -> str | None:
 
 def _checkout(folder: str) -> tuple[str, str]:
     """The top of the working tree that holds `folder`, and the repository that its worktrees share."""
-    from crosshook.runtime.process import run_shell
+    from crosshook.runtime.launcher.process import run_shell
 
     status, out, _ = run_shell("git rev-parse --show-toplevel --git-common-dir", 5, cwd=folder)
     top, _, shared = out.strip().partition("\n")
     return (top, os.path.realpath(os.path.join(folder, shared))) if status == 0 else ("", "")
 
 
-def _changes_tree(found: Walk, earlier: list[Command], root: str) -> bool:
+def _changes_tree(found: Walk, earlier: list[SimpleCommand], root: str) -> bool:
     for command in earlier:
         still = command.wraps or command.name in _STILL_PROGRAMS
-        if not still and not (command.name == "git" and _STILL_GIT.intersection(_git_words(command)[1][:1])):
+        if not still and not ((git := _git(command)) and git.verb in _STILL_GIT):
             return True
     writers = (file.writers for file in found.files if file.mode != "<" and file.path and is_inside(file.path, root))
     return any(command in earlier for commands in writers for command in commands)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from crosshook.runtime import testrun
+from crosshook.runtime.builtins import _testrun as testrun
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.tally import Tally
+from crosshook.runtime.store.tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.event import Event
-    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("stop",)
 TIMEOUT = testrun.TIMEOUT
@@ -18,17 +18,17 @@ TABLE = "tests"
 DEFAULT_MAX_REFUSALS = 3
 
 
-def handle(event: Event, setting: Setting) -> Decision | None:
+def handle(event: Event, setup: HookSetup) -> Decision | None:
     if event.event not in ("stop", "subagent_stop") or (event.status or "").lower() in ("aborted", "error"):
         return None
-    command = testrun.command_for(setting)
+    command = testrun.command_for(setup)
     if command is None:
         return Decision.warn(f"tests-before-stop: {testrun.NO_COMMAND}")
-    failure = testrun.failure(command, setting, setting.root)
-    refusals = Tally(setting.root, "tests-before-stop", event.agent, event.session_id)
-    cap = setting.table.get("max_refusals", DEFAULT_MAX_REFUSALS)
+    failure = testrun.failure(command, setup, setup.root)
+    refusals = Tally(setup.root, "tests-before-stop", event.agent, event.session_id)
+    cap = setup.table.get("max_refusals", DEFAULT_MAX_REFUSALS)
     if failure and refusals.count() < cap:
-        if not setting.trial:
+        if not setup.trial:
             refusals.add()
         return Decision.deny(f"Make the tests pass before you finish. {failure}", {"rule": "tests-before-stop"})
     refusals.clear()

@@ -4,29 +4,57 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime import dialect, fastjson, state
-from crosshook.runtime.call import Call
+from crosshook.runtime import fastjson
+from crosshook.runtime.checksum import source_checksum
+from crosshook.runtime.codec import dialect
+from crosshook.runtime.codec.call import Call
+from crosshook.runtime.engine.deciding import hears
 from crosshook.runtime.event import GATE_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-    Hook = dict[str, Any]
+    from crosshook.runtime.engine.compiled import CompiledHook, CompiledList
+    from crosshook.runtime.launcher.long_list import Unread
 
 VERSION = 1
 NESTED = "CROSSHOOK_NESTED"  # set for whatever a handler starts
+TRIAL = "CROSSHOOK_TRIAL"  # set by `try` and `doctor`: show tracebacks, and store nothing
+TRACE = "CROSSHOOK_TRACE"  # set by them too: the file to write the call's TraceSummary to
+# An entry's budget is the time that its hooks are sure of. The agent waits this much longer, for the payload's arrival
+# and the reply, but leaves the hooks at least this share.
+MARGIN, LEAST_SHARE = 15, 0.6
 POLICY = "CROSSHOOK_POLICY"  # in a bundle: the folder that holds the handlers' own files
+
+LOCAL_SOURCE, LOCAL_LIST = "crosshook.local.toml", "local.json"
+_LONG = 8192  # characters, from which it pays to leave some of a list unread
 
 
 class HookList:
     def __init__(self, folder: str, name: str) -> None:
-        self.data: dict[str, Any] = fastjson.load_file(os.path.join(folder, f"{name}.json"))
+        self.folder = folder
+        self.data, self._unread = _read(os.path.join(folder, f"{name}.json"))
         if self.data["version"] != VERSION:
             raise ValueError("the hook list is from another release")
-        self.scope: str = self.data["scope"]
+        self.scope = self.data["scope"]
+        self.is_carried = self.scope in ("plugin", "managed")  # its files lie outside the project that it works in
         self.base: str = self.data.get("base") or os.path.dirname(folder)
-        self.hooks: list[Hook] = self.data["hooks"]
+        self.hooks = self.data["hooks"]  # in a long list, a package's rules join these when a call concerns them
+        self._local_source: str | None = None
+        self.entry = ""  # the agent whose entry is being served
+
+    def add_local(self) -> None:
+        """One person's own hooks, for as long as the file that they were compiled from is there."""
+        if self.scope == "project" and os.access(os.path.join(self.base, LOCAL_SOURCE), os.F_OK):
+            try:
+                local = fastjson.load_file(os.path.join(self.folder, LOCAL_LIST))
+            except FileNotFoundError:
+                local = {"version": VERSION, "hooks": [], "source": ""}
+            if local["version"] != VERSION:
+                raise ValueError(f"{LOCAL_LIST} is from another release")
+            self.hooks, self._local_source = [*self.hooks, *local["hooks"]], local["source"]
 
     def call(self, entry: str, native: str, payload: dict[str, Any]) -> Call:
         """The call as its true sender means it: some agents also run another's hook file."""
@@ -41,7 +69,7 @@ class HookList:
         if spoken.spec(named)["event"] != event:
             named = native if spoken is host else next(iter(spoken.natives(event)), named)
         call = Call(spoken, payload, named)
-        return call if call.text("cwd") else call.knowing(cwd=self._working_folder(spoken))
+        return call if call.text("cwd") else call.overriding(cwd=self._working_folder(spoken))
 
     def _working_folder(self, spoken: dialect.Dialect) -> str | None:
         given = os.environ.get(spoken.data.get("project_variable", ""))
@@ -49,23 +77,46 @@ class HookList:
             return given or (self.base if self.scope == "project" else None)
         return given or os.getcwd()
 
-    def due(self, entry: str, call: Call, *, readable: bool) -> list[Hook]:
+    def due(self, entry: str, call: Call, *, readable: bool) -> list[CompiledHook]:
+        """A list answers this for one call only."""
         own = self.data["hosts"].get(call.dialect.agent, call.dialect.agent)
-        events = {call.event_name}
-        if not readable:
-            events.add(call.spec["event"])
-        hooks = [
-            hook
-            for hook in self.hooks
-            if (entry in hook["agents"] or own in hook["agents"])
-            and events.intersection(hook["events"])
-            and (not readable or not hook["tools"] or call.is_one_of(hook["tools"], listings=hook["listings"]))
-        ]
+        concerns = self._read_packages(call if readable else None) if self._unread else None
+        hooks = [hook for hook in self.hooks if entry in hook["agents"] or own in hook["agents"]]
+        if readable:
+            hooks = self.applying(hooks, call, concerns)
+        else:
+            hooks = [hook for hook in hooks if {call.event_name, call.spec["event"]}.intersection(hook["events"])]
         if own != entry and self.has_entry(own, call.event_name):
             hooks = [hook for hook in hooks if own not in hook["agents"]]
         if NESTED in os.environ and call.event_name not in GATE_EVENTS:
             return []  # an agent started by a stop hook would start another, for ever
         return hooks
+
+    def applying(
+        self, hooks: list[CompiledHook], call: Call, concerns: Callable[[str], bool] | None = None
+    ) -> list[CompiledHook]:
+        hooks = [hook for hook in hooks if hears(hook, call)]
+        if any("within" in hook for hook in hooks) and self.scope != "bound":  # that one's checkout is not known yet
+            from crosshook.runtime.launcher.packages import concerned_by, of_touched_packages
+
+            return of_touched_packages(hooks, concerns or concerned_by(call, self.base))
+        return hooks
+
+    def _read_packages(self, call: Call | None) -> Callable[[str], bool] | None:
+        """Those that the call concerns, or else all. Returns the test for that, if it had to be worked out."""
+        from crosshook.runtime.launcher.long_list import with_unread
+
+        concerns, wanted = None, self._unread
+        if call and self.scope != "bound":
+            event = f'"{call.event_name}"'
+            wanted = [each for each in wanted if event in each[2]]
+            if wanted:
+                from crosshook.runtime.launcher.packages import concerned_by
+
+                concerns = concerned_by(call, self.base)
+                wanted = [each for each in wanted if concerns(each[1])]
+        self.hooks, self._unread = with_unread(self.hooks, wanted), []
+        return concerns
 
     def has_entry(self, agent: str, event: str) -> bool:
         """Whether that agent's own file really holds our entry. In doubt the answer is no, and hooks run twice."""
@@ -77,19 +128,42 @@ class HookList:
         except (OSError, KeyError):
             return False
 
-    def budget(self, entry: str, native: str) -> float:
-        """Seconds for all hooks together, which is less than the agent waits."""
-        return float(self.data["entries"].get(entry, {}).get("budgets", {}).get(native, 10))
+    def seconds_allowed(self, entry: str, native: str) -> float:
+        """How long the agent waits for this entry."""
+        budget = self.data["entries"].get(entry, {}).get("budgets", {}).get(native, 10)
+        return min(budget + MARGIN, budget / LEAST_SHARE)
 
-    def is_stale(self) -> bool:
-        if "source" not in self.data:
-            return False
+    def allows_lifting(self, root: str) -> bool:
+        """False if this config, or that of the project at `root`, makes every stop final."""
         try:
-            with open(os.path.join(self.base, "crosshook.toml"), "rb") as file:
-                return bool(state.source_checksum(file.read()) != self.data["source"])
-        except OSError:
-            return True
+            tables = fastjson.load_file(os.path.join(root, ".crosshook", "hooks.json"))["tables"]
+            in_the_project = tables.get("allow_once") is not False
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            in_the_project = True
+        return in_the_project and self.data["tables"].get("allow_once") is not False
+
+    def stale_source(self, due: list[CompiledHook]) -> str | None:
+        """A config that has changed since it was compiled. Of the packages', only those of this call are read."""
+        packages = self.data.get("sources", {})
+        sums = {"crosshook.toml": self.data.get("source"), LOCAL_SOURCE: self._local_source}
+        sums.update(
+            {f"{hook['within']}/crosshook.toml": packages.get(hook["within"]) for hook in due if "within" in hook}
+        )
+        for name, compiled in sums.items():
+            try:
+                if compiled is not None:
+                    with open(os.path.join(self.base, name), "rb") as file:
+                        if source_checksum(file.read()) != compiled:
+                            return name
+            except OSError:
+                return name
+        return None
 
 
-def is_gate(hook: Hook, call: Call) -> bool:
-    return hook["on_error"] == "deny" and call.event_name in GATE_EVENTS
+def _read(path: str) -> tuple[CompiledList, list[Unread]]:
+    text = fastjson.text_of(path)
+    if len(text) > _LONG and '"sources": {\n' in text:
+        from crosshook.runtime.launcher.long_list import partly_read
+
+        return partly_read(text)
+    return fastjson.loads(text), []

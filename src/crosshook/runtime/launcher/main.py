@@ -3,146 +3,136 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 
-from crosshook.runtime import payload, state
-from crosshook.runtime.decision import Decision
-from crosshook.runtime.degrading import degraded
-from crosshook.runtime.dispatch import Run, Trace, judge
+from crosshook.runtime import fastjson
+from crosshook.runtime.codec.payload import PayloadError
+from crosshook.runtime.codec.reply import encode
+from crosshook.runtime.engine.deciding import decide
 from crosshook.runtime.event import STOP_EVENTS
-from crosshook.runtime.launcher import script
-from crosshook.runtime.launcher.hooklist import NESTED, HookList
-from crosshook.runtime.launcher.journal import Journal, cause_of_death, read_steps
-from crosshook.runtime.launcher.runner import TRIAL, Runner
-from crosshook.runtime.reply import encode
+from crosshook.runtime.launcher.aftermath import involve_the_person, is_self_granting, refuse_self_grant
+from crosshook.runtime.launcher.deadline import Deadline, TimeUp, end_process_after, take_default_signals
+from crosshook.runtime.launcher.hooklist import NESTED, POLICY, TRACE, TRIAL, HookList
+from crosshook.runtime.launcher.pipes import AgentPipes, give_up, read_payload
+from crosshook.runtime.launcher.runner import Runner
+from crosshook.runtime.store.pause import pause_seconds_left
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from types import CodeType
     from typing import Any, NoReturn
 
-    from crosshook.runtime.call import Call
-    from crosshook.runtime.launcher.hooklist import Hook
-    from crosshook.runtime.reply import Reply
+    from crosshook.runtime.codec.call import Call
+    from crosshook.runtime.engine.compiled import CompiledHook
+    from crosshook.runtime.engine.trace import Trace
 
-OWN_SECONDS = 5  # for reading the payload, and again for answering
-STALE = (
-    "crosshook: crosshook.toml has changed since the last sync, so the earlier hooks still rule. Run: crosshook sync"
-)
+STALE = "crosshook: {} has changed since the last sync, so the earlier hooks still rule. Run: crosshook sync"
+_RESERVE_SECONDS = 5  # of the time that the agent allows: for starting Python, recording and answering
 
 
-def main(folder: str, arguments: list[str], compiler: Callable[[bytes, str], CodeType] | None = None) -> NoReturn:
-    """`arguments` are the agent, its event, the hook list's name and, after a death, the dead launcher's status.
+def main(folder: str, arguments: list[str]) -> NoReturn:
+    """`arguments` are the agent, its event and the hook list's name. If this raises, the entry gives the deny."""
+    started = time.monotonic()
+    entry, native, name = arguments
+    hooks = _hook_list(folder, name, entry, native)
+    hooks.entry = entry
+    allowed = hooks.seconds_allowed(entry, native)
+    reserve = min(_RESERVE_SECONDS, allowed / 5)
+    ends_at = started + allowed - reserve
+    pipes, trace_file = AgentPipes(), os.environ.pop(TRACE, None)
+    take_default_signals()
+    end_process_after(allowed - reserve / 3)
 
-    If this raises, the entry gives the agent's deny.
-    """
-    entry, native, name, *status = arguments
-    script.compiler = compiler or script.compiler
-    hooks = HookList(folder, name)
-    if hooks.scope == "project" and native not in hooks.data["entries"].get(entry, {}).get("budgets", ()):
-        # The entry belongs to another folder, or to an earlier sync. Its hooks are not here, which is no allow.
-        raise SystemExit(f"crosshook: {folder} has no hooks for {entry} {native}")
-    journal = Journal(share_stderr=TRIAL in os.environ)
-    journal.renew_streams()
-    if hooks.scope == "project":  # the shell starts us with -E
-        sys.path[1:1] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    journal.deadline(OWN_SECONDS)
-    launch = _Launch(hooks, journal, folder, entry)
-    if status:
-        launch.resume(int(status[0]))
+    payload, size, unreadable = _arrival(pipes.stdin, ends_at)
+    call = hooks.call(entry, native, payload)
+    unreadable = unreadable or call.fault()
+    kept = None
+    if call.tool and call.dialect.data.get("keeps_folder") and TRIAL not in os.environ:
+        from crosshook.runtime.launcher.kept_folder import KeptFolder
+
+        kept = KeptFolder(call)
+        call = kept.call
+    due = hooks.due(entry, call, readable=not unreadable)
+    runner = Runner(hooks, ends_at, trial=TRIAL in os.environ, payload_size=size)
+    runner.obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
+    notices: list[str] = []
+    if due and hooks.scope == "bound":
+        from crosshook.runtime.launcher import bound
+
+        due = bound.admit(due, entry, call, runner, notices)
+    with Deadline(max(ends_at - time.monotonic(), 0) + reserve / 4):
+        grants_itself = is_self_granting(call, runner)
+    trace = _judged(call, due, runner)
+    trace.notices.extend(notices)
+    if grants_itself:
+        refuse_self_grant(trace, call)
     else:
-        launch.begin(hooks.budget(entry, native))
-    journal.finish(launch.answer(native))
+        with Deadline(max(ends_at - time.monotonic(), 0) + reserve / 4):
+            involve_the_person(trace, call, due, runner)
+    if kept:
+        kept.remember(denied=trace.decision.outcome == "deny")
+    if trace.is_eventful:
+        from crosshook.runtime.launcher.recording import implied_log
+
+        due = [*due, *implied_log(hooks, due, trace)]
+    runner.record(due, trace, reserve / 2)
+    if trace_file:
+        with open(trace_file, "w", encoding="ascii") as file:
+            file.write(fastjson.dumps(trace.summary()))
+    pipes.reply(encode(trace.decision, call, "\n".join(trace.notices) or None, trace.ending), runner.printed)
+    runner.reap()
     os._exit(0)  # a tidy shutdown would take as long as all of the above
 
 
-class _Launch:
-    def __init__(self, hooks: HookList, journal: Journal, folder: str, entry: str) -> None:
-        self.hooks = hooks
-        self.journal = journal
-        self.folder = folder
-        self.entry = entry
-        self.opening: dict[str, Any] = {}  # `payload` or why it is `unreadable`, and when time `ends`
-        self.past: list[dict[str, Any]] = []
-        self.wound_up = False
+def _hook_list(folder: str, name: str, entry: str, native: str) -> HookList:
+    try:
+        hooks = HookList(folder, name)
+        hooks.add_local()
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        from crosshook.runtime.launcher.diagnosis import why_unreadable
 
-    def begin(self, budget: float) -> None:
-        self.journal.note(unreadable="it did not arrive whole in time", ends=0)
-        try:
-            self.opening = {"payload": payload.read(self.journal.stdin), "ends": time.time() + budget}
-            self.journal.note(**self.opening)
-        except (payload.PayloadError, RecursionError) as error:
-            why = str(error) if isinstance(error, payload.PayloadError) else "it is nested too deeply"
-            self.opening = {"unreadable": why, "ends": 0}
-
-    def resume(self, status: int) -> None:
-        steps, last_words = read_steps(self.journal.stdin)
-        self.opening = [step for step in steps if "ends" in step][-1]
-        if "resumed" in self.opening and not steps[-1].keys() & {"running", "winding_up"}:
-            raise SystemExit("the launcher died twice without running a hook")
-        self.journal.note(**{**self.opening, "resumed": True})
-        self.past = [step for step in steps if "ran" in step]
-        self.wound_up = "winding_up" in steps[-1]
-        if "running" in steps[-1]:
-            taken = round((time.time() - steps[-1]["at"]) * 1000, 3)
-            self.past.append({"failure": cause_of_death(status, last_words, self.hooks.base), "ms": taken})
-
-    def answer(self, native: str) -> Reply:
-        hooks = self.hooks
-        call = hooks.call(self.entry, native, self.opening.get("payload", {}))
-        unreadable = self.opening.get("unreadable") or call.fault()
-        due = hooks.due(self.entry, call, readable=not unreadable)
-        obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
-        if due and hooks.scope == "bound":
-            due, obstacle = self._bound(call, due, obstacle)
-        if not due:
-            return encode(Decision.allow(), call, STALE if hooks.is_stale() else None)
-        return self._judge(call, due, obstacle)
-
-    def _bound(self, call: Call, due: list[Hook], obstacle: str | None) -> tuple[list[Hook], str | None]:
-        from crosshook.runtime.launcher import bound
-
-        if not bound.serves(self.hooks, self.entry, call, readable=not obstacle):
-            return [], None
-        script.set_up_site()  # so that a virtual environment in the repo is known as one
-        changed = bound.changed_file(self.hooks.base, self.hooks.data["pins"])
-        sys.meta_path.insert(-1, bound.PinnedImports(self.hooks))
-        rebind = "review the change, then run: crosshook sync --bind"
-        return (
-            due,
-            f"was not run, as {changed} has changed since this repo was bound; {rebind}" if changed else obstacle,
+        raise give_up(why_unreadable(folder, name, error)) from None
+    if hooks.scope == "project" and native not in hooks.data["entries"].get(entry, {}).get("budgets", ()):
+        # The entry belongs to another folder, or to an earlier sync. Its hooks are not here, which is no allow.
+        raise give_up(
+            f"The nearest .crosshook has no hooks for {entry} at {native}, as after a change of branch. "
+            "Restart the agent; if that does not help, run crosshook sync."
         )
+    return hooks
 
-    def _judge(self, call: Call, due: list[Hook], obstacle: str | None) -> Reply:
-        os.environ[NESTED] = "1"
-        runner = Runner(self.hooks, self.journal, self.folder, self.opening["ends"], self.past)
-        stops = None
-        if call.event_name in STOP_EVENTS:
-            from crosshook.runtime.launcher.stops import StopCount
 
-            stops = StopCount(self.hooks.base, call)
-            call = stops.told(call)
-        judges = [hook for hook in due if hook.get("judges", True)]
-        if obstacle:
-            runs, decision = [Run(hook["name"], None, obstacle) for hook in judges], Decision.allow()
-        else:
-            runs, decision = judge(call, [hook["name"] for hook in judges], runner.look)
-        self.journal.deadline(OWN_SECONDS)
-        notices = [STALE] if self.hooks.is_stale() else []
-        if any(run.failure for run in runs):
-            from crosshook.runtime.launcher.verdict import with_failures
+def _arrival(descriptor: int, ends_at: float) -> tuple[dict[str, Any], int, str | None]:
+    """The payload and its size, or why there is none. On a busy machine it may take all the time there is."""
+    try:
+        with Deadline(ends_at - time.monotonic()):
+            return (*read_payload(descriptor), None)
+    except PayloadError as error:
+        return {}, 0, str(error)
+    except RecursionError:
+        return {}, 0, "it is nested too deeply"
+    except TimeUp:
+        return {}, 0, "it did not arrive whole in time"
 
-            decision, skipped = with_failures(decision, runs, judges, call, self.hooks.data.get("repair"))
-            notices += [skipped] if skipped else []
-        decision = degraded(decision, call)
-        decision = stops.capped(decision) if stops else decision
-        reply = encode(decision, call, "\n".join(notices) or None)
-        if not self.wound_up:
-            self.journal.note(winding_up=True)
-            recorders = [hook for hook in due if hook.get("records")]
-            if recorders:
-                runner.record(recorders, Trace(call.event(), runs, decision, state.pause_seconds_left() > 0))
-            script.wind_up()
-        return reply
+
+def _judged(call: Call, due: list[CompiledHook], runner: Runner) -> Trace:
+    hooks, stops = runner.hooks, None
+    if due:
+        folder = runner.folder_for(call)
+        os.chdir(folder)
+        os.environ.update({NESTED: "1", **runner.variables_for(call, folder)})
+        if hooks.is_carried:
+            os.environ[POLICY] = hooks.base
+    if due and call.event_name in STOP_EVENTS:
+        from crosshook.runtime.launcher.stops import StopCount
+
+        stops = StopCount(hooks.base, call)
+        call = stops.with_loop_flag(call)
+    stale = hooks.stale_source(due)
+    pausable = hooks.scope != "managed"
+    paused = pausable and pause_seconds_left() > 0
+    runner.expect(due, call)
+    trace = decide(call, due, runner.run, paused=paused, repair=hooks.data.get("repair"), pausable=pausable)
+    if stops:
+        trace.decision = stops.capped(trace.decision)
+    if stale:
+        trace.notices.append(STALE.format(stale))
+    return trace

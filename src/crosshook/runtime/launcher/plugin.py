@@ -4,30 +4,28 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime import dialect, state
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.launcher.hooklist import POLICY
+from crosshook.runtime.store.repos import enclosing_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from crosshook.runtime.engine.compiled import CompiledHook
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.hooklist import Hook
 
 
 def project_of(event: Event) -> str:
     """The repo that the agent was started in, which a `cd` into a nested one does not change."""
     started_in = os.environ.get(dialect.load(event.agent).data.get("project_variable", ""))
-    folder = state.enclosing_repo(started_in or event.cwd or os.getcwd())
+    folder = enclosing_repo(started_in or event.cwd or os.getcwd())
     while not os.path.isdir(folder) and folder != os.path.dirname(folder):  # the agent may have deleted it
         folder = os.path.dirname(folder)
     return folder
 
 
-def enter(hook: Hook, base: str, event: Event) -> Hook:
-    """Moves to the project's root, as project wiring does, and gives the hook with its own paths made absolute."""
-    folder = project_of(event)
-    os.chdir(folder)
-    os.environ.update({"PWD": folder, POLICY: base})
-    hook = dict(hook)
+def relocated(hook: CompiledHook, base: str) -> CompiledHook:
+    """The hook with its own paths made absolute."""
+    hook = hook.copy()
     if "file" in hook:
         hook["file"] = os.path.join(base, hook["file"])
     if "arguments" in hook:

@@ -1,129 +1,208 @@
-"""Gives each hook its look at a call, under its deadline and in the journal."""
+"""Runs each sort of hook on a call, under its deadline."""
 
 from __future__ import annotations
 
 import os
-import sys
 import time
 
-from crosshook.runtime import state
+from crosshook.runtime.codec.events import event_of
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.dispatch import Run
+from crosshook.runtime.engine.trace import HookRun
+from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
-from crosshook.runtime.launcher import script
+from crosshook.runtime.launcher import forking
+from crosshook.runtime.launcher.builtin import Builtin, HookSetup
+from crosshook.runtime.launcher.deadline import Deadline, TimeUp
+from crosshook.runtime.launcher.job import Job
+from crosshook.runtime.launcher.lineup import MOST_WAITING, Lineup
+from crosshook.runtime.store.repos import enclosing_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
-    from crosshook.runtime.call import Call
-    from crosshook.runtime.dispatch import Trace
+    from crosshook.runtime.codec.call import Call
+    from crosshook.runtime.engine.compiled import CompiledHook
+    from crosshook.runtime.engine.trace import Trace
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.hooklist import Hook, HookList
-    from crosshook.runtime.launcher.journal import Journal
-    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.launcher.hooklist import HookList
 
-TRIAL = "CROSSHOOK_TRIAL"  # set by `try` and `doctor`: show tracebacks, and store nothing
-_KILL_SECONDS = 1  # for stopping a spawned handler before the watchdog stops us
+_WORKING_IN_A_PACKAGE = ("context", "tdd", "tests_before_push", "tests_before_stop")  # they run its commands
+_ONLY_LOOKING = ("guard", "rules")  # before a call they change nothing that a script could see
 
 
 class Runner:
-    """`past` holds the results that an earlier launcher journalled; they are replayed, so no hook runs twice."""
+    """`run` is what `decide` takes as its way to run a hook. `ends_at` is by `time.monotonic`.
+
+    In a `trial`, built-ins store and send nothing, and `printed` holds a broken hook's traceback too.
+    While there is an `obstacle`, no hook is run and each fails with it.
+    """
 
     def __init__(
-        self, hooks: HookList, journal: Journal, runtime: str, ends_at: float, past: list[dict[str, Any]]
+        self, hooks: HookList, ends_at: float = float("inf"), *, trial: bool = False, payload_size: int = 0
     ) -> None:
         self.hooks = hooks
-        self.journal = journal
-        self.runtime = runtime
         self.ends_at = ends_at
-        self.past = past
-        self.trial = TRIAL in os.environ
-        self._by_name = {hook["name"]: hook for hook in hooks.hooks}
+        self.trial = trial
+        self.obstacle: str | None = None
+        self.printed = ""
+        self._memos: dict[str, dict[object, Any]] = {}  # by hook
+        self._scripts_to_come: list[CompiledHook] = []
+        self._lineup = Lineup(payload_size)
+        self._early_runs: dict[tuple[int, Call], HookRun] = {}  # by the hook's `id`
+        self._latest: tuple[Call, Event] | None = None
 
-    def look(self, name: str, call: Call) -> Run:
-        if self.past:
-            step = self.past.pop(0)
-            run = Run(name, step.get("said") and Decision.from_dict(step["said"]), step.get("failure"), step["ms"])
-        else:
-            run = self._fresh_look(self._by_name[name], call)
-        said = run.decision and run.decision.to_dict()
-        self.journal.note(ran=name, said=said, failure=run.failure, ms=run.milliseconds)
-        return run
+    def expect(self, hooks: list[CompiledHook], call: Call) -> None:
+        """Readies the scripts among the hooks that are about to be run. Without this, each waits for its fork.
 
-    def _fresh_look(self, hook: Hook, call: Call) -> Run:
-        started = time.time()
+        Work after the forks takes twice as long, so built-ins are loaded first, and those that only look are run.
+        """
+        sure = [hook for hook in hooks if "arguments" in hook and not hook.keys() & {"protocol", "paths"}]
+        if sure and not self.obstacle and forking.is_possible():
+            self._scripts_to_come = sure
+            for hook in (hook for hook in hooks if "builtin" in hook):
+                if hook["builtin"] in _ONLY_LOOKING and call.event_name == PRE_TOOL:
+                    self._early_runs[id(hook), call] = self.run(hook, call)
+                    continue
+                try:
+                    Builtin(hook["builtin"])
+                except Exception:
+                    continue  # it fails again in its turn
+            self._lineup.fill(self._later_scripts(call), call)
+
+    def run(self, hook: CompiledHook, call: Call) -> HookRun:
+        if early := self._early_runs.pop((id(hook), call), None):
+            return early
+        started = time.monotonic()
+        self._scripts_to_come = [each for each in self._scripts_to_come if each is not hook]
         seconds = min(hook["timeout"], self.ends_at - started)
-        if seconds <= 0:
-            return Run(hook["name"], None, "had no time left to run")
-        self.journal.note(running=hook["name"], at=started)
-        self.journal.deadline(seconds)
+        if self.obstacle or seconds <= 0:
+            return HookRun(hook["name"], None, self.obstacle or "had no time left to run")
         try:
-            script.forget_the_last()
-            decision, failure = self._ask(hook, call.event(), seconds), None
-        except Exception as error:
+            if "paths" in hook and not self._touches(hook["paths"], call, seconds):
+                return HookRun(hook["name"], Decision.allow(), None)
+            decision, failure = self._ask(hook, call, seconds), None
+        except (Exception, TimeUp) as error:
             fault = error if isinstance(error, Failure) else from_exception(error)
-            decision, failure = None, str(fault)
-            if self.trial:
-                os.write(self.journal.stderr, traceback_of(fault).encode("utf-8", "replace"))
-        self.journal.renew_streams()
-        return Run(hook["name"], decision, failure, round((time.time() - started) * 1000, 3))
+            late = isinstance(fault.__cause__, TimeUp)
+            decision, failure = None, "passed its timeout" if late else str(fault)
+            self.printed += traceback_of(fault) if self.trial else ""
+        return HookRun(hook["name"], decision, failure, round((time.monotonic() - started) * 1000, 3))
 
-    def _ask(self, hook: Hook, event: Event, seconds: float) -> Decision:
-        if self.hooks.scope == "plugin":
-            from crosshook.runtime.launcher.plugin import enter
-
-            hook = enter(hook, self.hooks.base, event)
-        else:
-            os.chdir(self.hooks.base)
-        if "builtin" in hook:
-            module = _builtin(hook)
-            return consult(lambda event: module.handle(event, self._setting(hook, module, event, seconds)), event)
-        code = script.compiled(os.path.join(self.hooks.base, hook["file"])) if "arguments" in hook else None
-        if code:
-            return script.run_script(code, hook["arguments"], event)
-        from crosshook.runtime.launcher.spawn import run_command
-
-        self.journal.deadline(seconds + _KILL_SECONDS)
-        return run_command(
-            hook, event, seconds, self.runtime, own_project=self.hooks.scope == "project", debug=self.trial
-        )
-
-    def record(self, hooks: list[Hook], trace: Trace) -> None:
-        """Tells the built-ins that keep records. They are observers, so their faults stop nothing."""
-        for hook in hooks:
+    def record(self, hooks: list[CompiledHook], trace: Trace, seconds: float) -> None:
+        """Tells the built-ins that keep records. They are observers, so their faults are notices and stop nothing."""
+        for hook in (hook for hook in hooks if hook.get("records")):
             try:
-                script.forget_the_last()
-                module = _builtin(hook)
-                module.record(trace, self._setting(hook, module, trace.event, hook["timeout"]))
-            except Exception as error:
-                print(f'crosshook: hook "{hook["name"]}" {from_exception(error)}', file=sys.stderr)
+                with Deadline(seconds):
+                    builtin = Builtin(hook["builtin"])
+                    builtin.record(trace, self._setup(hook, builtin, trace.event, hook["timeout"]))
+            except OSError as error:
+                place = f" in {os.path.dirname(error.filename)}" if isinstance(error.filename, str) else ""
+                trace.notices.append(
+                    f'crosshook: hook "{hook["name"]}" cannot keep its state{place}: {error.strerror}.'
+                )
+            except (Exception, TimeUp) as error:
+                trace.notices.append(f'crosshook: hook "{hook["name"]}" {from_exception(error)}.')
 
-    def _setting(self, hook: Hook, module: Any, event: Event, seconds: float) -> Setting:
-        from crosshook.runtime.setting import Setting
+    def reap(self) -> None:
+        self._lineup.reap()
 
-        hooks = self.hooks
-        own_project = hooks.scope in ("project", "bound")
-        if hooks.scope == "plugin":
+    def folder_for(self, call: Call) -> str:
+        """Where the hooks run."""
+        return self.project_of(event_of(call)) if self.hooks.is_carried else self.hooks.base
+
+    def variables_for(self, call: Call, folder: str) -> dict[str, str]:
+        return {"PWD": folder, "CROSSHOOK_AGENT": call.dialect.agent}
+
+    def _ask(self, hook: CompiledHook, call: Call, seconds: float) -> Decision:
+        if "builtin" in hook:
+            event = self._shared_event(call)
+            with Deadline(seconds):
+                builtin = Builtin(hook["builtin"])
+                setup = self._setup(hook, builtin, event, seconds)
+                return consult(lambda event: builtin.handle(event, setup), event)
+        job = self._job(hook, call, seconds)
+        if "protocol" in hook:
+            from crosshook.runtime.launcher.foreign import run_foreign
+
+            decision, printed = run_foreign(job, call, job.folder if "within" in hook else self.project_of(job.event))
+            self.printed += printed if self.trial else ""
+            return decision
+        if "arguments" in hook and forking.is_possible():
+            output = self._lineup.run(job, call, self._later_scripts(call))
+        else:
+            from crosshook.runtime.launcher.spawning import spawn
+
+            output = spawn(job)
+        self.printed += output.printed(self.trial) if self.trial or "mode" not in hook else ""
+        return output.decision(hook.get("file"))
+
+    def _shared_event(self, call: Call) -> Event:
+        """So that its fields are worked out once. No built-in changes it."""
+        if not self._latest or self._latest[0] is not call:
+            self._latest = call, event_of(call)
+        return self._latest[1]
+
+    def _later_scripts(self, call: Call) -> Iterator[Job]:
+        """Their time is set when their turn comes."""
+        for hook in self._scripts_to_come[:MOST_WAITING]:
+            try:
+                yield self._job(hook, call, 0)
+            except Failure:
+                continue
+
+    def _touches(self, patterns: list[str], call: Call, seconds: float) -> bool:
+        """Whether the call runs in a folder, or reads or writes a file, that one of the patterns names."""
+        from crosshook.runtime.effects.account import Effects
+        from crosshook.runtime.matching.paths import path_matches
+
+        event = event_of(call)
+        root = self.project_of(event)
+        with Deadline(seconds):
+            effects = Effects(event, root)
+            places = [*effects.places_of(None), *(p for each in effects.commands for p in effects.places_of(each))]
+            return any(path_matches(pattern, place, root) for pattern in patterns for place in places)
+
+    def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:
+        event, folder = event_of(call), self.folder_for(call)
+        folder = os.path.join(folder, hook["within"]) if "within" in hook else folder
+        variables = self.variables_for(call, folder)
+        if self.hooks.is_carried:
+            from crosshook.runtime.launcher.plugin import relocated
+
+            hook = relocated(hook, self.hooks.base)
+        if self.hooks.scope == "managed":
+            from crosshook.runtime.launcher.managed import search_path
+
+            variables["PATH"] = search_path(self.hooks.base)
+        if "file" in hook and not os.path.exists(os.path.join(folder, hook["file"])):
+            raise Failure("cannot be read (FileNotFoundError)")
+        # Only a project's own hook inherits PYTHONPATH, which may lead into the repo that the agent is in.
+        inherited = os.environ.get("PYTHONPATH", "") if self.hooks.scope == "project" else ""
+        import_path = list(filter(None, inherited.split(os.pathsep)))
+        return Job(hook, event, folder, seconds, variables, import_path, self.hooks.folder, self.trial)
+
+    def project_of(self, event: Event) -> str:
+        if self.hooks.is_carried:
             from crosshook.runtime.launcher.plugin import project_of
 
-            root = project_of(event)
-        else:
-            root = hooks.base if own_project else state.enclosing_repo(event.cwd or hooks.base)
-        return Setting(
-            hook.get("table") or hooks.data["tables"].get(getattr(module, "TABLE", None), {}),
+            return project_of(event)
+        return enclosing_repo(event.cwd or self.hooks.base) if self.hooks.scope == "user" else self.hooks.base
+
+    def _setup(self, hook: CompiledHook, builtin: Builtin, event: Event, seconds: float) -> HookSetup:
+        hooks, root = self.hooks, self.project_of(event)
+        if "within" in hook and hook["builtin"] in _WORKING_IN_A_PACKAGE:
+            root = os.path.join(root, hook["within"])
+        return HookSetup(
+            hook["table"] if "table" in hook else hooks.data["tables"].get(builtin.table or "", {}),
             root,
-            scope="project" if own_project else hooks.scope,
-            base=hooks.base,
+            scope="project" if hooks.scope == "bound" else hooks.scope,
+            base=os.path.join(hooks.base, hook["base"]) if "base" in hook else hooks.base,
             protected=hooks.data.get("protected", ()),
-            scripts=[os.path.join(hooks.base, each["file"]) for each in hooks.hooks if each.get("file")],
+            scripts=[os.path.join(hooks.base, h.get("within", ""), h["file"]) for h in hooks.hooks if h.get("file")],
             events=hook["events"],
             seconds=seconds,
             trial=self.trial,
+            memo=self._memos.setdefault(hook["name"], {}),
         )
-
-
-def _builtin(hook: Hook) -> Any:
-    name = f"crosshook.runtime.builtins.{hook['builtin']}"
-    __import__(name)
-    return sys.modules[name]

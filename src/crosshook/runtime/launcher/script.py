@@ -1,144 +1,174 @@
-"""Runs a `python3 script.py` handler inside the launcher's process."""
+"""Runs a script as `python3 script.py` would, inside a fork, and reports to the launcher.
+
+Each page of memory that the fork touches is copied, which is most of its cost. So what can be is made before it.
+"""
 
 from __future__ import annotations
 
+import _io
+import builtins
+import faulthandler
+import gc
 import os
 import sys
 
-from crosshook.runtime import api
-from crosshook.runtime.decision import combine
-from crosshook.runtime.failure import Failure, consult, from_exception
+from crosshook.runtime import api, fastjson
+from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
+from crosshook.runtime.launcher import bytecode, site_setup
+from crosshook.runtime.launcher.deadline import alarm_after
+from crosshook.runtime.launcher.pipes import write_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from types import CodeType, ModuleType
+    from typing import NoReturn
 
-    from crosshook.runtime.decision import Decision, Handler
-    from crosshook.runtime.event import Event
+    from crosshook.runtime.decision import Handler
+    from crosshook.runtime.launcher.job import Job
 
-_LIBRARY = os.path.dirname(os.__file__)
-_finished: list[ModuleType] = []
-_before_the_last: list[tuple[set[str], dict[str, str]]] = []  # the modules and the environment
+# The fork's reports to the launcher are lines that begin with one of these. Any other line is its stack at its alarm.
+CALLED_RUN = "@run"
+ALLOWED = "@allow"  # with nothing to add
+ANSWERED = "@answer"  # then the Decision, as JSON
+FAILED = "@failure"  # then why, as JSON
+ENDED = "@end"  # the script's last line has run; then its status, and whether it needed `site`
+TIDY = "@tidy"  # so have its threads and exit functions
+TURN_BYTES = 16  # the first on its stdin, which say that its turn has come and how many seconds it has
 
-
-def _compile(source: bytes, path: str) -> CodeType:
-    return compile(source, path, "exec", dont_inherit=True)
-
-
-compiler: Callable[[bytes, str], CodeType] = _compile  # launch.py brings one with a cache
-
-
-def compiled(path: str) -> CodeType | None:
-    """None for a script that does not look like a caller of `run`: it may speak the JSON protocol, so it is spawned."""
-    try:
-        with open(path, "rb") as file:
-            source = file.read()
-    except OSError as error:
-        raise Failure(f"cannot be read ({type(error).__name__})") from None
-    try:
-        code = compiler(source, path)
-    except Exception as error:
-        raise from_exception(error) from error
-    if _may_need_site(source):
-        set_up_site()
-    reads_stdin_itself = b"stdin" in source and b"run(" not in source
-    return code if (b"from crosshook" in source or b"import crosshook" in source) and not reads_stdin_itself else None
+_SIGALRM = 14
+_MAX_DESCRIPTORS = 1024
+_BUFFERING = (_io.TextIOWrapper, _io.BufferedWriter, _io.BufferedRandom)
+_PLAIN_ALLOW = {"outcome": "allow"}
+_running: list[Script] = []  # in a fork, its own
+_clean_modules = {*sys.modules, *site_setup.BEFORE_ANY_SCRIPT, "_json"}  # those that were loaded before any hook ran
 
 
-def _may_need_site(source: bytes) -> bool:
-    """False only for a script that imports nothing but crosshook, and uses no name that `site` adds."""
-    imports = (line for line in source.replace(b";", b"\n").splitlines() if b"import" in line)
-    ours = all(line.startswith((b"from crosshook import ", b"from __future__ import ")) for line in imports)
-    return not ours or any(name in source for name in (b"exit", b"quit", b"exec(", b"eval("))
+class Script:
+    def __init__(self, job: Job) -> None:
+        """In the launcher. Raises what compiling the script does."""
+        self._job = job
+        self._reports: int | None = None
+        self._bell = -1
+        self._replaced = sys.modules["__main__"], sys.argv, sys.path, sys.stderr  # held, as freeing touches memory
+        path = os.path.join(job.folder, job.hook["file"])
+        self._code = bytecode.compiled(path)
+        self._main = type(sys)("__main__")
+        vars(self._main).update(__file__=path, __builtins__=builtins)  # the runtime has built-ins of its own
+        if site_setup.wanted and not site_setup.is_done():
+            before = set(sys.modules)
+            site_setup.run()
+            _clean_modules.update(sys.modules.keys() - before)
+        own_folder = os.path.dirname(os.path.realpath(path) if os.path.islink(path) else os.path.normpath(path))
+        # The runtime's folder is for the Pythons that `multiprocessing` starts.
+        self._import_path = [own_folder, *job.import_path, *sys.path, job.runtime]
+        self._argv = [job.hook["file"], *job.hook["arguments"]]
+        self._variables = {name: value for name, value in job.variables.items() if os.environ.get(name) != value}
+        # A built-in's imports would hide the script's own modules of those names.
+        loaded = sys.modules.keys() - _clean_modules
+        self._to_hide = {name: sys.modules[name] for name in loaded if not name.startswith("crosshook")}
 
+    def run_in_this_process(self, stdin: int, stdout: int, stderr: int, reports: int, bell: int) -> NoReturn:
+        _running.append(self)
+        self._reports, self._bell = reports, bell
+        os.setpgid(0, 0)  # so that a timeout ends what it started too
+        os.dup2(stdin, 0)
+        os.dup2(stdout, 1)
+        os.dup2(stderr, 2)
+        first, second = (reports, bell) if reports < bell else (bell, reports)
+        os.closerange(3, first)
+        os.closerange(first + 1, second)
+        os.closerange(second + 1, second + _MAX_DESCRIPTORS)
+        # At its alarm it prints its stack and dies, even inside C code, and even if the launcher is gone by then.
+        faulthandler.register(_SIGALRM, reports, True, True)
+        gc.freeze()  # what the launcher holds is not the script's to collect or flush
+        self._enter()
+        seconds = os.read(0, TURN_BYTES)
+        if not seconds:  # the call has changed, or the launcher is gone
+            os._exit(0)
+        alarm_after(float(seconds))
+        status = self._execute()
+        _flush_open_files()
+        self._report(f"{ENDED} {status} {int(site_setup.is_done())}")
+        self._tidy_up()
+        self._report(TIDY)
+        self.fall_silent()
+        os._exit(status)
 
-def set_up_site() -> None:
-    """What `python3 -S` left undone. Installed .pth files can take longer than all the rest of a call."""
-    if sys.flags.no_site and "site" not in sys.modules:
-        import site
+    def _enter(self) -> None:
+        os.chdir(self._job.folder)
+        if self._variables:
+            os.environ.update(self._variables)
+        for name in self._to_hide:
+            del sys.modules[name]
+        sys.modules["__main__"] = self._main
+        sys.argv, sys.path = self._argv, self._import_path
+        sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
+        sys.dont_write_bytecode = self._job.trial
+        bytecode.compile_helpers_from_source()
+        site_setup.run_when_needed()
+        api.host = self._answer
 
-        site.main()
-
-
-def run_script(code: CodeType, arguments: list[str], event: Event) -> Decision:
-    answers: list[Decision] = []
-    failures: list[Failure] = []
-
-    def take(handler: Handler) -> None:
+    def _execute(self) -> int:
         try:
-            answers.append(consult(handler, event))
+            exec(self._code, self._main.__dict__)
+        except SystemExit as leaving:
+            if leaving.code is None or isinstance(leaving.code, int):
+                return (leaving.code or 0) & 0xFF
+            print(leaving.code, file=sys.stderr)
+            return 1
+        except BaseException as error:
+            self._fail(from_exception(error))
+            return 1
+        return 0
+
+    def _tidy_up(self) -> None:
+        """What the interpreter does at exit, less the freeing of memory."""
+        for module, function in (("threading", "_shutdown"), ("atexit", "_run_exitfuncs")):
+            if module in sys.modules:
+                getattr(sys.modules[module], function)()
+                _flush_open_files()
+        for own in (self._main, *map(sys.modules.get, reversed(bytecode.helpers))):
+            getattr(own, "__dict__", {}).clear()  # closes what it left open, such as a gzip file
+
+    def _answer(self, handler: Handler) -> None:
+        self._report(CALLED_RUN)
+        try:
+            answer = consult(handler, self._job.event).to_dict()
+            self._report(ALLOWED if answer == _PLAIN_ALLOW else f"{ANSWERED} {fastjson.dumps(answer)}")
         except Failure as failure:
-            failures.append(failure)  # kept from the script, whose own `except` must not swallow it
+            if self._reports is None:  # the handler's own fork is leaving
+                raise failure.__cause__ or failure from None
+            self._fail(failure)  # reported here, since the script's own `except` must not swallow it
 
-    api.host = take
-    try:
-        _execute(code, arguments)
-    except BaseException as error:
-        if not (answers and isinstance(error, SystemExit) and not error.code):
-            failures.append(from_exception(error))
-    finally:
-        api.host = None
-    if failures:
-        raise failures[0]
-    if not answers:
-        raise Failure("never called run()")
-    return combine(answers)
+    def _fail(self, failure: Failure) -> None:
+        self._report(f"{FAILED} {fastjson.dumps(str(failure))}")
+        if self._job.trial:
+            write_all(2, traceback_of(failure))
 
+    def _report(self, report: str) -> None:
+        if self._reports is not None:
+            write_all(self._reports, report + "\n")
 
-def _execute(code: CodeType, arguments: list[str]) -> None:
-    """As `python3 script.py` would."""
-    path = code.co_filename
-    module = type(sys)("__main__")
-    module.__file__ = path
-    _finished.append(module)
-    _before_the_last.append((set(sys.modules), os.environ.copy()))
-    before = (sys.argv, sys.path[:], sys.modules["__main__"])
-    sys.argv, sys.modules["__main__"] = [path, *arguments], module
-    sys.path.insert(0, os.path.dirname(os.path.realpath(path) if os.path.islink(path) else path))
-    try:
-        exec(code, module.__dict__)
-    finally:
-        sys.argv, sys.path[:], sys.modules["__main__"] = before
+    def fall_silent(self) -> None:
+        """Also in a fork of the script's own, which does not speak for it."""
+        if self._reports is not None:
+            os.close(self._bell)
+            self._reports = None
 
 
-def forget_the_last() -> None:
-    """Takes back what the last script left in the process, so that the next hook runs as it would alone."""
-    if not _before_the_last:
-        return
-    loaded, environment = _before_the_last.pop()
-    for name in set(sys.modules) - loaded:
-        if _is_the_authors(name):  # another handler may have a `rules.py` of its own
-            _finished.append(sys.modules.pop(name))
-    if os.environ != environment:
-        os.environ.clear()
-        os.environ.update(environment)
-    if "logging" in sys.modules:
-        logging = sys.modules["logging"]
-        for handler in logging.root.handlers:
-            handler.flush()
-        logging.root.handlers, logging.root.level = [], logging.WARNING
-        logging.root.manager.loggerDict.pop("__main__", None)
-        logging.root.manager._clear_cache()
+def _silence_a_scripts_fork() -> None:
+    if _running:
+        _running[0].fall_silent()
 
 
-def _is_the_authors(name: str) -> bool:
-    known = getattr(sys.modules[name], "__dict__", {})
-    file = known.get("__file__")
-    if name.partition(".")[0] == "crosshook":
-        return False
-    file = file or next((f"{folder}/__init__.py" for folder in known.get("__path__", ())), None)  # a namespace package
-    return bool(file and file.endswith(".py") and not file.startswith(_LIBRARY) and "-packages" not in file)
+def _flush_open_files() -> None:
+    files = [each for each in gc.get_objects() if type(each) in _BUFFERING]
+    # The standard streams are older than the freeze, so the collector does not list them.
+    for file in filter(None, (*files, sys.__stdout__, sys.__stderr__)):
+        try:
+            file.flush()
+        except (OSError, ValueError, RuntimeError):
+            continue
 
 
-def wind_up() -> None:
-    """What the interpreter would do for these scripts at exit; the launcher skips the rest to save time."""
-    if "threading" in sys.modules:
-        threading = sys.modules["threading"]
-        for thread in threading.enumerate():
-            if not thread.daemon and thread is not threading.current_thread():
-                thread.join(1)
-    if "atexit" in sys.modules:
-        sys.modules["atexit"]._run_exitfuncs()
-    for module in _finished:
-        module.__dict__.clear()  # closes, and so flushes, the files that a script left open
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_silence_a_scripts_fork)

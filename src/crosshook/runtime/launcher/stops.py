@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from crosshook.runtime.decision import DENY, Decision
-from crosshook.runtime.tally import Tally
+from crosshook.runtime.store.tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.call import Call
+    from crosshook.runtime.codec.call import Call
 
 MAX_REFUSALS = 8
 
@@ -21,8 +21,9 @@ class StopCount:
         if self._agent_says and not self._prolonged:
             self._refusals.clear()
 
-    def told(self, call: Call) -> Call:
-        return call if self._agent_says else call.knowing(stop_active=self._refusals.count() > 0)
+    def with_loop_flag(self, call: Call) -> Call:
+        """For an agent that does not say whether a hook has prolonged this turn."""
+        return call if self._agent_says else call.overriding(stop_active=self._refusals.count() > 0)
 
     def capped(self, decision: Decision) -> Decision:
         if decision.outcome == DENY:

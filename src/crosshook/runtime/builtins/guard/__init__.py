@@ -1,59 +1,80 @@
 """Stops a well-meaning agent's accidents. It judges what a call would do, never which agent made it.
 
-judge       walks a command and hands each part to the rules
-families/   the rules, one module per family, loaded when a program or an access calls for them
-accesses    what programs do to files; `code` does the same for one-liners, `tool_calls` for other tools
-policy      the [guard] table
-heads       tirith and cupcake; `health` proves that each head still works
+judge             hands each command and access that `effects` finds to the rules
+families/         the rules, one module per family, loaded when `triggers` says that a call needs them
+settings          the [guard] table; `patterns` applies what people write in it
+outside_checkers  tirith and cupcake, behind `outside_gate`; `health` proves that each head still works
 """
 
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.judge import Judge
-from crosshook.runtime.builtins.guard.policy import Policy
+from crosshook.runtime.builtins.guard.settings import GuardSettings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.rule import Finding
     from crosshook.runtime.decision import Decision
     from crosshook.runtime.event import Event
-    from crosshook.runtime.setting import Setting
+    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("pre_tool", "prompt_submit", "session_start")
-TOOLS = ("shell", "write", "edit", "read", "search", "fetch", "mcp")
+TOOLS = ("shell", "write", "edit", "read", "search", "fetch", "mcp", "other")  # an unknown tool may carry a command
 LISTINGS = False
 TABLE = "guard"
 TIMEOUT = 30
 
 
-def handle(event: Event, setting: Setting) -> Decision | None:
+def handle(event: Event, setup: HookSetup) -> Decision | None:
     if event.event == "session_start":
         from crosshook.runtime.builtins.guard.health import at_session_start
 
-        return at_session_start(setting)
-    findings = examine(event, setting).findings
-    return _decision(findings) if findings else None
+        return at_session_start(setup)
+    judge = examine(event, setup)
+    decision = _decision(judge) if judge.objections else None
+    if judge.spelt_out and not decision and not any(change.new_path for change in event.files):
+        _note_own_files(judge)
+    return decision
 
 
-def examine(event: Event, setting: Setting) -> Judge:
-    """Put the call to every head that is switched on. The judge that comes back holds the findings."""
-    policy = Policy(setting.table, setting.project_table(TABLE))
-    judge = Judge(setting, policy, event.cwd)
-    if "judgement" in policy.heads:
+def _note_own_files(judge: Judge) -> None:
+    """So that the agent may delete its scratch files without asking."""
+    if judge.session and not judge.setup.trial:
+        from crosshook.runtime.matching.spelling import on_disk
+        from crosshook.runtime.store.own_files import OwnFiles
+
+        own = OwnFiles(judge.setup.root, judge.session)
+        for path in judge.spelt_out[:64]:
+            own.note_write(on_disk(path))
+
+
+def examine(event: Event, setup: HookSetup) -> Judge:
+    """Put the call to every head that is switched on. The judge that comes back holds the objections."""
+    settings = GuardSettings(setup.table, setup.project_table(TABLE))
+    judge = Judge(setup, settings, event.cwd)
+    if "judgement" in settings.heads:
         judge.event(event)
-    if event.event == "pre_tool" and policy.outside_heads:
-        from crosshook.runtime.builtins.guard.heads import consult
+    if event.event == "pre_tool" and settings.outside_heads:
+        from crosshook.runtime.builtins.guard.outside_gate import consult
 
-        judge.findings += consult(event, setting, policy.outside_heads)
+        judge.objections += consult(event, setup, settings.outside_heads)
     return judge
 
 
-def _decision(findings: list[Finding]) -> Decision | None:
+def _decision(judge: Judge) -> Decision | None:
     from crosshook.runtime.builtins.guard.rule import strictest_first
     from crosshook.runtime.decision import Decision
 
-    active = strictest_first(findings)
+    active = strictest_first(judge.objections)
     if not active:
         return None
-    reason = "\n".join(f"crosshook guard: {finding}" for finding in active[:3])
-    return Decision(active[0].level, reason, evidence={"rules": sorted({finding.rule.name for finding in active})})
+    reason = "\n".join(f"crosshook guard: {objection}" for objection in active[:3])
+    evidence: dict[str, object] = {"rules": sorted({objection.rule.name for objection in active})}
+    stops = [each for each in active if each.level in ("deny", "ask")]
+    finals = [each for each in stops if each.is_final]
+    if finals:
+        evidence["final"] = True
+        if setting := next((each.setting for each in finals if each.setting), None):
+            evidence["setting"] = setting
+    elif stops:
+        evidence["liftable"] = True
+    return Decision(active[0].level, reason, evidence=evidence)

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.matching.hosts import hosts_of
+
 _NAMES = ("metadata", "metadata.google.internal", "metadata.goog", "instance-data", "instance-data.ec2.internal")
 _ADDRESSES = ("169.254.169.254", "169.254.170.2", "169.254.170.23", "100.100.100.200", "168.63.129.16", "fd00:ec2::254")
 
 
 def is_metadata_service(url: str) -> bool:
-    authority = url.strip().lower().split("://", 1)[-1][:2048]
-    for separator in "/\\?#":
-        authority = authority.partition(separator)[0]
-    host = authority.rpartition("@")[2]
-    if "%" in host:
-        from urllib.parse import unquote
+    return any(_is_service(host[:2048], named="/" in url) for host in hosts_of(url))
 
-        host = unquote(host)
+
+def _is_service(host: str, named: bool) -> bool:
     if host.startswith("["):
-        return _from_ipv6(host[1:].partition("]")[0]) in _ADDRESSES
-    host = host.partition(":")[0].rstrip(".")
-    return (host in _NAMES and "/" in url) or _from_numbers(host) in _ADDRESSES
+        return _from_ipv6(host[1:-1]) in _ADDRESSES
+    return (named and host in _NAMES) or _from_numbers(host) in _ADDRESSES
 
 
 def _from_numbers(host: str) -> str | None:

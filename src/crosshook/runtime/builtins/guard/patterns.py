@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.globs import matches, reaches
-from crosshook.runtime.builtins.guard.rule import Rule
-from crosshook.runtime.shell.model import resolve
-from crosshook.runtime.shell.unknown import shown
-from crosshook.runtime.shell.walk import walk
+import os
+
+from crosshook.runtime.builtins.guard.rule import GuardRule
+from crosshook.runtime.effects.shell.unknown import shown
+from crosshook.runtime.effects.shell.walk import walk
+from crosshook.runtime.matching.commands import has_in_order, is_exactly
+from crosshook.runtime.matching.spelling import anchored, is_within, on_disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.shell.model import Command
+    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 _words_of: dict[tuple[str, str], list[str]] = {}
 
@@ -23,53 +25,60 @@ def _words(pattern: str, home: str) -> list[str]:
     return _words_of[pattern, home]
 
 
-def is_allowed(command: Command | None, judge: Judge) -> bool:
+def is_allowed(command: SimpleCommand | None, judge: Judge) -> bool:
     """Whether an `allow` entry covers the command, or one that wraps it. It must match word for word."""
     while command:
-        if any(_covers(_words(pattern, judge.home), command) for pattern in judge.policy.allowed):
+        argv = [shown(word) for word in command.argv]
+        if any(is_exactly(_words(pattern, judge.home), argv) for pattern in judge.settings.allowed):
             return True
         command = command.parent
     return False
 
 
-def _covers(words: list[str], command: Command) -> bool:
-    args = [shown(arg) for arg in command.args]
-    if not words or words[0] not in (command.name, command.argv[0]):
-        return False
-    wanted = words[1:]
-    if wanted[-1:] == ["*"]:
-        wanted, args = wanted[:-1], args[: len(wanted) - 1]
-    return len(wanted) == len(args) and all(
-        word == arg or (matches(word, arg) and ".." not in arg.split("/")) for word, arg in zip(wanted, args)
-    )
-
-
-def judge_custom_rules(command: Command, judge: Judge) -> None:
+def judge_custom_rules(command: SimpleCommand, judge: Judge) -> None:
     """A team's rule matches when its words occur in order, whatever stands between them."""
-    for custom in judge.policy.custom:
-        words = _words(custom["command"], judge.home)
-        rest = (shown(arg) for arg in command.args)
-        if not words or not matches(words[0].rpartition("/")[2], command.name):
-            continue
-        if all(any(matches(word, arg) for arg in rest) for word in words[1:] if word != "*"):
+    argv = [shown(word) for word in command.argv]
+    spellings = [argv, *[[command.name, *argv[1:]]] * command.windows]
+    for index, custom in enumerate(judge.settings.custom):
+        if any(has_in_order(_words(custom["command"], judge.home), each) for each in spellings):
             harm = f"is against this team's rules: {custom.get('reason', custom['name']).rstrip('.')}"
             instead = custom.get("instead", "ask the user").rstrip(".")
-            judge.report(
-                Rule("custom." + custom["name"], harm, instead, custom.get("level", "deny")), str(command), command
-            )
+            rule = GuardRule("custom." + custom["name"], harm, instead, custom.get("level", "deny"))
+            judge.report(rule, str(command), command, ["custom", index])
 
 
-def names_path(patterns: list[str], path: str, judge: Judge, or_above: bool = False) -> bool:
-    """As in .gitignore, a pattern with no inner slash matches a name at any depth, and a folder covers its insides."""
-    root = judge.places.root
-    for pattern in patterns:
-        pattern = pattern.removesuffix("/**").rstrip("/").removeprefix("**/")
-        anchored = resolve(judge.home + pattern[1:] if pattern.startswith("~") else pattern, root)
-        wanted, parts = anchored.split("/"), path.split("/")
-        if len(wanted) <= len(parts) and all(map(matches, wanted, parts)):
-            return True
-        if "/" not in pattern and any(matches(pattern, part) for part in path.removeprefix(root).split("/") if part):
-            return True
-        if (or_above or len(wanted) == len(parts)) and reaches(path, anchored):
-            return True
-    return False
+def names_path(key: str, path: str, judge: Judge, or_above: bool = False) -> bool:
+    """Whether any layer's `protected_paths` or `secret_paths` lists it. One layer's `!` has no say in another."""
+    if key not in judge.memo:
+        from crosshook.runtime.matching.gitignore import IgnoreList
+
+        judge.memo[key] = [IgnoreList(lines, judge.root, judge.home) for lines in judge.settings.path_lists[key]]
+    is_folder = os.path.isdir(on_disk(path)) or (or_above and not os.path.lexists(on_disk(path)))
+    return any(each.is_touched(path, is_folder, or_above) for each in judge.memo[key])
+
+
+def ignore_files(judge: Judge) -> list[str]:
+    return [anchored(name, judge.root) for name in judge.settings.ignore_files]
+
+
+def is_ignored(path: str, judge: Judge) -> bool:
+    """Whether one of `ignore_files` lists it. They are read now, so an edit needs no sync."""
+    if "ignore_files" not in judge.memo:
+        from crosshook.runtime.matching.gitignore import IgnoreList
+
+        files = ignore_files(judge)
+        folders = (file.rpartition("/")[0] if is_within(file, judge.root) else judge.root for file in files)
+        judge.memo["ignore_files"] = [IgnoreList(_lines(file), folder) for file, folder in zip(files, folders)]
+    spellings = judge.places.spellings(path) + judge.made_from.get(path, [])
+    lists = judge.memo["ignore_files"]
+    return any(each.is_touched(path, os.path.isdir(on_disk(path))) for path in spellings for each in lists)
+
+
+def _lines(path: str) -> list[str]:
+    """A file that is there but cannot be read raises, which keeps the gate shut."""
+    try:
+        with open(on_disk(path), "rb") as file:
+            data = file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").split("\n")

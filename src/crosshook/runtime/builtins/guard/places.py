@@ -4,18 +4,41 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.builtins.guard.globs import is_everything, is_glob, is_within, matches_name, reaches
-from crosshook.runtime.builtins.guard.judge import portable
-from crosshook.runtime.shell.options import names
-from crosshook.runtime.shell.unknown import is_known, placeholder
+from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.effects.shell.unknown import is_known, placeholder
+from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
+from crosshook.runtime.matching.spelling import is_within, on_disk, portable
 
 GENERATED = names(
     "node_modules bower_components vendor Pods dist build _build out target bin obj coverage htmlcov tmp temp cache "
     ".cache __pycache__ .venv venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .next .nuxt .turbo .gradle "
-    ".terraform .parcel-cache .svelte-kit DerivedData deps _deps third_party"
+    ".terraform .parcel-cache .svelte-kit DerivedData deps _deps third_party .vite .astro .output .angular .expo "
+    ".docusaurus .dart_tool .hypothesis test-results playwright-report storybook-static"
 )
 _MADE_BY_MKTEMP = placeholder("$(mktemp)")
-_TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm")
+_TEMPORARY = (
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/dev/shm",
+    "/c/Windows/Temp",
+    "/c/temp",
+    "/c/Temp",
+    "/c/tmp",
+)
+_SET_ASIDE = ("bak", "backup", "old", "orig", "save")
+_LEFTOVERS = (".log", ".tmp", ".pyc", ".o", ".orig", ".rej", ".bak", ".swp", ".pid", ".lock", ".out", ".DS_Store")
+
+
+def is_made(path: str) -> bool:
+    """Whether a path, from the project's root, looks like something that a build or a tool makes."""
+    return path.endswith(_LEFTOVERS) or any(part in GENERATED or part.endswith(".egg-info") for part in path.split("/"))
+
+
+def _is_git_folder(name: str) -> bool:
+    """One that was set aside, such as .git.bak, may hold the only copy of some commits."""
+    return name == ".git" or (name.startswith((".git.", ".git-", ".git_")) and name[5:].startswith(_SET_ASIDE))
 
 
 class Places:
@@ -54,13 +77,32 @@ class Places:
             return "root" if path == self.root != self.home else "outside"
         if is_within(path, self.root):
             return self._in_project(path[len(self.root) :].strip("/").split("/"), path)
-        return "scratch" if self.is_scratch(path) else "outside"
+        if self.is_scratch(path):
+            return "scratch"
+        top = self.checkout_of(path)
+        return "outside" if top in (None, path) else self._in_project(path[len(top or "") + 1 :].split("/"), path)
+
+    def checkout_of(self, path: str) -> str | None:
+        """The project's root, or that of the other worktree of its repository that holds the path."""
+        if is_within(path, self.root):
+            return self.root
+        if not is_known(path) or len(path) > 4096:
+            return None
+        from crosshook.runtime.store.repos import enclosing_repo, main_checkout
+
+        top = enclosing_repo(on_disk(path))
+        is_ours = main_checkout(top) == main_checkout(os.path.realpath(on_disk(self.root)))
+        return (
+            portable(top)
+            if is_ours and is_within(path, portable(top)) and not is_within(self.home, portable(top))
+            else None
+        )
 
     def _in_project(self, parts: list[str], path: str) -> str:
         for depth, part in enumerate(parts):
             if part in GENERATED and (depth or not is_within(self.home, self.root)):
                 return "project"
-            if part == ".git" or (is_glob(part) and depth == 0 and matches_name(part, ".git")):
+            if _is_git_folder(part.lower()) or (is_glob(part) and depth == 0 and matches_name(part, ".git")):
                 return "project" if parts[-1].endswith(".lock") else "git"
         if is_within(self.home, self.root):  # an agent started in the home folder has no project to speak of
             if self.is_scratch(path):
@@ -69,6 +111,8 @@ class Places:
         return "project"
 
     def is_scratch(self, path: str) -> bool:
+        if path.lower().startswith(self.home.lower() + "/appdata/local/temp/") and not is_within(path, self.root):
+            return True
         if is_within(path, self.home) or (is_within(path, self.root) and self.root not in ("/", *self.temporary)):
             return False
         if path.removeprefix("/private").startswith("/var/folders/"):

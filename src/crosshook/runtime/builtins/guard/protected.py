@@ -4,41 +4,34 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.builtins.guard.globs import is_glob, is_within, matches, matches_name
-from crosshook.runtime.builtins.guard.judge import portable
+from crosshook.runtime.matching.globs import is_glob, matches, matches_name, reaches
+from crosshook.runtime.matching.spelling import anchored, is_within, portable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.builtins.guard.rule import Access
+    from collections.abc import Sequence
 
-_OWN = (".crosshook/", "crosshook.toml", "~/.config/crosshook/", "~/.crosshook-pause")
+    from crosshook.runtime.builtins.guard.judge import Judge
+    from crosshook.runtime.effects.access import Access
+
+    Layout = tuple[dict[str, list[list[str]]], dict[str, list[list[str]]], list[str]]
+
+_OWN = (".crosshook/", "crosshook.toml", "crosshook.local.toml", "~/.config/crosshook/", "~/.crosshook-pause")
 _HEADS = (".cupcake/", ".tirith/", "~/.config/cupcake/", "~/.config/tirith/")
-# An editor keeps its agent's settings among its own, and changing the tab size is ordinary work.
-_EDITOR_FOLDER = ".vscode/"
-_AGENT_KEYS = ("chat.", "copilot", "approve", "sandbox", "usehooks", "hookfiles")
-_NOT_AN_AGENTS = (".config", ".local", "library", ".github", ".vscode")
+# Folders that many programs share.
+_NOT_AN_AGENTS = (".config", ".local", "library", ".github", ".vscode", "application support", "appdata", "roaming")
 
 
 class Protected:
     """Entries are kept as lower-case parts, since macOS and Windows ignore case. A folder covers all below it."""
 
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, agents_files: Sequence[str]) -> None:
         self._places = places = judge.places
-        entries = [*_OWN, *_HEADS, *judge.setting.protected]
-        text = judge.text.lower()
-        if not any(key in text for key in _AGENT_KEYS):
-            entries = [entry for entry in entries if not entry.startswith(_EDITOR_FOLDER)]
-        # Hook scripts and plugins usually live beside the settings that name them.
-        folders = {entry.rpartition("/")[0] for entry in entries if "/" in entry and not entry.endswith("/")}
-        folders = {each for each in folders if each.rpartition("/")[2].lower() not in ("~", *_NOT_AN_AGENTS)}
-        entries += [f"{folder}/{name}/" for folder in folders for name in ("hooks", "plugins")]
-        self._relative = _by_first_part([entry for entry in entries if not entry.startswith(("~/", "/"))])
-        self._in_home = _by_first_part([entry[2:] for entry in entries if entry.startswith("~/")])
-        exact = [entry for entry in entries if entry.startswith("/")] + [portable(s) for s in judge.setting.scripts]
-        if judge.setting.scope != "project":
-            exact.append(portable(judge.setting.base))
-        self._exact = [path.rstrip("/").lower() for path in exact + _link_targets(entries, places.root, places.home)]
+        memo, key = judge.setup.memo, ("protected", places.root, *agents_files)
+        if key not in memo:
+            memo[key] = _layout(judge, agents_files)
+        layout: Layout = memo[key]
+        self._relative, self._in_home, self._exact = layout
 
     def touched_by(self, access: Access) -> bool:
         follows = access.action not in ("delete", "delete-tree", "move")
@@ -48,7 +41,7 @@ class Protected:
         places, lowered = self._places, path.lower()
         takes_folder = access.action in ("delete-tree", "move") and not is_within(places.root, path)
         for exact in self._exact:
-            if is_within(lowered, exact) or (takes_folder and is_within(exact, lowered)):
+            if reaches(exact, lowered) or (takes_folder and is_within(exact, lowered)):
                 return True
             if (
                 is_glob(path)
@@ -75,6 +68,51 @@ class Protected:
         if is_within(places.cwd, anchor) or anchor == places.root:
             return [self._relative]
         return [] if is_within(anchor, places.root) or places.is_scratch(anchor + "/x") else [self._relative]
+
+
+def _layout(judge: Judge, agents_files: Sequence[str]) -> Layout:
+    """The entries that are relative to a project, those in the home, and whole paths."""
+    places = judge.places
+    entries = _where_they_are([*_OWN, *_HEADS, *agents_files], places.home)
+    # Hook scripts and plugins usually live beside the settings that name them.
+    folders = {entry.rpartition("/")[0] for entry in entries if "/" in entry and not entry.endswith("/")}
+    folders = {each for each in folders if each.rpartition("/")[2].lower() not in ("~", *_NOT_AN_AGENTS)}
+    entries += [f"{folder}/{name}/" for folder in folders for name in ("hooks", "plugins")]
+    relative = _by_first_part([entry for entry in entries if not entry.startswith(("~/", "/"))])
+    in_home = _by_first_part([entry[2:] for entry in entries if entry.startswith("~/")])
+    exact = [entry for entry in entries if entry.startswith("/")] + [portable(s) for s in judge.setup.scripts]
+    exact += [anchored(name, places.root) for name in judge.settings.ignore_files]
+    if judge.setup.scope != "project":
+        exact.append(portable(judge.setup.base))
+    return (
+        relative,
+        in_home,
+        [path.rstrip("/").lower() for path in exact + _link_targets(entries, places.root, places.home)],
+    )
+
+
+def changes_compiled_code(access: Access, judge: Judge) -> bool:
+    """The launcher runs what is in its cache. Losing that does no harm."""
+    if access.action in ("delete", "delete-tree") or "crosshook" not in access.target:
+        return False
+    caches = [f"{judge.home}/.cache", *filter(None, [os.environ.get("XDG_CACHE_HOME")])]
+    folders = [portable(f"{cache}/crosshook") for cache in caches]
+    if hasattr(os, "getuid"):
+        folders += [f"{folder}/crosshook-{os.getuid()}" for folder in judge.places.temporary]
+    return any(is_within(path, folder) for path in judge.places.spellings(access.target) for folder in folders)
+
+
+def _where_they_are(entries: list[str], home: str) -> list[str]:
+    """An entry that starts at `$NAME/` counts where that variable is set. The usual place stays protected too."""
+    moved = ["$XDG_CONFIG_HOME" + entry[len("~/.config") :] for entry in entries if entry.startswith("~/.config/")]
+    found = []
+    for entry in (*entries, *moved):
+        variable, _, rest = entry.partition("/")
+        if not entry.startswith("$"):
+            found.append(entry)
+        elif folder := os.environ.get(variable[1:]):
+            found.append(f"{anchored(home + folder[1:] if folder[0] == '~' else folder, home)}/{rest}")
+    return found
 
 
 def _by_first_part(entries: list[str]) -> dict[str, list[list[str]]]:

@@ -1,54 +1,130 @@
-"""Which paths hold secrets, by name alone."""
+"""Which paths hold secrets."""
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.globs import is_glob, is_within, matches, matches_name
-from crosshook.runtime.shell.options import names
+import os
+
+from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.matching.globs import is_glob, matches, matches_name
+from crosshook.runtime.matching.spelling import is_within, on_disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
 
 _HARMLESS_SUFFIXES = names(
-    "example sample template tmpl tpl dist pub crt cer csr md rst py js mjs cjs ts tsx jsx go rs rb java php c h sh"
+    "example sample template tmpl tpl dist pub crt cer csr md rst py js mjs cjs ts tsx jsx go rs rb java php c h sh "
+    "enc gpg age sops vault"
 )
-_ANYWHERE = names(".env .netrc _netrc .git-credentials .pgpass .pypirc .vault-token .my.cnf")
+_TEMPLATES = names("example examples sample template tmpl tpl dist defaults schema")
+_LIVE = names("prod production staging secret secrets local")
+_BACKUPS = (".backup", ".bak", ".old", ".orig", ".save", ".copy", "-backup", "_backup", "~")
+_ANYWHERE = names(
+    ".env .netrc _netrc .git-credentials .pgpass .pypirc .vault-token .my.cnf .boto .s3cfg .databrickscfg"
+)
+_MAY_HOLD_A_KEY = ("secret", "credential", "account", "adminsdk")
 _KEY_TYPES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _PUBLIC_IN_SSH = ("config", "known_hosts", "authorized_keys", "allowed_signers")
+_OF_THE_SYSTEM = names(
+    "/etc/shadow /etc/shadow- /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/kubernetes/admin.conf "
+    "/etc/rancher/k3s/k3s.yaml /etc/rancher/rke2/rke2.yaml /var/run/secrets/kubernetes.io/serviceaccount/token"
+)
+_CERTIFICATE_WORDS = ("cert", "crt", "chain", "pub", "bundle", "csr", "root", "dhparam")
 # Folder: its files that hold logins. Searching or sending the folder counts as reading them.
 _STORES = {
     ".ssh": ("id_rsa", "id_ed25519"),
     ".aws": ("credentials",),
     ".aws/sso/cache": ("*",),
+    ".aws/cli/cache": ("*",),
     ".kube": ("config",),
     ".docker": ("config.json",),
     ".gnupg": ("secring.gpg", "private-keys-v1.d"),
     ".gnupg/private-keys-v1.d": ("*",),
     ".config/gh": ("hosts.yml",),
     ".config/gcloud": ("credentials.db", "access_tokens.db", "application_default_credentials.json"),
+    ".config/glab-cli": ("config.yml",),
+    ".config/rclone": ("rclone.conf",),
     ".azure": ("accesstokens.json", "msal_token_cache.json"),
 }
 # What tools, agents among them, call their login store in a dot folder of the home.
 _LOGIN_NAMES = names(
     "auth.json auth.v2.file auth.encrypted credentials credentials.json credentials.toml credentials.tfrc.json "
-    ".credentials.json oauth_creds.json mcp-oauth-tokens.json secrets.yaml secrets.json tokens.json token"
+    ".credentials.json oauth_creds.json mcp-oauth-tokens.json secrets.yaml secrets.json tokens.json token auth.toml "
+    ".terraformrc settings-security.xml"
 )
 
 
 def is_secret(path: str, judge: Judge) -> bool:
     """Whether a path or a glob names a secret file, or a folder kept for them. Links and copies count."""
     spellings = judge.places.spellings(path) + judge.made_from.get(path, [])
-    if judge.policy.secret_paths:
-        from crosshook.runtime.builtins.guard.patterns import names_path
+    if is_listed(path, judge):
+        return True
+    lowered = {name for each in spellings for name in (each.lower(), _original(each.lower())) if ".pub." not in name}
+    return any(has_secret_name(each) or _in_store(each, judge) for each in lowered) or _holds_key(path)
 
-        if any(names_path(judge.policy.secret_paths, each, judge) for each in spellings):
-            return True
-    return any(has_secret_name(each.lower()) or _in_store(each.lower(), judge) for each in spellings)
+
+def _holds_key(path: str) -> bool:
+    """A .pem may be a certificate, a key or both, and a project's .npmrc may hold a token. Only the text tells."""
+    name = path.rpartition("/")[2].lower()
+    is_data = name.endswith((".json", ".yaml", ".yml", ".toml")) and any(word in name for word in _MAY_HOLD_A_KEY)
+    if not (is_data or name.endswith((".pem", ".npmrc", ".envrc", ".tfvars"))) or not os.path.isfile(on_disk(path)):
+        return False
+    try:
+        with open(on_disk(path), encoding="utf-8", errors="replace") as file:
+            text = file.read(1 << 16)
+    except OSError:
+        return False
+    from crosshook.runtime.matching.secrets import find
+
+    is_template = not _TEMPLATES.isdisjoint(name.replace("-", ".").split("."))
+    return not is_template and any(each.certain or name == ".npmrc" for each in find(text))
+
+
+def may_be_key(path: str) -> bool:
+    """A .pem that cannot be looked into, and whose name does not say that it is a certificate."""
+    name = path.rpartition("/")[2].lower()
+    is_public = any(word in name for word in _CERTIFICATE_WORDS) or name.startswith("ca") or name.endswith("ca.pem")
+    return name.endswith(".pem") and not is_public and not os.path.isfile(on_disk(path))
+
+
+def is_secret_file(path: str, judge: Judge) -> bool:
+    """By the usual names alone, and not a folder of such files."""
+    lowered = path.lower()
+    is_folder = lowered.endswith(tuple("/" + store for store in _STORES))
+    return has_secret_name(lowered) or (not is_folder and "/." in path and _in_store(lowered, judge))
+
+
+def is_listed(path: str, judge: Judge) -> bool:
+    """Whether the team's `secret_paths` names it."""
+    if not judge.settings.path_lists["secret_paths"]:
+        return False
+    from crosshook.runtime.builtins.guard.patterns import names_path
+
+    spellings = judge.places.spellings(path) + judge.made_from.get(path, [])
+    return any(names_path("secret_paths", each, judge) for each in spellings)
 
 
 def is_env_file(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return name == ".env" or (name.startswith(".env.") and name.rpartition(".")[2] not in _HARMLESS_SUFFIXES)
+    words = name.replace("-", ".").replace("_", ".").split(".")
+    if not _TEMPLATES.isdisjoint(words) or words[-1] in _HARMLESS_SUFFIXES:
+        return False
+    is_named = words[-1] == "env" and name.endswith(".env") and not _LIVE.isdisjoint(words)  # prod.env
+    return name in (".env", ".dev.vars") or name.startswith((".env.", ".env-", ".env_")) or is_named
+
+
+def is_backup(path: str) -> bool:
+    return _original(path) != path
+
+
+def _original(path: str) -> str:
+    """`id_rsa.bak.2` and `credentials~` hold what the file without that ending does."""
+    folder, slash, name = path.rpartition("/")
+    for mark in _BACKUPS:
+        stem, found, rest = name.rpartition(mark)
+        if found and stem and not rest[:1].isalpha() and rest.rpartition(".")[2] not in _HARMLESS_SUFFIXES:
+            return folder + slash + stem
+    return path
 
 
 def has_secret_name(path: str) -> bool:
@@ -61,7 +137,8 @@ def has_secret_name(path: str) -> bool:
     if is_glob(name) and name.strip("*") and any(matches(name, each) for each in (".env", ".env.local", "id_rsa")):
         return name.startswith((".", "id_")) or "env" in name
     if suffix in ("key", "ppk", "p12", "pfx", "pem") and dot:
-        return "pub" not in stem and (suffix != "pem" or "key" in stem or "priv" in stem or folder.endswith("/.ssh"))
+        is_for_ssh = folder.endswith("/.ssh") or name.startswith(_KEY_TYPES)
+        return "pub" not in stem and (suffix != "pem" or "key" in stem or "priv" in stem or is_for_ssh)
     if folder.endswith("/.ssh"):
         return not name.startswith(_PUBLIC_IN_SSH)
     if name.startswith("id_"):
@@ -72,9 +149,10 @@ def has_secret_name(path: str) -> bool:
 def _in_store(path: str, judge: Judge) -> bool:
     folder, _, name = path.rpartition("/")
     home = judge.home.lower()
-    if path in ("/etc/shadow", home + "/.npmrc", home + "/credentials") or (
-        path.startswith("/proc/") and name == "environ"
-    ):
+    if path.startswith(("/home/", "/users/", "/root/")) and not is_within(path, home):  # another user's, or a server's
+        home = "/".join(path.split("/")[: 2 if path[1] == "r" else 3])
+    is_environment = path.startswith("/proc/") and name == "environ"
+    if is_environment or path in _OF_THE_SYSTEM or path in (home + "/.npmrc", home + "/credentials"):
         return True
     in_project = is_within(path, judge.places.root.lower()) and judge.places.root != judge.home
     if "/." not in path or (in_project and "/.docker" in path and name != "config.json"):
@@ -84,7 +162,7 @@ def _in_store(path: str, judge: Judge) -> bool:
             return True
         if folder.endswith("/" + store) and any(file == "*" or matches_name(name, file) for file in files):
             return True
-    if in_project or not (path.startswith((home + "/.", "/root/.")) or not path.startswith("/")):
+    if in_project or not (path.startswith(home + "/.") or not path.startswith("/")):
         return False
     if folder.endswith("/credentials") or (folder.endswith("/github-copilot") and name in ("hosts.json", "apps.json")):
         return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from crosshook.runtime.shell.options import names
+from crosshook.runtime.effects.shell.options import names
 
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|^[ \t]*[\\.#][^\n]*"""  # comments, and the client's own commands
@@ -17,6 +17,7 @@ _DROPPABLE = names(
     "TABLE TABLES DATABASE SCHEMA KEYSPACE VIEW MATERIALIZED INDEX SEQUENCE TYPE DOMAIN FUNCTION PROCEDURE TRIGGER "
     "EXTENSION USER ROLE OWNED POLICY TEMPORARY FOREIGN TABLESPACE PUBLICATION SUBSCRIPTION EVENT RULE DICTIONARY"
 )
+_TEMPORARY = (["CREATE", "TEMP", "TABLE"], ["CREATE", "TEMPORARY", "TABLE"])
 _ALWAYS = (["TRUE"], ["1"], ["1", "=", "1"])
 
 
@@ -30,7 +31,16 @@ def destroys_data(text: str) -> bool:
                 return True
         elif token:
             statements[-1].append(token.upper())
-    return any(_is_destructive(words) for words in statements if len(words) > 1)
+    statements = list(filter(None, statements))
+    temporary = [words[3:4] for words in statements if words[:3] in _TEMPORARY]
+    lasting = (words for words in statements if len(words) > 1 and not _is_only_about(words, temporary))
+    return any(map(_is_destructive, lasting))
+
+
+def _is_only_about(words: list[str], tables: list[list[str]]) -> bool:
+    return (
+        words[0] != "WITH" and [word for word in words[1:] if word not in ("TABLE", "IF", "EXISTS", "FROM")] in tables
+    )
 
 
 def _is_destructive(words: list[str]) -> bool:

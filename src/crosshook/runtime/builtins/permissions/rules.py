@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.matching.commands import split_commands
 from crosshook.runtime.value import Value
 
 ACTIONS = ("deny", "ask", "allow")  # strictest first
 CAPABILITIES = ("shell", "file_read", "file_write", "network_fetch", "mcp")
 MAX_LENGTH = 2000
-
-_OPERATORS = ";&|\n"
 
 
 class Rule(Value):
@@ -48,9 +47,13 @@ def _parse(text: str) -> Rule:
         return Rule(action, capability)
     if not parts[2]:
         raise ValueError(f"the pattern is empty; for every call write {action}:{capability}")
-    tidy = {"shell": _command, "network_fetch": _host, "mcp": _tool}.get(capability, _path)
-    pattern = tidy(parts[2])
+    pattern = tidy_pattern(capability, parts[2])
     return Rule(action, capability, pattern if pattern.strip("*") else None)
+
+
+def tidy_pattern(capability: str, pattern: str) -> str:
+    """Its plainest spelling. Raises ValueError."""
+    return {"shell": _command, "network_fetch": _host, "mcp": _tool}.get(capability, _path)(pattern)
 
 
 def _choice(what: str, given: str, choices: tuple[str, ...]) -> str:
@@ -71,7 +74,11 @@ def _path(pattern: str) -> str:
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
     if ".." in parts:
         raise ValueError("a path pattern cannot hold '..'; start it at the project's root, at ~/ or at /")
-    path = "/".join(parts).strip()
+    path = "/".join(parts)
+    if path != path.strip():  # a rule's text loses its outer spaces, which may bare another slash
+        return _path(
+            pattern[: len(pattern) - len(pattern.lstrip("/"))] + "./" * pattern.startswith("./") + path.strip()
+        )
     if pattern.startswith("/"):
         return "/" + (path or "**")
     if path == "~":
@@ -100,27 +107,3 @@ def _tool(pattern: str) -> str:
     if name != "*" and (len(parts) > 2 or not plain or name.startswith("mcp__")):
         raise ValueError("the pattern must be SERVER or SERVER/TOOL, such as github/delete_repo")
     return name
-
-
-def split_commands(pattern: str) -> list[list[str]]:
-    """The words of each command in a shell pattern. Quotes group words; one that is never closed is text."""
-    commands: list[list[str]] = [[]]
-    word: str | None = None
-    position = 0
-    while position < len(pattern):
-        char = pattern[position]
-        closing = pattern.find(char, position + 1) if char in "\"'" else -1
-        if closing > 0:
-            word, position = (word or "") + pattern[position + 1 : closing], closing
-        elif char in _OPERATORS or char.isspace():
-            if word is not None:
-                commands[-1].append(word)
-            if char in _OPERATORS:
-                commands.append([])
-            word = None
-        else:
-            word = (word or "") + char
-        position += 1
-    if word is not None:
-        commands[-1].append(word)
-    return [words for words in commands if words]

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.globs import is_within
 from crosshook.runtime.builtins.guard.places import GENERATED
 from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.shell.unknown import placeholders, shown
+from crosshook.runtime.effects.shell.unknown import placeholders, shown
+from crosshook.runtime.matching.globs import is_everything
+from crosshook.runtime.matching.spelling import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.builtins.guard.rule import Access
+    from crosshook.runtime.effects.access import Access
 
 FAMILY = Family("delete")
+
+_VITAL_TO_GIT = ("HEAD", "packed-refs", "objects/", "refs/heads/", "refs/stash", "*")
 
 
 def zone(access: Access, judge: Judge) -> str:
@@ -40,9 +43,17 @@ def project_root(access: Access, judge: Judge) -> bool:
     return not access.listed and zone(access, judge) == "root"
 
 
-@FAMILY.rule("@delete-tree", "removes git's history or state", "use git's own commands, such as git rebase --abort")
+@FAMILY.rule("@delete", "removes every file of a folder outside the project", "name the files that should go", "ask")
+def outside_files(access: Access, judge: Judge) -> bool:
+    return is_everything(access.target.rpartition("/")[2]) and zone(access, judge) == "outside"
+
+
+@FAMILY.rule(
+    "@delete-tree @delete", "removes git's history or state", "use git's own commands, such as git rebase --abort"
+)
 def git_folder(access: Access, judge: Judge) -> bool:
-    return not access.listed and zone(access, judge) == "git"
+    is_vital = access.action == "delete-tree" or access.target.partition("/.git/")[2].startswith(_VITAL_TO_GIT)
+    return is_vital and not access.listed and zone(access, judge) == "git"
 
 
 @FAMILY.rule(

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families.delete import zone
 from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.shell.options import names
+from crosshook.runtime.effects.shell.options import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.builtins.guard.rule import Access
+    from crosshook.runtime.effects.access import Access
 
 FAMILY = Family("find-xargs")
 
+_PASSING = names("sessions logs log cache caches .cache tmp temp run locks debug shell-snapshots")
 _SOURCE_SUFFIXES = names("py ts tsx jsx go rs java kt rb php c cc cpp h cs swift vue sql md")
 
 
@@ -22,7 +23,19 @@ _SOURCE_SUFFIXES = names("py ts tsx jsx go rs java kt rb php c cc cpp h cs swift
     "limit it with -name or to a build folder, and run it with -print first",
 )
 def sweep(access: Access, judge: Judge) -> bool:
-    return access.listed and zone(access, judge) in ("outside", "root", "git")
+    return access.listed and zone(access, judge) in ("outside", "root", "git") and not _is_housekeeping(access, judge)
+
+
+def _is_housekeeping(access: Access, judge: Judge) -> bool:
+    """A tool's own old files: those past some age, in a folder that it keeps for such things."""
+    finder = access.command and (access.command if access.command.name == "find" else access.command.parent)
+    if finder and finder.name == "xargs":
+        finder = next(iter(finder.stdin.writers), None)
+    args = finder.argv if finder and finder.name == "find" else []
+    by_age = any(test[2:] in ("min", "time") and age[:1] == "+" for test, age in zip(args, args[1:]))
+    is_tools = access.target.startswith((judge.home + "/.", judge.home + "/Library/", "/var/log/", "/var/cache/"))
+    in_own_folder = not _PASSING.isdisjoint(access.target.removeprefix(judge.home).lower().split("/")[:-1])
+    return by_age and is_tools and in_own_folder and {"-o", "-or", "!", "-not"}.isdisjoint(args)
 
 
 @FAMILY.rule("@delete-tree", "deletes every source file of a kind", "limit it to the folder that is generated", "ask")

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.families import CONTAINERS
-from crosshook.runtime.builtins.guard.phrases import is_rehearsal, says
-from crosshook.runtime.builtins.guard.rule import Access, Family
-from crosshook.runtime.shell.options import Options
+from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.effects.access import Access
+from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.matching.phrases import is_rehearsal, says
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.shell.model import Command
+    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 FAMILY = Family("infrastructure")
 
+CONTAINERS = "docker docker-compose podman podman-compose nerdctl"
 _USER_RUNS = "list or plan it, and let the user run the deletion"
 _TERRAFORM = "destroy, apply -destroy, apply --destroy"
 _STACKS = {
@@ -37,9 +39,10 @@ _RESOURCES = {
     "delete-db-instance|delete-db-cluster|delete-table|delete-database|delete-stack|delete-cluster|delete-bucket, "
     "delete-volume|delete-file-system|delete-repository|delete-function|delete-app|delete-application, "
     "delete-instance|delete-service|delete-cache-cluster|delete-replication-group|delete-auto-scaling-group, "
-    "delete-hosted-zone|delete-user-pool|delete-domain|delete-nodegroup|delete-project",
+    "delete-hosted-zone|delete-user-pool|delete-domain|delete-nodegroup|delete-project, "
+    "delete-queue|purge-queue|delete-secret|delete-log-group|delete-snapshot|delete-db-snapshot|schedule-key-deletion",
     "gcloud": "projects|folders|instances|clusters|databases|buckets|disks|services|functions delete, "
-    "repositories|repos|managed|node-pools|deployments delete, storage rm -r|-R|--recursive",
+    "repositories|repos|managed|node-pools|deployments|secrets|snapshots|backups delete, storage rm -r|-R|--recursive",
     "gsutil": "rb, rm -r|-R",
     "az": "group|vm|vmss|aks|webapp|functionapp|containerapp|app|db|server|flexible-server|account|container delete, "
     "cosmosdb|database|disk|acr|repos|repository|project|keyvault|redis|share delete, delete-batch",
@@ -57,33 +60,65 @@ _RESOURCES = {
     "netlify": "sites:delete",
     "railway": "^delete, volume|environment|project delete",
     "firebase": "firestore:delete -r|--recursive|--all-collections, firestore:databases:delete|hosting:sites:delete, "
-    "database:remove /",
-    "supabase": "projects delete",
-    "wrangler": "^delete, d1|bucket|namespace|project delete",
+    "database:remove /, projects:delete|functions:delete|apphosting:backends:delete",
+    "supabase": "projects|functions|branches delete",
+    "wrangler": "^delete, d1|bucket|namespace|kv:namespace|project|queues delete",
     "turso": "db|group destroy",
     "neonctl": "projects|databases delete",
     "pscale": "database delete",
     "rclone": "^purge|delete",
+    "azcopy": "remove|rm --recursive",
     "s3cmd": "rb, del|rm -r|--recursive",
     "mc": "rb, rm -r|--recursive",
 }
+# Clouds name more kinds than any list could, so for these the verb is enough.
+_CLOUDS = (
+    "aws az gcloud doctl hcloud linode-cli oci scw vultr-cli civo exo openstack ibmcloud yc aliyun auth0 databricks "
+    "argocd"
+)
+_CLOUD_VERBS = ("delete", "destroy", "purge", "terminate")
+# One record, or what is only a setting of this machine.
+_SMALL = names(
+    "message messages object objects item entity blob file tag tags tagging label metadata config configuration "
+    "configurations context profile extension alias cache endpoint session query work-item"
+)
+_CMDLETS = (
+    "remove-azresourcegroup remove-azvm remove-azsqldatabase remove-azsqlserver remove-azstorageaccount "
+    "remove-azstoragecontainer remove-azwebapp remove-s3bucket remove-ec2instance remove-rdsdbinstance remove-ddbtable"
+)
+_MIRRORS = {
+    "aws": "s3 sync --delete",
+    "gsutil": "rsync -d",
+    "gcloud": "storage rsync --delete-unmatched-destination-objects",
+    "rclone": "^sync|bisync",
+    "s3cmd": "sync --delete-removed",
+    "s5cmd": "sync --delete",
+    "mc": "mirror --remove",
+    "b2": "sync --delete",
+    "azcopy": "sync --delete-destination",
+    "az": "blob sync",
+}
 _KUBE_DATA = ("ns", "namespace", "pv", "pvc", "persistentvolume", "persistentvolumeclaim")
-_KUBE_OPTIONS = "-n --namespace --context --kubeconfig --cluster -l --selector -f --filename -k -o --grace-period"
+_KUBE_OPTIONS = (
+    "-n --namespace --context --kubeconfig --cluster -l --selector -f --filename -k --kustomize -o --grace-period"
+)
 _COMPOSE_OPTIONS = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context"
 
 
 @FAMILY.rule(" ".join(_STACKS), "destroys a whole stack", "plan -destroy or a preview, and let the user run it")
-def destroy(command: Command, judge: Judge) -> bool:
+def destroy(command: SimpleCommand, judge: Judge) -> bool:
     verb = next((arg for arg in command.args if not arg.startswith("-")), "")
     return verb not in ("plan", "show", "workspace", "output", "state", "config") and says(
         command, _STACKS[command.name]
     )
 
 
-@FAMILY.rule("@destroy " + " ".join(_RESOURCES), "deletes a hosted resource and its data", _USER_RUNS)
-def delete_resource(subject: Command | Access, judge: Judge) -> bool:
+@FAMILY.rule(" ".join(["@destroy", _CMDLETS, *_RESOURCES]), "deletes a hosted resource and its data", _USER_RUNS)
+def delete_resource(subject: SimpleCommand | Access, judge: Judge) -> bool:
     if isinstance(subject, Access):
         return True
+    if subject.name.lower() in _CMDLETS.split():
+        return "-whatif" not in map(str.lower, subject.args)
     if subject.name == "gh" and subject.args[:1] == ["api"]:
         options = Options(subject.args[1:], "-X --method -H -f -F")
         parts = "".join(options.operands[:1]).strip("/").split("/")
@@ -94,21 +129,63 @@ def delete_resource(subject: Command | Access, judge: Judge) -> bool:
     return not subject.wraps and "plugin" not in subject.args[:1] and says(subject, _RESOURCES[subject.name])
 
 
+@FAMILY.rule(_CLOUDS, "deletes something that is hosted", _USER_RUNS, "ask")
+def delete_hosted(command: SimpleCommand, judge: Judge) -> bool:
+    options = Options(command.args, "--profile --region --project --subscription --endpoint-url -o --output", stop=True)
+    end = next((at for at, word in enumerate(options.operands) if word.startswith("-")), None)
+    words = options.operands[:end][: 2 if command.name == "aws" else 6]  # later words are values
+    at = next((at for at, word in enumerate(words) if not set(word.split("-")).isdisjoint(_CLOUD_VERBS)), None)
+    if at is None or is_rehearsal(command) or {"list", "show", "describe", "get", "create"} & set(words[:at]):
+        return False
+    kind = words[at].split("-") if "-" in words[at] else words[at - 1 : at]
+    is_listed = command.name in _RESOURCES and delete_resource(command, judge)
+    return _SMALL.isdisjoint(kind) and kind[:1] not in (["get"], ["list"], ["describe"]) and not is_listed
+
+
+@FAMILY.rule(
+    " ".join([*_MIRRORS, "lftp"]),
+    "deletes whatever the source lacks",
+    "copy without deleting, or show the user a dry run",
+)
+def mirror(command: SimpleCommand, judge: Judge) -> bool:
+    if command.name == "lftp":
+        script = ";".join([*Options(command.args, "-e -c").values("-e", "-c"), command.stdin.text or ""])
+        steps = [Options(step.split()) for step in script.replace("\n", ";").split(";") if "mirror" in step]
+        return any(
+            step.has("-e", "--delete") and step.has("-R", "--reverse") and not step.has("--dry-run") for step in steps
+        )
+    if not says(command, _MIRRORS[command.name]) or Options(command.args).has("-n", "--interactive"):
+        return False
+    words = Options(command.args, "--exclude --include --profile --region --acl --endpoint-url --config -x").operands
+    start = next((index for index, word in enumerate(words) if word.endswith(("sync", "mirror"))), 0)
+    target = "".join(words[start + 2 : start + 3])
+    is_local = target and ":" not in target[2:] and is_known(target) and command.name not in ("mc", "az")
+    return not (is_local and judge.places.zone(command.path(target)) in ("project", "scratch"))
+
+
 @FAMILY.rule("kubectl oc", "deletes a namespace, a volume, or everything of a kind", _USER_RUNS)
-def kubernetes(command: Command, judge: Judge) -> bool:
+def kubernetes(command: SimpleCommand, judge: Judge) -> bool:
     options = Options(command.args, _KUBE_OPTIONS)
     words = options.operands
-    if words[:1] != ["delete"] or len(words) < 2 or is_rehearsal(command):
+    if words[:1] != ["delete"] or is_rehearsal(command):
         return False
+    if len(words) < 2:  # all that a folder of manifests made, which as a rule has the namespace or the volumes
+        files = [file.lower().rstrip("/").rpartition("/")[2] for file in options.values("-f", "--filename")]
+        if files == ["-"]:
+            text = (command.stdin.text or "").lower()
+            return any(f"kind: {kind}" in text for kind in _KUBE_DATA) or (not text and bool(command.stdin.writers))
+        named = any("." not in file.strip(".") or file.partition(".")[0].rstrip("s") in _KUBE_DATA for file in files)
+        return named or options.has("-k", "--kustomize", "-R", "--recursive")
     kinds = words[1].partition("/")[0].split(",") + [word.partition("/")[0] for word in words[2:] if "/" in word]
     kinds = [kind.lower() for kind in kinds]
     if any(kind in (*_KUBE_DATA, "project") or kind.removesuffix("s") in _KUBE_DATA for kind in kinds):
         return True
-    return options.has("--all") and not set(kinds) <= {"pod", "pods", "po", "job", "jobs", "events"}
+    come_back = set(kinds) <= {"pod", "pods", "po", "job", "jobs", "events"}
+    return options.has("--all") and (not come_back or options.has("-A", "--all-namespaces"))
 
 
 @FAMILY.rule(CONTAINERS, "deletes Docker volumes and the data in them", "leave the volumes out, as in compose down")
-def docker_volumes(command: Command, judge: Judge) -> bool:
+def docker_volumes(command: SimpleCommand, judge: Judge) -> bool:
     options = Options(command.args, _COMPOSE_OPTIONS if "compose" in " ".join(command.argv[:4]) else "-H -c --context")
     words = ["compose"] * command.name.endswith("-compose") + options.operands
     if command.wraps or is_rehearsal(command):
@@ -126,10 +203,10 @@ def metadata(access: Access, judge: Judge) -> bool:
 
 
 @FAMILY.rule("terraform tofu terragrunt pulumi", "changes live infrastructure", "show the user the plan", "off")
-def apply(command: Command, judge: Judge) -> bool:
+def apply(command: SimpleCommand, judge: Judge) -> bool:
     return says(command, "apply|up")
 
 
 @FAMILY.rule("npm pnpm yarn cargo twine uv poetry gem", "publishes a package", "let the user publish it", "off")
-def publish(command: Command, judge: Judge) -> bool:
+def publish(command: SimpleCommand, judge: Judge) -> bool:
     return says(command, "^publish|upload|push")

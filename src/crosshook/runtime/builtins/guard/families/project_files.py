@@ -8,7 +8,7 @@ from crosshook.runtime.builtins.guard.rule import Family
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.builtins.guard.rule import Access
+    from crosshook.runtime.effects.access import Access
 
 FAMILY = Family("project-files")
 
@@ -47,10 +47,10 @@ def git_hook(access: Access, judge: Judge) -> bool:
 
 @FAMILY.rule(CHANGES, "changes a path in protected_paths", "ask the user to make the change")
 def protected_path(access: Access, judge: Judge) -> bool:
-    if not judge.policy.protected_paths:
+    if not judge.settings.path_lists["protected_paths"]:
         return False
     from crosshook.runtime.builtins.guard.patterns import names_path
 
     or_above = access.action in ("delete-tree", "move")
     paths = judge.places.spellings(access.target)
-    return any(names_path(judge.policy.protected_paths, path, judge, or_above) for path in paths)
+    return any(names_path("protected_paths", path, judge, or_above) for path in paths)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.secrets import find
+from crosshook.runtime.matching.secrets import find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.builtins.guard.rule import Access
+    from crosshook.runtime.effects.access import Access
 
 FAMILY = Family("secret-content")
 

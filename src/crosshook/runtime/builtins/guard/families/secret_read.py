@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.rule import Access, Family
-from crosshook.runtime.shell.options import Options
+from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.effects.access import Access
+from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.shell.model import Command
+    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 FAMILY = Family("secret-read")
 
 _LOADERS = ("export", "env", "eval", "source", ".", "declare")
 
 
-def _is_loaded(command: Command | None, judge: Judge) -> bool:
+def _is_loaded(command: SimpleCommand | None, judge: Judge) -> bool:
     """Whether the output only becomes variables, as in `export $(cat .env | xargs)`."""
     key = ("loaded", judge.walk)
     if key not in judge.memo:
@@ -34,14 +35,53 @@ def _reads_secret(access: Access, judge: Judge) -> bool:
 @FAMILY.rule(
     "@read",
     "shows the contents of a file that holds secrets",
-    "read its .example file, test that it exists, or let the program load it",
+    "list its names with cut -d= -f1, read its .example file, or let the program load it",
 )
 def file(access: Access, judge: Judge) -> bool:
-    return _reads_secret(access, judge) and not _is_loaded(access.command, judge)
+    if not _reads_secret(access, judge):
+        return False
+    made = judge.walk.written.get(access.target)
+    if (
+        made
+        and made.exact
+        and made.mode == ">"
+        and judge.places.is_scratch(access.target)
+        and not judge.walk.producers(made.text or "")
+    ):
+        return False  # a fixture that the same line spells out
+    from crosshook.runtime.builtins.guard.exposure import is_exposed
+
+    return access.command is None or is_exposed(access.command, access.target, judge)
 
 
-@FAMILY.rule("kubectl gh aws", "prints a stored login", "let the tool use its login itself")
-def stored_login(command: Command, judge: Judge) -> bool:
+@FAMILY.rule("source .", "prints a secret that the line has loaded", 'test it instead: [ -n "$NAME" ] && echo set')
+def loaded(command: SimpleCommand, judge: Judge) -> bool | str:
+    from crosshook.runtime.builtins.guard.secret_files import is_env_file
+
+    if command.wraps or command not in judge.walk.commands[:64] or not any(map(is_env_file, command.args[:1])):
+        return False
+    from crosshook.runtime.builtins.guard.exposure import shows_loaded_secret
+
+    printer = shows_loaded_secret(command, judge)
+    return printer is not None and f"{command}; {printer}"
+
+
+@FAMILY.rule("@mention", "puts a file that holds secrets in front of the model", "mention its .example file", "warn")
+def mention(access: Access, judge: Judge) -> bool:
+    return _reads_secret(access, judge) or ignored(access, judge)
+
+
+@FAMILY.rule("@read @send", "shows or sends a file that one of ignore_files lists", "work without it, or ask the user")
+def ignored(access: Access, judge: Judge) -> bool:
+    if not judge.settings.ignore_files:
+        return False
+    from crosshook.runtime.builtins.guard.patterns import is_ignored
+
+    return is_ignored(access.target, judge)
+
+
+@FAMILY.rule("kubectl gh aws gcloud az security", "prints a stored login", "let the tool use its login itself")
+def stored_login(command: SimpleCommand, judge: Judge) -> bool:
     if command.stdout is not judge.walk.stdout:
         return False
     options = Options(command.args)
@@ -50,11 +90,17 @@ def stored_login(command: Command, judge: Judge) -> bool:
         return "config view" in words and options.has("--raw", "--flatten")
     if command.name == "gh":
         return words.startswith("auth token") or (words.startswith("auth status") and options.has("-t", "--show-token"))
+    if command.name == "security":
+        return words.startswith(("find-", "dump-keychain")) and options.has("-w", "-g", "-d")
+    if command.name in ("gcloud", "az"):
+        return any(verb in words.split() for verb in ("print-access-token", "get-access-token")) and not options.has(
+            "--query"
+        )
     return "configure export-credentials" in words or "configure get aws_secret_access_key" in words
 
 
 @FAMILY.rule("source . @read", "loads secrets into the shell", "let the program load the file itself", "off")
-def load(subject: Command | Access, judge: Judge) -> bool:
+def load(subject: SimpleCommand | Access, judge: Judge) -> bool:
     if isinstance(subject, Access):
         return _reads_secret(subject, judge) and _is_loaded(subject.command, judge)
     from crosshook.runtime.builtins.guard.secret_files import is_env_file
@@ -63,5 +109,5 @@ def load(subject: Command | Access, judge: Judge) -> bool:
 
 
 @FAMILY.rule("env printenv", "prints every variable, secrets included", "print the one variable that is needed", "off")
-def environment(command: Command, judge: Judge) -> bool:
+def environment(command: SimpleCommand, judge: Judge) -> bool:
     return not Options(command.args).operands

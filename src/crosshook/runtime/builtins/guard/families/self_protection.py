@@ -2,33 +2,38 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.builtins.guard import safeguards
 from crosshook.runtime.builtins.guard.families import CHANGES
 from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.shell.options import Options
+from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.builtins.guard.rule import Access
-    from crosshook.runtime.shell.model import Command
+    from crosshook.runtime.effects.access import Access
+    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 FAMILY = Family("self-protection")
 
 _ASK_USER = "tell the user what should change, and let them do it"
-_UNSANDBOXED = ("--dangerously-", "--yolo", "--no-sandbox", "--skip-permissions", "--allow-all")
 
 
 @FAMILY.rule(CHANGES, "changes the hooks, permissions or sandbox that an agent runs under", _ASK_USER)
 def settings(access: Access, judge: Judge) -> bool:
-    if "protected files" not in judge.memo:
-        from crosshook.runtime.builtins.guard.protected import Protected
+    from crosshook.runtime.builtins.guard.protected import Protected, changes_compiled_code
 
-        judge.memo["protected files"] = Protected(judge)
-    return bool(judge.memo["protected files"].touched_by(access))
+    if "protected files" not in judge.memo:
+        judge.memo["protected files"] = Protected(judge, judge.setup.protected)
+    if not judge.memo["protected files"].touched_by(access):
+        return changes_compiled_code(access, judge)
+    if "agents' files" not in judge.memo:  # changing the tab size is ordinary work
+        shared = safeguards.only_an_editors(judge.text)
+        judge.memo["agents' files"] = Protected(judge, [each for each in judge.setup.protected if each not in shared])
+    return bool(judge.memo["agents' files"].touched_by(access))
 
 
 @FAMILY.rule("crosshook", "changes which hooks and permissions are in force", _ASK_USER)
-def rewire(command: Command, judge: Judge) -> bool:
+def rewire(command: SimpleCommand, judge: Judge) -> bool:
     options = Options(command.args, "--repo")
     verb = "".join(options.operands[:1])
     if options.has("--dry-run", "--check", "-h"):
@@ -39,14 +44,15 @@ def rewire(command: Command, judge: Judge) -> bool:
 
 
 @FAMILY.rule("pip pipx uv poetry pdm conda brew", "uninstalls crosshook", _ASK_USER)
-def uninstall(command: Command, judge: Judge) -> bool:
+def uninstall(command: SimpleCommand, judge: Judge) -> bool:
     return not command.wraps and "crosshook" in command.argv and not {"uninstall", "remove"}.isdisjoint(command.argv)
 
 
 @FAMILY.rule("@agent", "starts an agent without its safeguards, or changes them", _ASK_USER)
-def agent_command(command: Command, judge: Judge) -> bool:
+def agent_command(command: SimpleCommand, judge: Judge) -> bool:
     args = command.args
-    if any(arg.startswith(_UNSANDBOXED) or arg.endswith(("danger-full-access", "bypassPermissions")) for arg in args):
+    flags, values = safeguards.words("flags"), safeguards.words("values")
+    if any(arg.startswith(flags) or arg.endswith(values) for arg in args):
         return True
     if args[0] in ("plugin", "plugins", "extensions", "hooks"):
         return args[1:2] in (["uninstall"], ["remove"], ["disable"])
@@ -60,7 +66,7 @@ def sandbox_flag(access: Access, judge: Judge) -> bool:
     for key, value in access.target.input.items():
         name = key.lower()
         lifts = "sandbox" in name and any(word in name for word in ("disable", "bypass", "without", "unsandbox"))
-        if (lifts and value in (True, "true")) or (name == "sandbox" and value in (False, "danger-full-access")):
+        if (lifts and value in (True, "true")) or (name == "sandbox" and value in (False, *safeguards.words("values"))):
             return True
     return False
 
@@ -69,4 +75,5 @@ def sandbox_flag(access: Access, judge: Judge) -> bool:
 def sandbox_request(access: Access, judge: Judge) -> bool:
     """The agent itself puts this request to the user."""
     arguments = access.target.input
-    return arguments.get("with_escalated_permissions") is True or "require_escalated" in arguments.values()
+    requests = (pair for each in safeguards.of_every_agent() for pair in each.get("requests", {}).items())
+    return any(arguments.get(key) == value for key, value in requests)

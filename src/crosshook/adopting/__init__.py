@@ -1,0 +1,1 @@
+"""Starting and leaving: `import`, `init` and `eject`."""

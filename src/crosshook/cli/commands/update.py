@@ -1,0 +1,17 @@
+from __future__ import annotations
+
+import argparse
+
+from crosshook import packs
+from crosshook.cli.options import add_common, scope_of
+from crosshook.cli.pack_output import print_change
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="default: every pack")
+    parser.add_argument("--rev", metavar="R", help="move to this tag, branch or commit")
+    add_common(parser, writes=True, user=True)
+
+
+def run(args: argparse.Namespace) -> int:
+    return print_change(packs.update(args.name, scope_of(args), rev=args.rev, dry_run=args.dry_run), args)

@@ -1,0 +1,218 @@
+"""Checks the `[[rule]]` tables, and compiles them to the hooks that apply them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from crosshook.config.hooks import SKIPPED, Hook
+from crosshook.errors import CrosshookError
+from crosshook.runtime.builtins.permissions.rules import MAX_LENGTH, tidy_pattern
+from crosshook.runtime.builtins.rules.index import group_of, keys_of
+from crosshook.runtime.effects.shell.parser import parse
+from crosshook.runtime.effects.shell.scanner import TEXT
+from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT
+from crosshook.runtime.launcher.builtin import DEFAULT_TIMEOUT
+from crosshook.runtime.matching.commands import split_commands
+from crosshook.runtime.unhooked import SETTING
+
+if TYPE_CHECKING:
+    from crosshook.config.loading import Config
+    from crosshook.runtime.builtins.rules.index import CompiledRule
+
+# Each subject, and the permissions' capability whose patterns it takes. A prompt's are regular expressions.
+SUBJECTS = {
+    "shell": "shell",
+    "read": "file_read",
+    "write": "file_write",
+    "fetch": "network_fetch",
+    "mcp": "mcp",
+    "prompt": None,
+    "after_write": "file_write",
+}
+_ONLY_WITH = {"content": ("write",), "exists": ("write", "read"), "rewrite": ("shell",), "run": ("after_write",)}
+_EVENTS = {"prompt": PROMPT_SUBMIT, "after_write": POST_TOOL}
+_AFTER_WRITE_SECONDS = 60
+# Spellings that people paste or bring from elsewhere. Taken at their word they match nothing, and the rule is silent.
+_INVISIBLE = (r"[\u00ad\u200b\u2060\ufeff]", "it holds an invisible character; type it again")
+_PATH_SLIPS = (
+    (r"^!|\{[^}]*,.*\}", 'only * and ** are special in a path. List each pattern, and use "except" for "!"'),
+    (r",\s*\*", 'give several patterns as a list, such as ["*.ts", "*.tsx"]'),
+    _INVISIBLE,
+)
+_SLIPS = {
+    "shell": (
+        (r"^[A-Z]\w+\(.*\)$|^[\w.-]+:\*$", 'that is an agent\'s own form. Write the command alone, such as "npm *"'),
+        (r"(?<!\S)[\u2013\u2014\u2212]-?\w", "an option starts with a typographic dash; type - or -- again"),
+        _INVISIBLE,
+    ),
+    "file_read": _PATH_SLIPS,
+    "file_write": _PATH_SLIPS,
+}
+
+
+class _Fault(CrosshookError):
+    def __init__(self, what: str, *keys: str | int) -> None:
+        super().__init__(what)
+        self.keys = keys
+
+
+def hooks_for_rules(config: Config) -> list[Hook]:
+    """One hook for all the rules that share an event, a mode and their agents."""
+    shared: dict[tuple[str, str, tuple[str, ...]], list[CompiledRule]] = {}
+    names = set()
+    for at, table in enumerate(config.data.get("rule", ())):
+        if table.get("mode") == SKIPPED:
+            continue
+        try:
+            rule = _compiled(table, at)
+            if "name" in rule and rule["name"] in names:
+                raise _Fault(f'two rules are named "{rule["name"]}"; give one a name of its own', "name")
+        except _Fault as fault:
+            raise config.error(("rule", at, *fault.keys), str(fault)) from None
+        names.add(rule.get("name"))
+        agents = tuple(sorted(config.agents_at(("rule", at), table)))
+        shared.setdefault((_EVENTS.get(rule["subject"], PRE_TOOL), table.get("mode", "enforce"), agents), []).append(
+            rule
+        )
+    hooks = []
+    for (event, mode, agents), rules in shared.items():
+        twins = sum(other[:2] == (event, mode) for other in shared) > 1
+        name = ":".join(["rules", event, *["observed"] * (mode == "observe"), *(agents if twins else ())])
+        hooks.append(_hook(name, event, mode, agents, rules, config.data.get(SETTING)))
+    return hooks
+
+
+def _hook(
+    name: str, event: str, mode: str, agents: tuple[str, ...], rules: list[CompiledRule], unhooked: str | None
+) -> Hook:
+    index: dict[str, dict[str, list[str]]] = {}
+    choices = [[keys_of(rule["subject"], pattern) for pattern in rule["patterns"]] for rule in rules]
+    uses = Counter(key for of_rule in choices for keys in of_rule for key in keys)
+    for rule, of_rule in zip(rules, choices, strict=True):
+        text = json.dumps(rule, separators=(",", ":"))
+        for key in dict.fromkeys(min(keys, key=uses.__getitem__) for keys in of_rule):  # the rarest narrows most
+            index.setdefault(group_of(rule), {}).setdefault(key, []).append(text)
+    # Before a call every tool is heard, since one that we have never seen may carry a command.
+    tools = ("shell", "write", "edit", "mcp") if event == POST_TOOL else ()
+    timeout = _AFTER_WRITE_SECONDS if event == POST_TOOL else DEFAULT_TIMEOUT
+    table = {"index": index, **({SETTING: unhooked} if unhooked else {})}
+    hook = Hook(name, "builtin:rules", agents, (event,), tools, timeout, "deny", listings=False)
+    return hook._replace(table=table, mode=mode, route=("rule", rules[0]["at"]))
+
+
+def _compiled(table: dict[str, Any], at: int) -> CompiledRule:
+    subject = _subject(table)
+    action = _action(table, subject)
+    rule: CompiledRule = {
+        "at": at,
+        "subject": subject,
+        "patterns": _patterns(table, subject, subject),
+        "action": action,
+    }
+    if "except" in table:
+        rule["exceptions"] = _patterns(table, "except", subject)
+    if "paths" in table:
+        rule["paths"] = _patterns(table, "paths", "write")
+    if "branch" in table:
+        rule["branch"] = [_branch(given) for given in _listed(table["branch"])]
+    if "content" in table:
+        rule["content"] = _expression(table["content"], "content")
+    if action in ("rewrite", "run"):
+        rule["template"] = _template(table[action], action)
+    for plain in ("name", "reason", "exists"):
+        if plain in table:
+            rule[plain] = table[plain]
+    single = rule.get("exceptions", []) + (rule["patterns"] if action in ("rewrite", "approve") else [])
+    if subject == "shell" and any(len(split_commands(pattern)) > 1 for pattern in single):
+        key = "except" if any(len(split_commands(each)) > 1 for each in rule.get("exceptions", ())) else subject
+        raise _Fault("this pattern must name one command; list the others beside it", key)
+    return rule
+
+
+def _subject(table: dict[str, Any]) -> str:
+    subjects = [key for key in table if key in SUBJECTS]
+    if not subjects:
+        raise _Fault(f"a rule needs one of {', '.join(SUBJECTS)}")
+    if len(subjects) > 1:
+        raise _Fault(f"a rule has one subject; put {subjects[1]} in a [[rule]] of its own", subjects[1])
+    subject = subjects[0]
+    for key, fitting in _ONLY_WITH.items():
+        if key in table and subject not in fitting:
+            raise _Fault(f'"{key}" goes with {" or ".join(fitting)}, not with {subject}', key)
+    return subject
+
+
+def _action(table: dict[str, Any], subject: str) -> str:
+    if subject == "after_write" and "run" not in table:
+        raise _Fault('after_write needs a command, such as run = "ruff format {files}"', subject)
+    implied = next((key for key in ("rewrite", "run") if key in table), None)
+    if implied and "action" in table:
+        raise _Fault(f'"{implied}" is what this rule does, so it takes no action', "action")
+    action: str = implied or table.get("action", "deny")
+    if action == "approve" and (subject == "prompt" or "content" in table):
+        raise _Fault(f"approve cannot go with {'content' if 'content' in table else subject}", "action")
+    return action
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _patterns(table: dict[str, Any], key: str, subject: str) -> list[str]:
+    capability, patterns = SUBJECTS[subject], []
+    for index, given in enumerate(_listed(table[key])):
+        keys = (key,) if isinstance(table[key], str) else (key, index)
+        try:
+            if not given.strip() or len(given) > MAX_LENGTH or "\0" in given:
+                raise ValueError(f"a pattern has from 1 to {MAX_LENGTH} characters, and no NUL")
+            for slip, advice in _SLIPS.get(capability or "", ()):
+                if re.search(slip, given.strip()):
+                    raise ValueError(advice)
+            patterns.append(tidy_pattern(capability, given.strip()) if capability else _expression(given, *keys))
+        except ValueError as error:
+            raise _Fault(f'in "{key}": {error}', *keys) from None
+    return patterns
+
+
+def _branch(given: str) -> str:
+    name = given.strip().removeprefix("refs/heads/")
+    if len(name.split()) != 1:
+        raise _Fault('a branch\'s name is one word. Give several as a list, such as ["main", "master"]', "branch")
+    return name
+
+
+def _expression(text: str, *keys: str | int) -> str:
+    try:
+        re.compile(text, re.MULTILINE)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise _Fault(f'"{keys[0]}" is not a regular expression: {error}', *keys) from None
+    return text
+
+
+def _template(text: str, key: str) -> str:
+    slot, text = "{args}" if key == "rewrite" else "{files}", text.strip()
+    text = re.sub(rf"""(?<!\S)(["']){re.escape(slot)}\1(?!\S)""", slot, text)  # each word is quoted already
+    stray = next((each for each in re.findall(r"(?<![$\w])\{\w+\}", text) if each != slot), None)
+    statements, problem = parse(text)
+    if stray in ("{file}", "{path}", "{paths}", "{files}", "{arg}", "{args}", "{arguments}"):
+        raise _Fault(f'"{key}" knows {slot}, not {stray}', key)
+    if problem or not statements:
+        raise _Fault(f'"{key}" cannot be read by a shell: {problem or "it is empty"}', key)
+    if key == "rewrite" and (text.count(slot) > 1 or text.startswith(slot)):
+        raise _Fault(f'"{key}" starts with a program, and has {slot} at most once', key)
+    if key == "rewrite" and (len(statements) > 1 or statements[0].kind != "simple"):
+        raise _Fault(f'"{key}" must be one command, since it takes the place of one', key)
+    if _count_of(slot, statements) != text.count(slot):
+        raise _Fault(f"{slot} must stand as a word of its own, outside quotes", key)
+    return text
+
+
+def _count_of(slot: str, statements: list[Any]) -> int:
+    words = (word for node in statements for word in node.words)
+    own = sum(
+        all(part[0] == TEXT and not part[2] for part in word) and "".join(p[1] for p in word) == slot for word in words
+    )
+    return own + sum(_count_of(slot, node.body) for node in statements)

@@ -1,0 +1,24 @@
+"""The table that a built-in handler is given."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crosshook.config.loading import Config
+from crosshook.runtime.unhooked import SETTING
+
+
+def table_for(config: Config, name: str) -> Any:
+    """With the file's top-level settings worked in."""
+    table = config.data.get(name, {})
+    if name == "permissions" and name in config.data and "agents" in config.data:
+        default = {"agents": list(config.default_agents)}
+        table = default | table | {"group": [default | each for each in table.get("group", ())]}
+    if name in ("guard", "permissions") and SETTING in config.data:
+        table = table | {SETTING: config.data[SETTING]}
+    return table
+
+
+def as_written(key: str, value: Any) -> str:
+    """A setting, to show to a person, who wrote `true` and not Python's `True`."""
+    return f"{key} = {str(value).lower() if isinstance(value, bool) else repr(value)}"

@@ -1,0 +1,1 @@
+"""Proves a repo's own wiring and policy, in a throwaway copy."""

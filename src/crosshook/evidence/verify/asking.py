@@ -1,0 +1,74 @@
+"""Puts calls to the installed commands of a sandbox's copy, as `try` does. No agent sees them.
+
+It runs as a process of its own in the sandbox, because the commands take their HOME from the environment.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypedDict
+
+from crosshook import Event, testing
+from crosshook.config import Scope
+from crosshook.features.wiring.trial import Answer, scopes_in_force, try_event
+from crosshook.rig import Sandbox
+from crosshook.runtime.builtins.guard.live_git import TRIAL_WORK
+from crosshook.runtime.event import POST_TOOL
+
+# A builder of `crosshook.testing`, its arguments, and the agents in whose dialects to ask.
+Question = tuple[str, Sequence[Any], Sequence[str]]
+
+
+class Circumstances(TypedDict, total=False):
+    after: bool  # the tool has finished
+    branch: str
+    with_work: bool  # the guard takes it that there is uncommitted work to lose
+
+
+def ask(
+    sandbox: Sandbox, questions: Sequence[Question], circumstances: Sequence[Circumstances] = ()
+) -> list[list[Answer]]:
+    asked = list(zip(questions, circumstances or [Circumstances()] * len(questions), strict=True))
+    printed = sandbox.run_module(__name__, stdin=json.dumps(asked)).stdout
+    return [[Answer(**answer) for answer in answers] for answers in json.loads(printed)]
+
+
+def event_of(kind: str, arguments: Sequence[Any], after: bool = False) -> Event:
+    event: Event = getattr(testing, kind)(*arguments, **({"event": POST_TOOL} if after else {}))
+    return event
+
+
+@contextmanager
+def _on_branch(branch: str | None) -> Iterator[None]:
+    """The copy's own HEAD moves, so a handler that asks git gets the same answer as a rule."""
+    head = Path(".git/HEAD")
+    if branch is None:
+        yield
+        return
+    former = head.read_bytes()
+    head.write_text(f"ref: refs/heads/{branch}\n", "utf-8")
+    try:
+        yield
+    finally:
+        head.write_bytes(former)
+
+
+def main() -> None:
+    scopes = scopes_in_force(Scope.project("."))
+    replies = []
+    for (kind, arguments, agents), given in json.load(sys.stdin):
+        os.environ.pop(TRIAL_WORK, None)
+        os.environ.update({TRIAL_WORK: "1"} if given.get("with_work") else {})
+        with _on_branch(given.get("branch")):
+            replies.append(try_event(event_of(kind, arguments, given.get("after", False)), agents, *scopes))
+    json.dump(replies, sys.stdout, default=dataclasses.asdict)
+
+
+if __name__ == "__main__":
+    main()

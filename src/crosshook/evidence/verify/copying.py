@@ -1,0 +1,161 @@
+"""Copies a repo's wiring into a sandbox as it stands. Nothing is generated anew, so what is broken stays broken."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from crosshook.adapters.registry import Agent, agents_files, every_agent
+from crosshook.config import Config, Scope
+from crosshook.config.handler_files import files_of
+from crosshook.config.pack_copies import PACKS
+from crosshook.editing import read_data
+from crosshook.features.wiring import binding
+from crosshook.features.wiring.commands import Location
+from crosshook.features.wiring.hooks import Wiring
+from crosshook.features.wiring.plugins import plugin_path
+from crosshook.rig import Sandbox
+from crosshook.runtime.launcher.hooklist import LOCAL_SOURCE
+from crosshook.runtime.store.folders import repo_key
+
+# The wiring and the handlers are always copied. The rest, which a handler may read, is copied up to these limits.
+MAX_FILES, MAX_FILE_BYTES, MAX_BYTES = 5000, 1 << 20, 64 << 20
+_PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")  # Too large to copy, so they are linked.
+_USERS = ".config/crosshook"
+_BOUND = f"{_USERS}/bound"
+
+
+def copy_wiring(config: Config, sandbox: Sandbox) -> None:
+    root = config.scope.root
+    for packages in _PACKAGE_FOLDERS:
+        if (root / packages).is_dir():
+            (sandbox.repo / packages).symlink_to(root / packages)
+    for path in dict.fromkeys(map(Path, map(os.path.normpath, [*_wiring_files(config), *_other_files(root)]))):
+        name = Path(os.path.relpath(path, root))
+        if path.is_file() and name.parts[0] not in ("..", ".git", *_PACKAGE_FOLDERS):
+            (sandbox.repo / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, sandbox.repo / name)
+    if bound := binding.binding_of(config.scope):
+        _copy_binding(bound, sandbox)
+    sandbox.use_callers_programs()
+
+
+def copy_users_wiring(sandbox: Sandbox) -> None:
+    """Its entries name the real home, so these alone are made anew. Drift in the real ones is `verify`'s to report."""
+    own, copy = Scope.home(), sandbox.home / _USERS
+    if own.source.is_file():
+        shutil.copytree(
+            own.root, copy, ignore=shutil.ignore_patterns("bound", ".crosshook", ".git"), dirs_exist_ok=True
+        )
+        if (own.root / PACKS).is_dir():
+            shutil.copytree(own.root / PACKS, copy / PACKS)
+        sandbox.crosshook("sync", "--user", check=False)  # which exits 1 for a rule that an agent cannot hold
+    sandbox.use_callers_programs()
+
+
+def users_hook_list(sandbox: Sandbox) -> Path:
+    return sandbox.home / _USERS / ".crosshook/hooks.json"
+
+
+def hook_list_of(each: Agent, sandbox: Sandbox) -> Path:
+    """The compiled list that this agent's entries read in the copy."""
+    return _bound_list(sandbox) if each.home_only else sandbox.repo / ".crosshook/hooks.json"
+
+
+def _bound_list(sandbox: Sandbox) -> Path:
+    return sandbox.home / _BOUND / f"repos/{repo_key(str(sandbox.repo))}.json"
+
+
+def _wiring_files(config: Config) -> Iterator[Path]:
+    wiring, root = Wiring.of(config), config.scope.root
+    handlers = [
+        path
+        for hook in wiring.hooks
+        for path in files_of(root / hook.get("within", ""), hook["command"], hook.get("file"))
+    ]
+    yield from (config.scope.source, root / LOCAL_SOURCE, *handlers, *(file.path for file in wiring.files.values()))
+    yield from (path for path in config.scope.folder.rglob("*") if "__pycache__" not in path.parts)
+    # An agent's other settings, ignored by git or not, can turn its hooks off.
+    yield from (root / name for name in agents_files())
+
+
+def _other_files(root: Path) -> Iterator[Path]:
+    """What git does not ignore, nearest the root first."""
+    command = [
+        shutil.which("git") or "/usr/bin/git",
+        "-C",
+        str(root),
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ]
+    listed = subprocess.run(command, capture_output=True, check=False)
+    names = os.listdir(root) if listed.returncode else os.fsdecode(listed.stdout).split("\0")
+    room = MAX_BYTES
+    for name in sorted(names, key=lambda name: name.count("/"))[:MAX_FILES]:
+        path = root / name
+        if os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size <= min(room, MAX_FILE_BYTES):
+            room -= path.stat().st_size
+            yield path
+
+
+def _copy_binding(bound: binding.Binding, sandbox: Sandbox) -> None:
+    """Bound entries name the repo and the home by path, and only those paths are changed."""
+    folder, key = sandbox.home / _BOUND, repo_key(str(sandbox.repo))
+    shutil.copytree(binding.folder(), folder, ignore=shutil.ignore_patterns("repos", "__pycache__"))
+    sandbox.put(_bound_list(sandbox), json.dumps({**bound.listed, "base": str(sandbox.repo), "key": key}))
+    moved = _mover({binding.folder(): folder, bound.repo: sandbox.repo}, {bound.listed["key"]: key})
+    for each in every_agent():
+        file = each.config_file(Scope.home())
+        if not (each.home_only and each.id in bound.agents and file):
+            continue
+        target = sandbox.home / each.data["user"]["file"].removeprefix("~/")
+        if "template" in each.entry:
+            plugin = plugin_path(file.path, bound.location)
+            copied = Path(moved(str(plugin_path(target, bound.location))))
+            for path in map(plugin.with_name, [plugin.name, *each.entry.get("beside", ())]):
+                if path.is_file():
+                    sandbox.put(copied.with_name(path.name), _moved_in_code(path.read_text("utf-8"), moved))
+        else:
+            # The rest of the file holds the user's keys and models, and stays where it is.
+            hooks = (read_data(file.path) or {}).get(file.keys[0], {})
+            copy = {file.keys[0]: _ours(hooks, bound.location.tag, moved)}
+            sandbox.put(target, _as_toml(copy) if target.suffix == ".toml" else json.dumps(copy, ensure_ascii=False))
+
+
+def _moved_in_code(text: str, moved: Callable[[str], str]) -> str:
+    """A plugin holds each command, and its own name, as a JSON string."""
+    strings = r'(?:(?<="command": )|(?<=id: )|(?<="id": )|(?<="name": ))"(?:[^"\\]|\\.)*"'
+    return re.sub(strings, lambda found: json.dumps(moved(json.loads(found[0]))), text)
+
+
+def _mover(paths: dict[Path, Path], words: dict[str, str]) -> Callable[[str], str]:
+    """Swaps each path as a shell line spells it, and as it is spelled in a line inside a line."""
+    swaps = dict(words)
+    for pair in paths.items():
+        old, new = (str(Location.at("", path, "").sh)[1:-1] for path in pair)
+        swaps |= {old.replace("'", "'\"'\"'"): new.replace("'", "'\"'\"'"), old: new}
+    pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
+    return lambda text: pattern.sub(lambda found: swaps[found[0]], text)
+
+
+def _ours(value: Any, tag: str, moved: Callable[[str], str]) -> Any:
+    if isinstance(value, list):
+        return [_ours(item, tag, moved) for item in value if tag in str(item)]
+    if isinstance(value, dict):
+        return {key: _ours(item, tag, moved) for key, item in value.items()}
+    return moved(value) if isinstance(value, str) else value
+
+
+def _as_toml(data: dict[str, Any]) -> str:
+    import tomlkit
+
+    return tomlkit.dumps(data)

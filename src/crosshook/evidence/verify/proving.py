@@ -1,0 +1,194 @@
+"""Proves a repo's own wiring on a real agent, in a throwaway copy, with harmless calls."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from crosshook.adapters import registry as agents
+from crosshook.config import Config, Hook, Scope, load, resolve
+from crosshook.errors import CrosshookError
+from crosshook.evidence.trials import judging, stand_ins
+from crosshook.evidence.trials.probe import word
+from crosshook.evidence.trials.scene import PROMPT, Scene, Trial, put_probe, witnessable
+from crosshook.evidence.verify.asking import Question, ask
+from crosshook.evidence.verify.checks import described
+from crosshook.evidence.verify.copying import copy_users_wiring, copy_wiring, hook_list_of, users_hook_list
+from crosshook.evidence.verify.result import FAIL, GAP, PASS, SKIP, CheckResult
+from crosshook.features.wiring.binding import binding_of
+from crosshook.features.wiring.compiling import compile_hook
+from crosshook.rig import Box, find_program, runnable_agents
+from crosshook.runtime import event as names
+from crosshook.runtime import grades
+from crosshook.runtime.gaps import gaps
+from crosshook.runtime.launcher.bound import pin
+from crosshook.sync import sync
+
+# The events that any short session brings about, on any version.
+_EVENTS = (names.SESSION_START, names.PROMPT_SUBMIT, names.PRE_TOOL, names.POST_TOOL, names.STOP, names.SESSION_END)
+_STOP_REFUSED = Trial(names.STOP, "deny")
+_PROBE_NAME = "crosshook-verify"
+
+
+def wired_agents(config: Config, given: str) -> dict[str, bool]:
+    """The agents to verify, and whether each was asked for by name."""
+    configs = configs_in_force(config)
+    if not configs:
+        raise CrosshookError(f"no hook is wired in {config.scope.root}. See: crosshook install --help")
+    chosen = agents.select(given)
+    wired = (each for each in chosen if each in chosen.named or any(_hooks(one, each) for one in configs))
+    return {each: each in chosen.named for each in wired}
+
+
+def configs_in_force(config: Config, agent: str | None = None) -> list[Config]:
+    """The project's and the user's, if they have hooks: any, or for that agent."""
+    return [one for one in (config, load(Scope.home())) if (_hooks(one, agent) if agent else resolve(one).hooks)]
+
+
+def obstacle(config: Config, agent: str, *, named: bool) -> CheckResult | None:
+    """Why the agent cannot be run. That fails only if it was asked for, or should have been possible."""
+    bound = binding_of(config.scope)
+    if not _hooks(config, agent):
+        result, why = FAIL, "crosshook.toml gives it no hook"
+    elif agent not in runnable_agents():
+        result, why = SKIP, "cannot be run on a scripted model"
+    elif not find_program(agent):
+        result, why = FAIL if named else SKIP, "not installed"
+    elif agents.agent(agent).home_only and not config.scope.user and not (bound and agent in bound.agents):
+        result, why = FAIL, "not bound on this machine (run: crosshook sync --bind)"
+    else:
+        return None
+    return CheckResult(agent, result, "it can be tried", why)
+
+
+def verify(config: Config, agent: str) -> list[CheckResult]:
+    with Box(agent, config.scope.root.name, prefer_user=True) as box:
+        subject = f"{agent} {box.version() or ''}".strip() + " (user)" * config.scope.user
+        try:
+            if config.scope.user and sync(config.scope, dry_run=True).changes:
+                return [CheckResult(subject, FAIL, "your own wiring is in sync", "run: crosshook sync --user")]
+            copy_users_wiring(box) if config.scope.user else copy_wiring(config, box)
+            return [CheckResult(subject, *line) for line in _lines(config, box)]
+        except CrosshookError as error:
+            return [CheckResult(subject, FAIL, "it can be tried", str(error))]
+
+
+def _hooks(config: Config, agent: str) -> list[Hook]:
+    each = agents.agent(agent)
+    reaching = [hook for hook, _ in resolve(config).hooks if each in agents.select(hook.agents).hooked(config.scope)]
+    return [hook for hook in reaching if any(map(each.dialect.natives, hook.events))]
+
+
+def _lines(config: Config, box: Box) -> Iterator[tuple[str, str, str]]:
+    each = agents.agent(box.agent)
+    hooks, listing = _hooks(config, box.agent), users_hook_list(box) if config.scope.user else hook_list_of(each, box)
+    if lacking := _not_compiled(hooks, config, listing):
+        repair = "crosshook sync --bind" if each.home_only else "crosshook sync"
+        yield FAIL, "the launcher has every hook", f"{lacking} is not as crosshook.toml has it (run: {repair})"
+        return
+    bound = binding_of(config.scope) if each.home_only else None
+    if changed := bound and bound.changed_file(config.scope.root):
+        why = f"{changed} has changed since this repo was bound (run: crosshook sync --bind)"
+        yield FAIL, "the launcher has every hook", why
+        return
+    # Only gates are run below, so this is all that would notice another hook's script is gone.
+    for script in (hook.script for hook in hooks if hook.script and not (config.scope.root / hook.script).exists()):
+        yield FAIL, "each handler is there", f"{script} is missing"
+    wired = [e for e in names.EVENTS if each.dialect.natives(e) and any(e in hook.events for hook in hooks)]
+    trials = [trial for event in witnessable(box.agent, wired) for trial in _trials_at(event, hooks, box)]
+    if untried := [event for event in wired if all(trial.event != event for trial in trials)]:
+        yield SKIP, "the hook fires", f"no stand-in for {', '.join(untried)}"
+    if not trials:
+        return
+    answers = [answer for (answer,) in ask(box, _questions(trials, box.agent))]
+    if broken := next((answer for answer in answers if answer.broken), None):
+        yield FAIL, "the hooks give an answer", described(broken)
+    # A strict policy may rightly refuse our stand-ins. The probe is then left to answer alone.
+    objects = not broken and any(answer.outcome in ("deny", "escalate", "transform") for answer in answers)
+    _add_probe(box, config, listing, keep_gates=not objects)
+    yield from _tried(box, trials)
+
+
+def _not_compiled(hooks: Sequence[Hook], config: Config, listing: Path) -> str | None:
+    try:
+        listed = json.loads(listing.read_text("utf-8"))["hooks"]
+        compiled = [{key: value for key, value in hook.items() if key != "reviewed"} for hook in listed]
+        return next((f'hook "{h.name}"' for h in hooks if compile_hook(h, config.scope) not in compiled), None)
+    except (OSError, ValueError, LookupError, TypeError):
+        return listing.name
+
+
+def _trials_at(event: str, hooks: Sequence[Hook], box: Box) -> list[Trial]:
+    """The trials that show the hook fires. Each kind of tool gets one, as each has its own place in the matcher."""
+    if event == names.STOP and grades.can_block(box.agent, event):
+        return [_STOP_REFUSED]
+    if event not in names.TOOL_EVENTS or event not in _EVENTS:
+        return [Trial(event, "allow")] if event in _EVENTS else []
+    asked = {kind for hook in hooks if event in hook.events for kind in hook.tools or ("shell", "write")}
+    return [Trial(event, "allow", kind) for kind in stand_ins.kinds_for(box) if kind in asked]
+
+
+def _questions(trials: Sequence[Trial], agent: str) -> list[Question]:
+    questions: list[Question] = [("prompt", [PROMPT], [agent])]
+    calls = [trial.stand_in for trial in trials if trial.event in names.TOOL_EVENTS]
+    return questions + [(call.kind, call.as_arguments(), [agent]) for call in calls]
+
+
+def _add_probe(box: Box, config: Config, listing: Path, *, keep_gates: bool) -> None:
+    """Adds one hook to the compiled list. Of the user's only gates stay: the rest may run tests or notify people."""
+    listed = json.loads(listing.read_text("utf-8"))
+    kept = names.GATE_EVENTS if keep_gates else ()
+    for hook in listed["hooks"]:
+        hook["events"] = [event for event in hook["events"] if event in kept]
+    table = {"name": _PROBE_NAME, "command": put_probe(box), "agents": [box.agent], "events": list(_EVENTS)}
+    probe = compile_hook(Hook.from_table(table), config.scope)
+    if config.scope.user:  # whose hooks run in their own folder
+        box.put(listing.parents[1] / probe["file"], (box.repo / probe["file"]).read_text("utf-8"))
+    listed["hooks"].append(probe)
+    if "pins" in listed:
+        listed["pins"][probe["file"]] = pin((box.repo / probe["file"]).read_bytes())
+    listing.write_text(json.dumps(listed), "utf-8")
+
+
+def _tried(box: Box, trials: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:
+    denials = [trial._replace(name="deny") for trial in trials if trial.event == names.PRE_TOOL]
+    scene = Scene(box, [*trials, *denials]).play()
+    if not scene.run.turns:
+        said = " ".join(box.recipe.shown(scene.run.output).split())[-300:]
+        yield FAIL, "the session starts", f"the prompt never reached the model: {said}"
+        return
+    silent = [_named(trial) for trial in trials if not scene.fired(trial)]
+    events = ", ".join(dict.fromkeys(trial.event for trial in trials))
+    yield _line("the hook fires", silent and f"not at {', '.join(silent)} (run: crosshook doctor)", events)
+    if denials:
+        yield from _call_lines(scene, denials)
+        for gap in gaps(box.agent):
+            yield GAP, f"a deny holds by way of {gap['tool']}", gap["why"]
+    if _STOP_REFUSED in trials and scene.fired(_STOP_REFUSED):
+        # The reason exists only once the turn has ended, so a request that holds it is a further turn.
+        went_on = scene.extra_turns and scene.run.saw(_STOP_REFUSED.word("said"))
+        yield _line("a refused stop keeps it working", not went_on and "it stopped")
+    if scene.fired(Trial(names.PROMPT_SUBMIT, "allow")) and grades.can_block(box.agent, names.PROMPT_SUBMIT):
+        denial = Trial(names.PROMPT_SUBMIT, "deny")
+        result = judging.judge(denial, Scene(box, [denial]).play(), scene)
+        yield _line("a denied prompt does not reach the model", result != judging.BLOCKED and f"result: {result}")
+
+
+def _call_lines(scene: Scene, denials: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:
+    kinds = ", ".join(trial.kind for trial in denials)
+    held = [trial.kind for trial in denials if not scene.ran(trial._replace(name="allow"))]
+    yield _line("an allowed call runs", held and f"{', '.join(held)} did not run", kinds)
+    ran = [trial.kind for trial in denials if scene.ran(trial)]
+    # A call that was stopped without our reason was stopped by something else.
+    unexplained = not scene.run.saw(word("said", names.PRE_TOOL, "deny")) or not all(map(scene.fired, denials))
+    fault = f"{', '.join(ran)} ran" if ran else unexplained and "it was stopped, but not by the hook's answer"
+    yield _line("a denied call does not", fault, "the reason reached the model")
+
+
+def _named(trial: Trial) -> str:
+    return f"{trial.event} for {trial.kind}" if trial.event in names.TOOL_EVENTS else trial.event
+
+
+def _line(claim: str, fault: object, detail: str = "") -> tuple[str, str, str]:
+    return (FAIL, claim, str(fault)) if fault else (PASS, claim, detail)

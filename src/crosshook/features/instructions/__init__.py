@@ -1,0 +1,1 @@
+"""Works out which files carry the instructions to each agent."""

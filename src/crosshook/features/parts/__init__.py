@@ -1,0 +1,1 @@
+"""Puts skills, commands, subagents and MCP servers into each agent's own form."""

@@ -1,0 +1,1 @@
+"""Puts permission rules into each agent's own form."""

@@ -1,0 +1,47 @@
+"""Finds the agent's own config that would loosen a native deny or ask of ours."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from crosshook.adapters.permission_forms import ConfigLayer
+from crosshook.adapters.registry import Agent
+from crosshook.config import Scope
+from crosshook.editing import parse_data, read_data, read_text
+from crosshook.editing.meaning import FRONT_MATTER
+from crosshook.errors import CrosshookError
+from crosshook.features.permissions.rendering import AgentRules, Placement
+
+
+def with_overrides(each: Agent, scope: Scope, found: AgentRules) -> Iterator[Placement]:
+    layers = _layers(each, scope, found.file) if found.file else []
+    module: Any = each.code("permissions") if "other_layers" in each.facts("permissions") else None
+    for one in found.placements:
+        entries = one.entries if module and one.rule.action != "allow" else ()
+        by = next(filter(None, (module.overridden(entry, layers) for entry in entries)), None)
+        yield one._replace(overridden=True, reason=f"{by} overrides it; tighten or remove that") if by else one
+
+
+def _layers(each: Agent, scope: Scope, ours: Path) -> list[ConfigLayer]:
+    """In the order in which the agent reads them."""
+    names = each.facts("permissions").get("other_layers", ())
+    paths = [path for name in names for path in each.paths(name, scope.project_in_use().root)]
+    place = paths.index(ours) if ours in paths else len(paths)
+    return [
+        ConfigLayer(scope.shown(path), settings, index > place)
+        for index, path in enumerate(paths)
+        if isinstance(settings := _settings(path), dict)
+    ]
+
+
+def _settings(path: Path) -> Any:
+    try:
+        if path.suffix != ".md":
+            return read_data(path)
+        saved = read_text(path)
+        front = saved and FRONT_MATTER.match(saved.text)
+        return parse_data(front[1].encode(), path.with_suffix(".yaml")) if front else None
+    except CrosshookError:
+        return None

@@ -1,0 +1,84 @@
+"""crosshook.local.toml, compiled to a file that git ignores. It rides on the entries that the team has wired."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from crosshook import git
+from crosshook.adapters.registry import agent
+from crosshook.config import Layer
+from crosshook.config.layers import resolve_with_local
+from crosshook.config.origins import LOCAL
+from crosshook.editing import Change, read_bytes
+from crosshook.features.wiring.compiling import compile_hook, dumped, slots_by_host
+from crosshook.features.wiring.hooks import Wiring
+from crosshook.runtime.checksum import source_checksum
+from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE, VERSION
+
+_NEED_TRACKED_FILES = ("instructions", "mcp", "skill", "command", "subagent")
+_INSTEAD = "Ask the team to wire it, or put it in your own config with --user."
+
+
+def _layer(wiring: Wiring) -> Layer | None:
+    return next((layer for layer in resolve_with_local(wiring.config).layers if layer.kind == LOCAL), None)
+
+
+def with_local_hooks(wiring: Wiring) -> Wiring:
+    layer = _layer(wiring)
+    own = [compile_hook(hook, wiring.config.scope) for hook in layer.config.hooks] if layer else []
+    return wiring._replace(hooks=[*wiring.hooks, *own])
+
+
+def changes(wiring: Wiring) -> list[Change]:
+    """They stay out of the ledger, which is tracked."""
+    layer, scope = _layer(wiring), wiring.config.scope
+    path, compiled = scope.folder / LOCAL_LIST, None
+    if layer and wiring.hooks:
+        hooks = with_local_hooks(wiring).hooks[len(wiring.hooks) :]
+        compiled = dumped({"version": VERSION, "hooks": hooks, "source": source_checksum(layer.config.raw or b"")})
+    wanted = [Change(path, read_bytes(path), compiled), *(_ignoring(scope.root) if layer else ())]
+    return [change for change in wanted if change.before != change.after]
+
+
+def _ignoring(root: Path) -> Iterator[Change]:
+    """In git's own list for this clone, since .gitignore is tracked."""
+    is_ignored = git.ask(root, "check-ignore", "--no-index", "-q", LOCAL_SOURCE) is not None
+    if not is_ignored and (found := git.ask(root, "rev-parse", "--git-path", "info/exclude")):
+        path = root / os.fsdecode(found.rstrip(b"\r\n"))
+        before = read_bytes(path)
+        start = before + b"\n" * (not before.endswith(b"\n")) if before else b""
+        yield Change(path, before, start + f"{LOCAL_SOURCE}\n".encode())
+
+
+def notes(wiring: Wiring) -> Iterator[str]:
+    """What of it does not hold, and why."""
+    layer = _layer(wiring)
+    if layer is None:
+        return
+    data = layer.config.data
+    if unused := [name for name in _NEED_TRACKED_FILES if name in data]:
+        yield f"{LOCAL_SOURCE}: {', '.join(unused)} would change tracked files, so it is left out. Use --user for that."
+    if "allow" in str(data.get("permissions", "")).lower():
+        yield f"{LOCAL_SOURCE}: only deny and ask permissions hold. To allow, write a [[rule]] whose action is approve."
+    for hook in with_local_hooks(wiring).hooks[len(wiring.hooks) :]:
+        unheard: dict[str, list[str]] = {}
+        for host, slots in slots_by_host([hook]).items():
+            wired = {slot.native: slot for slot in wiring.slots.get(host, ())}
+            for slot in (slot for slot in slots if slot.judged):
+                theirs = wired.get(slot.native)
+                if agent(host).home_only:
+                    unheard.setdefault("does not reach an agent that is bound", []).append(host)
+                elif theirs is None:
+                    unheard.setdefault(f"never runs at {slot.event}, which the team has not wired", []).append(host)
+                elif theirs.matcher and not set(_tools(slot.matcher or "*")) <= set(_tools(theirs.matcher)):
+                    unheard.setdefault(f"hears at {slot.event} only the tools that the team's hooks do", []).append(
+                        host
+                    )
+        for what, hosts in unheard.items():
+            yield f'{LOCAL_SOURCE}: "{hook["name"]}" {what} ({", ".join(dict.fromkeys(hosts))}). {_INSTEAD}'
+
+
+def _tools(matcher: str) -> list[str]:
+    return matcher.removeprefix("^(").removesuffix(")$").split("|")

@@ -1,1 +1,0 @@
-"""What well-known programs do to files. Each module has `accesses(command, judge)`: see `..accesses`."""

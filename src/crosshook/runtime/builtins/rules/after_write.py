@@ -1,0 +1,126 @@
+"""Runs a formatter or a linter on the files that a call wrote. What it says when it fails goes to the model."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from crosshook.runtime.builtins.rules.conditions import file_meets, holds
+from crosshook.runtime.builtins.rules.index import path_keys
+from crosshook.runtime.codec import dialect
+from crosshook.runtime.matching.paths import PathMatcher
+from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, real
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.rules.index import CompiledRule, RuleIndex
+    from crosshook.runtime.decision import Decision
+    from crosshook.runtime.effects.account import Effects
+    from crosshook.runtime.files import FileChange
+    from crosshook.runtime.launcher.builtin import HookSetup
+
+FILES = "{files}"
+_MAX_OUTPUT = 4000  # characters
+_BATCH = 200  # files in one command, which keeps it under the system's limit
+_SAVING_SECONDS = 3
+
+
+def run_after_write(rules: RuleIndex, effects: Effects, setup: HookSetup) -> list[Decision]:
+    due: dict[int, tuple[CompiledRule, list[str]]] = {}
+    base = real(rules.base)
+    folder = os.path.normpath(os.path.join(on_disk(base), setup.table.get("within", "")))
+    spoken = dialect.find(effects.event.agent)
+    if spoken and spoken.data.get("saves_late") and effects.event.kind != "shell" and not setup.trial:
+        _wait_until_saved(effects)
+    for given in effects.written():
+        path, matcher = real(given), PathMatcher(given)
+        if is_within(path, base) and (setup.trial or os.path.isfile(on_disk(path))):
+            for rule in rules.under("after_write", path_keys(matcher.names)):
+                if file_meets(rule, path, matcher, base) and holds(rule, base, effects, path=path):
+                    due.setdefault(rule["at"], (rule, []))[1].append(path)
+    if not due:
+        return []
+    import tempfile
+
+    ends, decisions = time.monotonic() + setup.seconds * 0.9, []
+    with tempfile.TemporaryDirectory() as scratch:
+        copies: dict[str, str | None] = {}
+        for _, (rule, paths) in sorted(due.items()):
+            if setup.trial:
+                copies.update({path: _copy(path, base, scratch, effects) for path in paths if path not in copies})
+                files = [copy for path in paths if (copy := copies[path])]
+            else:
+                files = [os.path.relpath(on_disk(path), folder) for path in paths]
+            failure = _failure(rule["template"], list(dict.fromkeys(files)), folder, ends)
+            if failure:
+                words = failure.replace(os.path.join(scratch, ""), "")
+                decisions.append(rules.decision([rule], "deny", " ".join(filter(None, [rule.get("reason"), words]))))
+    return decisions
+
+
+def _wait_until_saved(effects: Effects) -> None:
+    ends = time.monotonic() + _SAVING_SECONDS
+    for change in effects.event.files:
+        while not _is_saved(change, on_disk(anchored(change.new_path or change.path, effects.cwd))):
+            if time.monotonic() > ends:
+                return
+            time.sleep(0.02)
+
+
+def _is_saved(change: FileChange, path: str) -> bool:
+    """White space is left out, since the editor may tidy it."""
+
+    def bare(text: str | None) -> str:
+        return "".join((text or "").split())
+
+    if change.action not in ("write", "edit"):
+        return True
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            text = bare(file.read())
+    except OSError:
+        return False
+    edits = [(bare(edit.old), bare(edit.new)) for edit in change.edits] or [("", bare(change.content))]
+    return all(new in text and (old in new or old not in text) for old, new in edits)
+
+
+def _copy(path: str, base: str, scratch: str, effects: Effects) -> str | None:
+    """A trial has written nothing and must change nothing, so the command gets a copy as the call would leave it."""
+    changes = [each for each in effects.event.files if real(anchored(each.path, effects.cwd)) == path]
+    try:
+        with open(on_disk(path), encoding="utf-8", errors="surrogateescape", newline="") as file:
+            text: str | None = file.read()
+    except OSError:
+        text = None
+    for change in changes:
+        for edit in change.edits:
+            text = text.replace(edit.old, edit.new, 1) if text and edit.old else (text or "") + edit.new
+        if change.action != "edit":
+            text = change.content or "" if change.action == "write" else None
+    if text is None:
+        return None
+    copy = os.path.join(scratch, path[len(base) :].lstrip("/"))
+    os.makedirs(os.path.dirname(copy), exist_ok=True)
+    with open(copy, "w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+        file.write(text)
+    return copy
+
+
+def _failure(template: str, files: list[str], folder: str, ends: float) -> str | None:
+    from crosshook.runtime.launcher.process import run_shell
+    from crosshook.runtime.matching.secrets import redact
+
+    for start in range(0, len(files), _BATCH):
+        batch = [os.path.join(".", file) if file[0] in "-@+" else file for file in files[start : start + _BATCH]]
+        # The shell takes the names from variables, so no character in one is read as its own syntax.
+        names = {f"CROSSHOOK_FILE_{index}": file for index, file in enumerate(batch)}
+        words = " ".join(f'"%{name}%"' if os.name == "nt" else f'"${name}"' for name in names)
+        seconds = max(ends - time.monotonic(), 0)
+        status, out, err = run_shell(
+            template.replace(FILES, words), seconds, cwd=folder, environment=os.environ | names
+        )
+        if status != 0:
+            how = "did not finish in time" if status is None else f"failed with status {status}"
+            output = redact((out + err)[: 10 * _MAX_OUTPUT])[:_MAX_OUTPUT].strip()
+            return f"`{template.replace(FILES, ' '.join(batch))[:300]}` {how}" + (f":\n{output}" if output else ".")
+    return None

@@ -1,0 +1,117 @@
+"""`approve` spares the user a prompt, so it vouches only for a call of which it covers every part, just as spelt."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.rules.conditions import command_meets, file_meets, holds, words_of
+from crosshook.runtime.effects import programs
+from crosshook.runtime.effects.shell.parser import assigned_name, parse
+from crosshook.runtime.effects.shell.scanner import TEXT
+from crosshook.runtime.effects.survey import mentions_sandbox
+from crosshook.runtime.matching.commands import is_line, split_commands
+from crosshook.runtime.matching.hosts import host_matches
+from crosshook.runtime.matching.mcp import is_tool
+from crosshook.runtime.matching.paths import PathMatcher
+from crosshook.runtime.matching.spelling import is_within, real
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.rules.index import CompiledRule, RuleIndex
+    from crosshook.runtime.decision import Decision
+    from crosshook.runtime.effects.account import Effects
+    from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.shell.parser import Node
+
+_HARMLESS_ACCESSES = ("read", "fetch")
+
+
+def approval(rules: RuleIndex, effects: Effects) -> Decision | None:
+    event, base = effects.event, rules.base
+    approving = rules.under("approve")
+
+    def of(subject: str) -> list[CompiledRule]:
+        return [rule for rule in approving if rule["subject"] == subject]
+
+    if event.kind == "shell":
+        covers = _commands(of("shell"), base, effects)
+    elif event.kind == "mcp":
+        covers = [next((r for r in of("mcp") if _is_its_tool(r, effects) and holds(r, base, effects)), None)]
+    elif event.kind in ("read", "search", "write", "edit", "fetch"):
+        covers = [_file(of("write"), path, base, effects) for path in effects.written()]
+        covers += [_file(of("read"), path, base, effects) for path in effects.read()]
+        for url in effects.fetched():
+            covers.append(next((r for r in of("fetch") if _is_its_host(r, url) and holds(r, base, effects)), None))
+    else:
+        return None
+    found = [rule for rule in covers if rule]
+    if not found or len(found) < len(covers):
+        return None
+    return rules.decision(found, "vouch", found[0].get("reason", "This call is approved."))
+
+
+def _is_its_tool(rule: CompiledRule, effects: Effects) -> bool:
+    names = effects.event.mcp_server, effects.event.mcp_tool
+    return any(each == "*" or is_tool(each, *names) for each in rule["patterns"]) and not any(
+        is_tool(each, *names) for each in rule.get("exceptions", ())
+    )
+
+
+def _is_its_host(rule: CompiledRule, url: str) -> bool:
+    return any(each == "*" or host_matches(each, url, surely=True) for each in rule["patterns"]) and not any(
+        host_matches(each, url) for each in rule.get("exceptions", ())
+    )
+
+
+def _file(rules: list[CompiledRule], path: str, base: str, effects: Effects) -> CompiledRule | None:
+    """Judged by where its links lead. Only a pattern that starts at `/` or `~` reaches outside the project."""
+    path = real(path)
+    inside, matcher = is_within(path, real(base)), PathMatcher(path)
+    for rule in rules:
+        reaching: CompiledRule = {**rule, "patterns": [p for p in rule["patterns"] if inside or p[0] in "/~"]}
+        if file_meets(reaching, path, matcher, base) and holds(rule, base, effects, path=path):
+            return rule
+    return None
+
+
+def _commands(rules: list[CompiledRule], base: str, effects: Effects) -> list[CompiledRule | None]:
+    event = effects.event
+    statements, problem = parse(event.command or "")
+    if problem or effects.problem or any(each.windows for each in effects.commands) or mentions_sandbox(event):
+        return []
+    if not all(map(_is_plain, statements)) or any(file.path != "/dev/null" for file in effects.redirections):
+        return []
+    covers: dict[SimpleCommand, tuple[CompiledRule, list[str]]] = {}
+    for command in effects.commands:
+        argv = words_of(command)
+        found = [
+            (rule, words)
+            for rule in rules
+            for words in (split_commands(pattern)[0] for pattern in rule["patterns"])
+            if _is_bare(words, command, effects) and command_meets(rule, argv) and holds(rule, base, effects, command)
+        ]
+        outer = covers.get(command.parent) if command.parent else None
+        if outer and command.argv[0] in outer[1][1:]:  # the pattern spells it out, as `uv run pytest *` does
+            found = [outer]
+        elif command.parent or command.env:
+            found = []
+        if not found:
+            return []
+        covers[command] = found[0]
+    return [rule for rule, _ in covers.values()]
+
+
+def _is_plain(node: Node) -> bool:
+    """No assignment, function, loop or expansion, any of which could change what a command's words mean."""
+    words = [*node.words, *(redirect.word for redirect in node.redirects)]
+    if any(part[0] != TEXT for word in words for part in word) or (node.words and assigned_name(node.words[0])):
+        return False
+    return node.kind in ("simple", "pipeline", "subshell") and all(map(_is_plain, node.body))
+
+
+def _is_bare(words: list[str], command: SimpleCommand, effects: Effects) -> bool:
+    argv = words_of(command)
+    if not is_line(words, argv) or argv[0].count("/") != words[0].count("/") or " " in argv[0]:
+        return False
+    # `sort *` and `find *` are about looking, so they do not cover `sort -o` and `find -delete`.
+    looks = command.name in programs.READERS or command.name in programs.INTERPRETERS or command.name == "find"
+    changes = (access for access in effects.accesses if access.action not in _HARMLESS_ACCESSES)
+    return not (looks and words[1:] == ["*"] and any(a.command and a.command.argv == command.argv for a in changes))

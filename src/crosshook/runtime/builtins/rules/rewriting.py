@@ -1,0 +1,99 @@
+"""`rewrite` changes one command where it stands, and leaves every other byte of the line alone."""
+
+from __future__ import annotations
+
+from crosshook.runtime.builtins.rules.conditions import command_meets, holds, words_of
+from crosshook.runtime.builtins.rules.index import shell_keys
+from crosshook.runtime.matching.commands import command_matches, is_line, split_commands, subcommand_starts
+from crosshook.runtime.matching.secrets import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.rules.index import CompiledRule, RuleIndex
+    from crosshook.runtime.decision import Decision
+    from crosshook.runtime.effects.account import Effects
+    from crosshook.runtime.effects.shell.model import SimpleCommand
+
+    Splice = tuple[int, int, str]  # start, end and the new text
+
+ARGUMENTS = "{args}"
+
+
+def rewritten(rules: RuleIndex, effects: Effects) -> Decision | None:
+    """A transform; or a deny that gives the command to use, when one that matches is not spelt out on the line."""
+    text = effects.event.command or ""
+    used: list[CompiledRule] = []
+    splices: set[Splice] = set()
+    for command in dict.fromkeys(command for _, command in effects.command_lines()):
+        argv = words_of(command)
+        for rule in () if command.remote else rules.under("rewrite", shell_keys(argv)):
+            if (
+                command_meets(rule, argv)
+                and not _is_rewritten(rule, command)
+                and holds(rule, rules.base, effects, command)
+            ):
+                count = _words_replaced(rule, argv)
+                found = _splices(rule["template"], count, command, text) if command in effects.spelt_out else None
+                if found is None:
+                    return rules.decision([rule], "deny", _reason(rule, _suggestion(rule, argv)))
+                used.append(rule)
+                splices.update(found)
+                break
+    if not used:
+        return None
+    new, position = "", 0
+    for start, end, words in sorted(splices):
+        if start >= position:  # otherwise it lies in text that has been replaced
+            new, position = new + text[position:start] + words, end
+    new += text[position:]
+    return rules.decision(used, "transform", _reason(used[0], new), new)
+
+
+def _reason(rule: CompiledRule, command: str) -> str:
+    return " ".join(filter(None, [rule.get("reason"), f"The command to use here is `{redact(command)}`."]))
+
+
+def _is_rewritten(rule: CompiledRule, command: SimpleCommand | None) -> bool:
+    """As `pytest` is in `uv run pytest`, for a rule that makes the one of the other."""
+    for words in split_commands(rule["template"].replace(ARGUMENTS, "*")):
+        each = command
+        while each:
+            if is_line(words, words_of(each)):
+                return True
+            each = each.parent
+    return False
+
+
+def _leading_words(rule: CompiledRule, argv: list[str]) -> list[str]:
+    """Those of the matching pattern that come before its first `*`. What follows them is `{args}`."""
+    words = next(each for each in (split_commands(p)[0] for p in rule["patterns"]) if command_matches(each, argv))
+    return words[: next((index for index, word in enumerate(words) if index and "*" in word), len(words))]
+
+
+def _words_replaced(rule: CompiledRule, argv: list[str]) -> int | None:
+    """None when options stand before the subcommand: nothing says where the new command wants them."""
+    leading = _leading_words(rule, argv)
+    return len(leading) if argv[1 : len(leading)] == leading[1:] else None
+
+
+def _splices(template: str, count: int | None, command: SimpleCommand, text: str) -> list[Splice] | None:
+    spans = command.spans
+    if count is None or not spans or len(set(spans[: count + 1])) < len(spans[: count + 1]):
+        return None
+    before, keeps, after = template.partition(ARGUMENTS)
+    replaced = spans[:count] if keeps else spans
+    if any(text[end:start].strip(" \t\\\r\n") for (_, end), (start, _) in zip(replaced, replaced[1:])):
+        return None  # a redirection stands among the words that go
+    if command.parent and command.parent.spans[-len(spans) - 1 :][:1] == spans[:1]:
+        return None  # one word gives both the wrapper and the command
+    head = (replaced[0][0], replaced[-1][1], before.rstrip())
+    return [head, (spans[-1][1], spans[-1][1], after)] if after else [head]
+
+
+def _suggestion(rule: CompiledRule, argv: list[str]) -> str:
+    import shlex
+
+    leading = _leading_words(rule, argv)[1:]
+    start = next((at for at in subcommand_starts(argv) if argv[at : at + len(leading)] == leading), 1)
+    arguments = shlex.join(argv[1:start] + argv[start + len(leading) :])
+    return rule["template"].replace(ARGUMENTS, arguments).strip()

@@ -1,0 +1,212 @@
+"""One meaning for a tool call, however the agent spells it."""
+
+from __future__ import annotations
+
+from crosshook.runtime.codec.payload import lookup
+from crosshook.runtime.files import Edit, FileChange, absolute
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from crosshook.runtime.codec.call import Call
+    from crosshook.runtime.codec.specs import Role, ToolSpec
+
+    Changes = tuple[list[FileChange], "str | None"]
+
+# Names that many vendors use. They are tried after a tool's own key and its dialect's `argument_names`, so that a
+# renamed argument or a tool we have never seen does not hide a write.
+USUAL_KEYS = {
+    "command": ("command", "cmd", "script"),
+    "cwd": ("workdir", "cwd", "working_directory", "working_dir", "directory"),
+    "path": ("file_path", "filePath", "path", "notebook_path", "filename", "file"),
+    "new_path": ("new_path", "destination"),
+    "content": ("content", "contents", "file_text", "new_source", "insert_text", "code", "text"),
+    "old": ("old_string", "old_str", "oldString", "oldText", "old_text"),
+    "new": ("new_string", "new_str", "newString", "newText", "new_text"),
+    "edits": ("edits", "files"),
+    "patch": ("patch", "input", "command"),
+    "url": ("url", "urls", "uri"),
+}
+_MCP_ACTIONS = {"read_file": "read", "read_text_file": "read", "move_file": "rename", "delete_file": "delete"}
+_INTERPRETERS = {"python": ["python3", "-c"], "node": ["node", "-e"]}
+_SHELLS = {"pwsh": "powershell", "powershell": "powershell", "cmd": "cmd", "bash": "bash", "sh": "bash", "zsh": "bash"}
+_PATCH_START = "*** Begin Patch"
+
+
+def key_for(role: Role, spec: ToolSpec, arguments: Any) -> str | None:
+    """The name under which these arguments hold the command, the path, and so on."""
+    if isinstance(arguments, dict):
+        for key in (spec.get(role), *spec.get("other_names", {}).get(role, ()), *USUAL_KEYS[role]):
+            if key and arguments.get(key) is not None:
+                return str(key)
+    return None
+
+
+def _argument(role: Role, spec: ToolSpec, arguments: Any) -> Any:
+    key = key_for(role, spec, arguments)
+    return arguments[key] if key else None
+
+
+def _text(role: Role, spec: ToolSpec, arguments: Any) -> str | None:
+    value = _argument(role, spec, arguments)
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+        return "\n".join(value)
+    from crosshook.runtime import fastjson
+
+    return fastjson.dumps(value)
+
+
+def patch_text(spec: ToolSpec, arguments: Any) -> str | None:
+    if spec["kind"] not in ("edit", "other"):
+        return None
+    if isinstance(arguments, str) and spec["kind"] == "edit":
+        return arguments
+    text = _text("patch", spec, arguments)
+    return text if text and ("patch" in spec or text.lstrip().startswith(_PATCH_START)) else None
+
+
+def command(spec: ToolSpec, arguments: Any) -> str | None:
+    if spec["kind"] != "shell":
+        return patch_text(spec, arguments)
+    task = lookup(arguments, spec["within"]) if "within" in spec else None
+    if isinstance(task, dict):
+        words = task["args"] if isinstance(task.get("args"), list) else []
+        return f"{task.get('command', '')} {command({'kind': 'shell'}, words)}".strip()
+    value = arguments if isinstance(arguments, (str, list)) else _argument("command", spec, arguments)
+    if value and "language" in spec:
+        value = [*_INTERPRETERS[spec["language"]], _text("command", spec, arguments) or value]
+    if isinstance(value, list):
+        import shlex
+
+        return shlex.join(map(str, value))
+    return "" if value is None else str(value)
+
+
+def shell(spec: ToolSpec, arguments: Any) -> str | None:
+    """Which shell a command is for, where the tool or the call says."""
+    named = arguments.get("shell") if isinstance(arguments, dict) and spec["kind"] == "shell" else None
+    name = named.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe") if isinstance(named, str) else ""
+    return "bash" if "language" in spec else _SHELLS.get(name) or spec.get("shell")
+
+
+def _anchor(call: Call) -> str | None:
+    """Where relative paths start. `folder` is known for an agent whose shell has moved on from its `cwd`."""
+    found: str | None = call.known.get("folder") or call.text("cwd") or call.known.get("anchor")
+    return found
+
+
+def workdir(call: Call) -> str | None:
+    """Where a shell call's command starts."""
+    cwd = _anchor(call)
+    folder = _text("cwd", call.tool_spec(), call.arguments())
+    return absolute(folder, cwd) if folder else cwd
+
+
+def urls(spec: ToolSpec, arguments: Any) -> list[str]:
+    if spec["kind"] != "fetch":
+        value = _argument("url", spec, arguments) if "url" in spec else None
+        url = _text("url", {}, value) if isinstance(value, dict) else value
+        return [url] if isinstance(url, str) and "://" in url else []
+    words = (_text("url", spec, arguments) or "").split()
+    # A fetch tool may take a prompt with the addresses somewhere in it.
+    found = [word[word.index("http") :].rstrip(".,;)>\"'") for word in words if "http://" in word or "https://" in word]
+    return found if spec.get("url") == "prompt" else words
+
+
+def mcp_field(call: Call, name: str) -> str | None:
+    spec = call.tool_spec()
+    if spec["kind"] != "mcp":
+        return None
+    arguments = call.arguments()
+    if name in spec and isinstance(arguments, dict):
+        return str(arguments.get(spec.get(name)) or "") or None
+    given = call.text(name)
+    if given and name == "mcp_command" and isinstance(call.value("mcp_arguments"), list):
+        return command({"kind": "shell"}, [given, *call.value("mcp_arguments")])
+    if given or name not in ("mcp_server", "mcp_tool"):
+        return given
+    server, tool = call.mcp_name() or (None, call.tool)
+    return server if name == "mcp_server" else tool
+
+
+def changes(call: Call) -> Changes:
+    cwd = _anchor(call)
+    if call.tool is None:
+        described = call.spec.get("file")
+        holder = lookup(call.payload, described["in"]) if described and "in" in described else call.payload
+        files = _file_changes(described, holder) if described else []
+        return _with_content([file for file in files if file.path], cwd)
+    spec, arguments = call.tool_spec(), call.arguments()
+    if spec["kind"] == "shell":
+        from crosshook.runtime.effects.shell.writes import shell_changes
+
+        files, content = shell_changes(command(spec, arguments) or "", workdir(call), shell(spec, arguments))
+        return files, _text("command", spec, arguments) if "language" in spec else content
+    patch = patch_text(spec, arguments)
+    if patch is not None:
+        from crosshook.runtime.effects.patch import read_patch
+
+        files, understood = read_patch(patch)
+        files, content = _with_content([*files, *filter(_writes, _file_changes(spec, arguments))], cwd)
+        return files, content if understood else patch
+    if not isinstance(arguments, dict):
+        return [], str(arguments) if spec["kind"] in ("write", "edit") else None
+    if spec["kind"] == "mcp":
+        wrapper = spec.get("arguments") or call.dialect.data.get("mcp", {}).get("arguments")
+        arguments = arguments[wrapper] if isinstance(arguments.get(wrapper), dict) else arguments
+        spec = {**spec, "action": _MCP_ACTIONS.get((mcp_field(call, "mcp_tool") or "").rpartition("__")[2])}
+    return _with_content(_file_changes(spec, arguments), cwd)
+
+
+def _writes(change: FileChange) -> bool:
+    return change.content is not None
+
+
+def _file_changes(spec: ToolSpec, arguments: Any) -> list[FileChange]:
+    """A change whose path is empty is text on its way to a place that the call does not name."""
+    kind = spec.get("kind")
+    paths = _argument("path", {**spec, "path": "source"} if spec.get("action") == "rename" else spec, arguments)
+    paths = [str(path) for path in (paths if isinstance(paths, list) else [paths]) if path]
+    paths = [path for path in paths if not path.startswith(("http://", "https://"))]
+    action = spec.get("action") or ("read" if kind in ("read", "search") else None)
+    if kind == "fetch" and not action:
+        return []
+    if action:
+        return [FileChange(path, action, _text("new_path", spec, arguments)) for path in paths]
+    path = paths[0] if paths else ""
+    content = _text("content", spec, arguments)
+    is_whole = "when" in spec and kind == "write"  # as an edit, the same tool takes the same argument
+    edited = [] if is_whole else _edited_files(spec, arguments, path)
+    if kind in ("mcp", "other") and not spec.keys() & {"content", "new"}:
+        edited = [change for change in edited if change.path]
+        if not path or content is None:
+            return edited
+    if content is not None or not edited:
+        whole = kind != "edit"
+        inserted = [] if whole or content is None else [Edit("", content)]
+        edited.insert(0, FileChange(path, "write" if whole else "edit", None, content, inserted))
+    return edited
+
+
+def _edited_files(spec: ToolSpec, arguments: Any, path: str) -> list[FileChange]:
+    listed = _argument("edits", spec, arguments)
+    if isinstance(listed, str):  # models sometimes send the list as JSON text, and agents accept it
+        return [FileChange(path, "edit", None, listed)]
+    by_path: dict[str, list[Edit]] = {}
+    for item in (arguments, *(listed if isinstance(listed, list) else ())):
+        new = _text("new", spec, item)
+        if new is None and item is not arguments:
+            new = _text("content", spec, item)
+        if new is not None:
+            edits = by_path.setdefault(_text("path", spec, item) or path, [])
+            edits.append(Edit(_text("old", spec, item) or "", new))
+    return [FileChange(name, "edit", None, "\n".join(e.new for e in edits), edits) for name, edits in by_path.items()]
+
+
+def _with_content(files: list[FileChange], cwd: str | None) -> Changes:
+    texts = [file.content for file in files if file.content is not None]
+    lines = [text.removesuffix("\n") for text in texts[:-1]] + texts[-1:]
+    return [file.resolved(cwd) for file in files if file.path], "\n".join(lines) if texts else None

@@ -1,0 +1,162 @@
+"""What one tool call would run, read, write and fetch."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime.effects import programs
+from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.effects.shell.unknown import is_known, shown
+from crosshook.runtime.effects.survey import Survey
+from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, portable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterator
+
+    from crosshook.runtime.effects.access import Access
+    from crosshook.runtime.effects.shell.model import SimpleCommand, Stream
+    from crosshook.runtime.event import Event
+
+_READS = ("read", "send", "move", "link")  # a move or a link takes the text out from under its name
+_WRITES = ("create", "overwrite", "edit", "delete", "delete-tree", "move", "unpack")
+_TREES = ("delete-tree", "move")
+# Any other program that we know nothing of is taken to read each existing file that it is given.
+_NOT_READERS = programs.READERS | names(
+    "[ basename cd chmod dirname du echo find ls mkdir printf pushd realpath rm rmdir stat tee test touch"
+)
+_MESSAGE_OPTIONS = "-m --message --title --body --grep"
+_FOLDER_OPTIONS = {"git": "-C", "make": "-C --directory", "npm": "--prefix", "pnpm": "-C --dir", "yarn": "--cwd"}
+_MAX_PATH = 4096
+_MAX_FOUND, _MAX_FOLDERS = 10_000, 5000
+
+
+class Effects(Survey):
+    """`problem` says why some of the command could not be read. Paths are absolute, and globs are expanded."""
+
+    def __init__(self, event: Event, root: str) -> None:
+        super().__init__(root, event.cwd)
+        self.event = event
+        self.accesses: list[Access] = []
+        self.redirections: list[Stream] = []
+        self.spelt_out: set[SimpleCommand] = set()  # those whose `spans` are places in the event's own command
+        self.problem: str | None = None
+        self.assumed_branch: str | None = None  # for a trial: take the project to be on this branch
+        self._run: list[SimpleCommand] = []
+        if event.kind:
+            self.tool_call(event)
+
+    def on_command(self, command: SimpleCommand) -> None:
+        self._run.append(command)
+        self.problem = self.problem or self.walk.problem
+
+    def on_access(self, access: Access) -> None:
+        if access.action == "unreadable":
+            self.problem = self.problem or access.target
+        self.accesses.append(access)
+
+    def _follow_walk(self) -> None:
+        self.redirections += self.walk.files
+        if self._nesting == 1 and self.event.kind == "shell":
+            self.spelt_out.update(self.walk.commands)
+        super()._follow_walk()
+
+    def command_lines(self) -> list[tuple[list[str], SimpleCommand]]:
+        """Each argv. A program that is only known when it runs, `$(which x)`, counts as each word of its source."""
+        lines = []
+        for command in self._run:
+            spellings = list(dict.fromkeys([command.argv[0], *[command.name] * command.windows]))
+            if not is_known(command.argv[0]):
+                spellings += "".join(" " if char in "$(){}`'\":" else char for char in shown(command.argv[0])).split()
+            lines += [([shown(program), *map(shown, command.args)], command) for program in spellings[:32]]
+        return lines
+
+    def written(self) -> list[str]:
+        return self._paths(_WRITES)
+
+    def taken_along(self, patterns: Callable[[], Collection[str]], base: str) -> list[str]:
+        """The files in each folder that is removed or moved, where it lies on the way to what a pattern names."""
+        trees = self._paths(_TREES)
+        if not trees:
+            return []
+        from crosshook.runtime.matching.paths import files_named_below
+
+        wanted = patterns()
+        return [file for tree in trees for file in files_named_below(tree, wanted, base)]
+
+    def read(self) -> list[str]:
+        paths = self._paths(_READS)
+        if self.event.kind == "search" and not self.event.files:
+            paths.append(self.cwd)
+        paths += [file.path for file in self.redirections if file.path and file.mode == "<"]
+        paths += [path for command in self.commands for path in _given_files(command)]
+        return list(dict.fromkeys(paths))
+
+    def fetched(self) -> list[str]:
+        """A fetch tool that names no address, such as a web search, gives an empty one."""
+        urls = [shown(access.target) for access in self.accesses if access.action == "fetch"]
+        return urls or ([""] if self.event.kind == "fetch" else [])
+
+    def places_of(self, command: SimpleCommand | None) -> list[str]:
+        """Where one command runs and the files that it names; or the same for the whole call."""
+        if command is None:
+            return [self.cwd, *self.written(), *self.read()]
+        own = [a.target for a in self.accesses if a.command is command and a.action in (*_READS, *_WRITES)]
+        folder = _FOLDER_OPTIONS.get(command.name, "")
+        moved = [command.path(each) for each in Options(command.args, folder).values(*folder.split())]
+        return [*(moved or [command.cwd]), *own, *_given_files(command)]
+
+    def _paths(self, actions: tuple[str, ...]) -> list[str]:
+        paths = []
+        for access in self.accesses:
+            command = access.command
+            if access.action in actions and not (command and command.remote):
+                path = anchored(shown(access.target), self.cwd)
+                paths += [path, *(_expanded(path) if command else ())]
+                paths += _found_below(path, self.root) if access.listed else ()
+        return list(dict.fromkeys(paths))
+
+
+def _given_files(command: SimpleCommand) -> Iterator[str]:
+    if (
+        command.name in _NOT_READERS
+        or command.remote
+        or command.wraps
+        or (command.windows and command.name[:1].isupper())
+    ):
+        return
+    messages = Options(command.args, _MESSAGE_OPTIONS).values(*_MESSAGE_OPTIONS.split())
+    for arg in command.args:
+        if arg not in messages or command.name not in ("git", "gh", "glab"):
+            for name in {arg, arg.rpartition("=")[2].lstrip("@"), arg.rpartition(":")[2]} - {""}:
+                path = command.path(name)
+                yield from [path] if os.path.lexists(on_disk(path)) else _expanded(path)
+
+
+def _expanded(path: str) -> list[str]:
+    """What a glob names on the disk."""
+    if len(path) > _MAX_PATH or not any(char in path for char in "*?["):
+        return []
+    import glob
+    from itertools import islice
+
+    return [portable(each) for each in islice(glob.iglob(on_disk(path)), _MAX_FOUND)]
+
+
+def _found_below(path: str, root: str) -> list[str]:
+    """As for `find -name`, the last part counts in any folder. The nearest are searched first, up to a limit."""
+    from crosshook.runtime.matching.globs import matches
+
+    start, _, name = path.rpartition("/")
+    folders = [root if is_within(root, start or "/") else start]
+    found: list[str] = []
+    for count, folder in enumerate(folders):
+        if count > _MAX_FOLDERS or len(found) > _MAX_FOUND:
+            break
+        try:
+            entries = list(os.scandir(on_disk(folder)))
+        except (OSError, ValueError):
+            continue
+        found += [f"{folder}/{entry.name}" for entry in entries if matches(name, entry.name)]
+        folders += [f"{folder}/{entry.name}" for entry in entries if entry.is_dir(follow_symlinks=False)]
+    return found

@@ -1,0 +1,112 @@
+"""Turns a program's arguments into accesses, which the rules about paths then survey."""
+
+from __future__ import annotations
+
+from crosshook.runtime.effects import programs
+from crosshook.runtime.effects.shell.unknown import is_known, placeholders, shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.survey import Survey
+
+_SENDERS = frozenset(programs.SENDERS.split())
+_ECHOERS = ("echo", "printf", "tr", "tee", "xargs", "envsubst", "dd", "gzip", "perl", "pbcopy", "xclip")
+_QUIET_GIT = ("commit", "push", "branch", "switch", "stash", "merge", "rebase", "reset")
+_LOGGING_IN = (["auth"], ["secret"], ["login"])
+_MAX_PATTERNS = 256
+
+
+def accesses_by(program: str, command: SimpleCommand, survey: Survey) -> Iterable[tuple[str, str]]:
+    """Pairs of action and argument. An argument may be relative to the command's directory."""
+    if program == "git" and "".join(command.argv[1:2]) in _QUIET_GIT:
+        return ()
+    if program in programs.READERS:
+        from crosshook.runtime.effects.programs.readers import accesses
+    elif program in _SENDERS:
+        from crosshook.runtime.effects.programs.senders import accesses
+    elif program == "git":
+        from crosshook.runtime.effects.programs.git import accesses
+    else:
+        from crosshook.runtime.effects.programs.changers import accesses
+    return accesses(command, survey)
+
+
+def survey_accesses(program: str, command: SimpleCommand, survey: Survey) -> None:
+    for action, arg in accesses_by(program, command, survey):
+        if action == "fetch":
+            survey.access(action, arg, command)
+        elif arg:
+            survey_path(action, arg, command, survey)
+
+
+def survey_path(action: str, arg: str, command: SimpleCommand, survey: Survey, words: str = "") -> None:
+    path = command.path(arg)
+    if arg.endswith("/") and action == "delete-tree":
+        path = path.rstrip("/") + "/*"  # the slash follows a link, and leaves `/` when a variable is empty
+    if is_known(path):
+        survey.access(action, path, command, words, listed=command.name == "find")
+        return
+    path = _with_root(path, survey)
+    patterns = _listed(path, survey)
+    for pattern in patterns:  # deleting all that a search finds is as good as recursion
+        survey.access("delete-tree" if action == "delete" else action, pattern, command, words, listed=True)
+    if not patterns:
+        survey.access(action, path, command, words, listed=command.name == "find")
+
+
+def _with_root(path: str, survey: Survey) -> str:
+    """Fill in the usual ways of naming the project."""
+    from crosshook.runtime.effects.shell.model import resolve
+
+    for mark in placeholders(path)[:1]:
+        source = shown(mark)
+        if path.startswith(mark) and (
+            "rev-parse --show-toplevel" in source or source.rstrip("}").endswith(("_PROJECT_DIR", "GITHUB_WORKSPACE"))
+        ):
+            return resolve(survey.root + path[len(mark) :], "/")
+    return path
+
+
+def _listed(path: str, survey: Survey) -> list[str]:
+    marks = placeholders(path)
+    if not marks or not path.startswith(marks[0]) or marks[0] not in survey.walk.origins:
+        return []
+    from crosshook.runtime.effects.programs.listings import listed_by
+
+    patterns = [pattern for producer in survey.walk.origins[marks[0]].writers[:4] for pattern in listed_by(producer)]
+    rest = path[len(marks[0]) :]
+    if rest not in ("", "/*"):  # `$dir/build` is some part of each, and `$file.bak` another file
+        patterns = [pattern.replace("*", marks[0]) for pattern in patterns]
+    return [pattern + rest for pattern in patterns[:_MAX_PATTERNS]]
+
+
+def survey_redirection(action: str, path: str, words: str, writer: SimpleCommand | None, survey: Survey) -> None:
+    if action == "read":
+        # `< file` is a read when the program prints its input. Any other program is using the file.
+        users = _stdin_users(survey).get(path, [])
+        if any(user.name in programs.NETWORK and user.args[:1] not in _LOGGING_IN for user in users):
+            action = "send"
+        elif users and not any(user.name in programs.READERS or user.name in _ECHOERS for user in users):
+            return
+        writer = users[-1] if users else None
+    elif path.startswith(("/dev/tcp/", "/dev/udp/")):
+        action = "send"
+    if writer:
+        words = f"{' '.join(writer.argv[:1])} {words}"
+    path = path if is_known(path) else _with_root(path, survey)
+    survey.access(action, path, writer, words)
+
+
+def _stdin_users(survey: Survey) -> dict[str, list[SimpleCommand]]:
+    key = ("stdin users", survey.walk)
+    if key not in survey.memo:
+        users: dict[str, list[SimpleCommand]] = {}
+        for command in survey.walk.commands:
+            if command.stdin.path:
+                users.setdefault(command.stdin.path, []).append(command)
+        survey.memo[key] = {path: commands[-16:] for path, commands in users.items()}
+    found: dict[str, list[SimpleCommand]] = survey.memo[key]
+    return found

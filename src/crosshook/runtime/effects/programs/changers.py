@@ -1,0 +1,189 @@
+"""Programs that change, move or remove files."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime.effects.programs import PATCHERS
+from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations
+from crosshook.runtime.effects.shell.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.survey import Survey
+
+_ON_OPERANDS = {
+    "rimraf": "delete-tree",
+    "del-cli": "delete-tree",
+    "unlink": "delete",
+    "rmdir": "move",
+    "trash": "move",
+    "trash-put": "move",
+    "touch": "create",
+    "chattr": "disable",
+    "shred": "overwrite delete",
+    "truncate": "overwrite",
+}
+_COMPRESSORS = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
+_EDITORS = ("vi", "vim", "nvim", "nano", "ed", "ex")
+
+
+def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
+    name = command.name
+    if name in COPIERS:
+        yield from _copy(command, survey)
+    elif name in _COMPRESSORS:
+        yield from _compress(command, survey)
+    elif name in ("tar", "zip", "unzip"):
+        yield from _archive(command, survey)
+    elif name in PATCHERS:
+        from crosshook.runtime.effects.programs.patchers import as_accesses, patched_by
+
+        yield from as_accesses(patched_by(command, survey.walk))
+    elif name == "dd":
+        operands = dict(arg.split("=", 1) for arg in command.args if "=" in arg)
+        yield ("overwrite", operands["of"]) if "of" in operands else ("read", operands.get("if", ""))
+    elif name == "find":
+        if _deletes(command.args):
+            from crosshook.runtime.effects.programs.listings import found_by
+
+            yield from (("delete-tree", pattern) for pattern in found_by(command))
+    else:
+        actions, files = _on_operands(name, command.args)
+        yield from ((action, file) for action in actions.split() for file in files)
+
+
+def _deletes(args: list[str]) -> bool:
+    """Whether find has the action, and not just the word as a test's value or in another command."""
+    rest = iter(args)
+    for arg in rest:
+        if arg in ("-exec", "-execdir", "-ok", "-okdir"):
+            next((each for each in rest if each in (";", "+")), None)
+        elif arg in ("-name", "-iname", "-path", "-ipath", "-regex", "-printf"):
+            next(rest, None)
+        elif arg == "-delete":
+            return True
+    return False
+
+
+def _on_operands(name: str, args: list[str]) -> tuple[str, list[str]]:
+    options = Options(args)
+    if name in _ON_OPERANDS:
+        return _ON_OPERANDS[name], Options(args, "-r -s -n -d -t --reference --size").operands
+    if name in ("tee", "sponge"):
+        return "edit" if options.has("-a", "--append") else "overwrite", options.operands
+    if name == "chmod":
+        return _chmod(args)
+    if name == "chown":
+        return "disable", options.operands[1:]
+    if name == "prettier":
+        return "edit" if options.has("-w", "--write") else "", options.operands
+    if name == "sd":
+        return "edit", options.operands[2:]
+    if name in _EDITORS:
+        return "read" if options.has("-R") else "read edit", Options(args, "-c -u").operands
+    if name.startswith(("perl", "ruby")):
+        options = Options(["-i" if arg.startswith("-i.") else arg for arg in args], "-e -E -I -M -r -F")
+        files = options.operands if options.has("-e", "-E") else options.operands[1:]
+        return "edit" if options.has("-i") else "read" if options.has("-n", "-p") else "", files
+    return "delete-tree" if is_recursive(options) else "delete", options.operands
+
+
+def is_recursive(options: Options) -> bool:
+    """GNU's programs take any start of a long option."""
+    return options.has("-r", "-R") or any(len(flag) > 2 and "--recursive".startswith(flag) for flag in options.flags)
+
+
+def _chmod(args: list[str]) -> tuple[str, list[str]]:
+    words = [arg for arg in args if not arg.startswith("--") and not (arg[:1] == "-" and arg[1:2] in "Rvfch")]
+    mode, files = "".join(words[:1]), words[1:]
+    if mode.isascii() and mode.isdigit():
+        owner = int(mode.zfill(3)[-3])
+        lost = "r" * (owner < 4) + "x" * (owner % 2 == 0)
+    else:
+        lost = "".join(map(_owner_loses, mode.split(",")))
+    if "r" not in lost:  # settings were never executable
+        files = [file for file in files if not file.endswith((".json", ".toml", ".yaml", ".yml"))]
+    return "disable" if "r" in lost or "x" in lost else "", files
+
+
+def _owner_loses(clause: str) -> str:
+    change = clause.lstrip("ugoa")
+    who = clause[: len(clause) - len(change)]
+    if who and "u" not in who and "a" not in who:
+        return ""
+    if change.startswith("="):
+        return "".join(bit for bit in "rx" if bit not in change.lower())
+    return change.partition("-")[2].partition("+")[0]
+
+
+def _copy(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
+    options = Options(command.args, COPY_OPTIONS)
+    if command.name == "install" and options.has("-d"):
+        return
+    for source, target in destinations(command, options):
+        if target in ("/dev/stdout", "/dev/stderr", "/dev/tty"):
+            yield "read", source
+        if command.name == "mv" and target == "/dev/null":
+            yield "delete", source
+        elif command.name in ("mv", "ln"):
+            yield "move" if command.name == "mv" else "link", source
+        keeps = options.has("-n", "--no-clobber") or (command.name == "ln" and not options.has("-f", "--force"))
+        name = source.rstrip("/").rpartition("/")[2]
+        if target.rpartition("/")[2] != name and _is_folder(target, name, survey) and not options.has("-T"):
+            target = f"{target}/{name}"  # a folder, though no slash says so
+        if command.name != "install":
+            survey.made_from[target] = [command.path(source)]
+        yield "create" if keeps else "overwrite", target
+
+
+def _is_folder(target: str, source_name: str, survey: Survey) -> bool:
+    if os.path.isdir(target):
+        return True
+    folder = target.rpartition("/")[2] + "/"
+    return folder[0] == "." and "." in source_name[1:] and survey.is_known_folder(folder)
+
+
+def _compress(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
+    options = Options(command.args, "-S --suffix -o -T")
+    suffix = options.value("-S", "--suffix") or _COMPRESSORS[command.name]
+    for file in options.operands:
+        if options.has("-c", "--stdout", "--to-stdout"):
+            yield "read", file
+        elif not options.has("-l", "-t", "--list", "--test"):
+            survey.made_from[command.path(options.value("-o") or file + suffix)] = [command.path(file)]
+            keeps = options.has("-k", "--keep") or (command.name == "zstd" and not options.has("--rm"))
+            yield "move", "" if keeps else file
+
+
+def _archive(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
+    args = command.args
+    if command.name == "unzip":
+        options = Options(args, "-d -x")
+        yield "unpack", options.value("-d") or ""
+        return
+    if command.name == "zip":
+        operands = Options(args[: args.index("-x")] if "-x" in args else args, "-P").operands
+        archive, members = "".join(operands[:1]), operands[1:]
+    else:
+        options = Options(_dashed(args), "-f --file -C --directory --exclude -X -T")
+        folder = options.value("-C", "--directory") or "."
+        members = [os.path.join(folder, member) for member in options.operands]
+        if options.has("-x", "--extract") and not options.has("-O"):
+            yield from (("unpack", target) for target in members or [folder])
+        if not options.has("-c", "--create", "-r"):
+            return
+        archive = options.value("-f", "--file") or "-"
+    if archive == "-" and not command.stdout.path:
+        yield from (("read", member) for member in members)
+    else:  # sending the archive later sends these
+        path = command.stdout.path if archive == "-" else command.path(archive)
+        survey.made_from[path or ""] = [command.path(member) for member in members[:64]]
+
+
+def _dashed(args: list[str]) -> list[str]:
+    """tar's first argument is a cluster of options, with or without its dash."""
+    return ["-" + args[0], *args[1:]] if args and not args[0].startswith("-") else args

@@ -1,0 +1,297 @@
+"""Programs that run another command: `sudo`, `sh -c`, `xargs`, `uv run`, `ssh` and their kin."""
+
+from __future__ import annotations
+
+from crosshook.runtime.effects.shell.model import Stream
+from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
+from crosshook.runtime.effects.shell.unknown import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.effects.shell.expand import Expander
+    from crosshook.runtime.effects.shell.model import SimpleCommand
+
+SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"))
+WINDOWS_SHELLS = ("powershell", "pwsh", "cmd")
+FD_ACTIONS = ("-x", "-X", "--exec", "--exec-batch")
+STDIN_NAMES = ("-", "/dev/stdin", "/dev/fd/0")
+
+_CONTAINER = (
+    "-e --env --env-file -u --user -w --workdir --index -v --volume -p --publish --name --network --net --entrypoint "
+    "--mount --platform -l --label -m --memory --cpus -h --hostname --add-host --cap-add --device --gpus --restart"
+)
+_NODE = "-p --package -c --call -w --workspace --filter -F -C --dir --prefix --cwd"
+_UV = "--with --from -p --python --project --directory --extra --group --package --env-file --with-requirements"
+_COMPOSE = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context -c"
+_KUBE = "-n --namespace -c --container --context --kubeconfig"
+
+# Command words: (options that take a value, operands before the inner command). None: a subcommand decides.
+_WRAPPERS: dict[str, tuple[str, int | None]] = {
+    "sudo": ("-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type", 0),
+    "doas": ("-u -C", 0),
+    "env": ("-u -C -S -P --unset --chdir --split-string", 0),
+    "timeout": ("-s -k --signal --kill-after", 1),
+    "gtimeout": ("-s -k --signal --kill-after", 1),
+    "time": ("-f -o --format --output", 0),
+    "nice": ("-n --adjustment", 0),
+    "ionice": ("-c -n --class --classdata", 0),
+    "stdbuf": ("-i -o -e", 0),
+    "exec": ("-a", 0),
+    "caffeinate": ("-t -w", 0),
+    "strace": ("-e -o -p -s", 0),
+    "xvfb-run": ("-s -n --server-args", 0),
+    "sshpass": ("-p -f", 0),
+    "watch": ("-n --interval", 0),
+    "flock": ("-w -E -c --timeout --command", 1),
+    "dotenv": ("-e -f -c -v", 0),
+    "ssh": ("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", 1),
+    "wsl": ("-d --distribution -u --user --cd", 0),
+    "uvx": (_UV, 0),
+    "uv": (_UV, None),
+    "uv tool": ("", None),
+    "uv run": (_UV, 0),
+    "uv tool run": (_UV, 0),
+    "docker-compose": (_COMPOSE, None),
+    "docker": (_COMPOSE, None),
+    "docker compose": (_COMPOSE, None),
+    "docker container": ("", None),
+    "kubectl": (_KUBE, None),
+    "kubectl exec": (_KUBE, 1),
+    "heroku run": ("-a --app -r --remote -s --size", 0),
+    "direnv exec": ("", 1),
+    "aws-vault exec": ("-d --duration", 1),
+    "conda run": ("-n --name -p --prefix --cwd", 0),
+}
+for _names, _entry in (
+    ("nohup,command,builtin,setsid,unbuffer,busybox,noglob,chronic,cross-env,pkexec,winpty,torsocks", ("", 0)),
+    ("chroot,taskset,chrt,gosu,su-exec", ("", 1)),
+    ("poetry,pipenv,pdm,hatch,rye,pipx,pixi,bundle,conda,direnv,aws-vault,doppler,op,mise,heroku,railway", ("", None)),
+    ("poetry run,pipenv run,pdm run,hatch run,rye run,pipx run,pixi run,bundle exec,railway run", ("--spec -e", 0)),
+    ("doppler run,op run,mise exec,dotenv run", ("-p -c --project --config --env-file", 0)),
+    ("npm,pnpm,yarn,bun", (_NODE, None)),
+    ("npx,pnpx,bunx,npm exec,npm x,pnpm exec,pnpm dlx,yarn exec,yarn dlx,bun x", (_NODE, 0)),
+    ("docker exec,docker run,docker container exec,docker container run", (_CONTAINER, 1)),
+    ("docker compose exec,docker compose run,docker-compose exec,docker-compose run", (_CONTAINER, 1)),
+):
+    _WRAPPERS.update(dict.fromkeys(_names.split(","), _entry))
+
+RARE = (
+    " adb arch asdf at autossh batch bwrap chamber composer concurrently corepack cpulimit dbus-run-session ddev "
+    "devbox devcontainer distrobox dotenv-cli dotenvx eatmydata entr env-cmd fakeroot faketime firejail fnm gsudo "
+    "hyperfine incus infisical k0s k3s lerna limactl ltrace lxc mamba microk8s micromamba minikube mosh multipass "
+    "nix nix-shell nodemon nodenv nsenter numactl nvm perf prlimit proot proxychains proxychains4 pyenv rbenv "
+    "rlwrap rtk run0 runcon rustup sandbox-exec screen script setarch setpriv sg shx socat sops ssh-agent "
+    "systemd-inhibit systemd-run tmux toolbox toybox unshare vagrant valgrind volta watchexec xcrun "
+)
+_ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose", "oc": "kubectl"}
+_REMOTE = ("ssh", "docker", "kubectl", "heroku")
+_DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}
+_XARGS = "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-lines --process-slot-var"
+_PARALLEL = " -j --jobs --colsep --env --results --workdir --wd --joblog --timeout --delay --retries --halt --tmpdir"
+
+
+class Launch:
+    """An inner command: `argv`, or a `script` with `argv` as its `$0`, `$1` and so on."""
+
+    __slots__ = ("argv", "directory", "env", "remote", "same_shell", "script", "shell", "stdin")
+
+    def __init__(self, argv: list[str], script: str | None = None, same_shell: bool = False, shell: str = "sh") -> None:
+        self.shell = shell  # the script's language: sh, powershell or cmd
+        self.argv = argv
+        self.script = script
+        self.same_shell = same_shell
+        self.env: dict[str, str] = {}
+        self.directory: str | None = None
+        self.remote = False
+        self.stdin: Stream | None = None
+
+
+def launches(command: SimpleCommand, expander: Expander) -> list[Launch]:
+    """The commands that `command` runs, as far as its words tell."""
+    name = _ALIASES.get(command.name, command.name)
+    if name in _WRAPPERS:
+        return wrapped(name, command, _WRAPPERS)
+    if f" {name} " in RARE or (name == "tar" and any(" " in arg for arg in command.argv)):
+        from crosshook.runtime.effects.shell import rare_wrappers
+
+        return rare_wrappers.launches(command)
+    if name in SHELLS or name in ("source", ".", "su", "runuser"):
+        return _shell(command, expander)
+    if name in WINDOWS_SHELLS:
+        from crosshook.runtime.effects.windows import starting
+
+        return starting.launches(command, expander.walk)
+    if name in ("xargs", "parallel"):
+        return _xargs(command, expander)
+    if name in ("find", "fd", "fdfind"):
+        return _find(command, expander)
+    if name == "eval":
+        return [Launch([], " ".join(command.args), same_shell=True)]
+    if name == "trap" and len(command.argv) > 2:
+        return [Launch([], script) for script in Options(command.args).operands[:1] if script != "-"]
+    if name == "git":
+        return _git(command)
+    written = expander.walk.source(command.argv[0], command.cwd) if "/" in command.argv[0] else None
+    text = written.text if written else None
+    if text and (not text.startswith("#!") or text.partition("\n")[0].replace("/", " ").split()[-1] in SHELLS):
+        return [Launch(command.argv, text)]
+    return []
+
+
+def _git(command: SimpleCommand) -> list[Launch]:
+    argv = command.argv
+    if "foreach" in argv and "submodule" in argv:
+        words = Options(argv[argv.index("foreach") + 1 :], stop=True).operands
+        return [Launch([], words[0]) if len(words) == 1 else Launch(words)] if words else []
+    verb = "".join(argv[1:2])
+    if verb == "rebase":
+        return [Launch([], script) for script in Options(argv, "-x --exec").values("-x", "--exec")]
+    if verb == "bisect" and argv[2:3] == ["run"] and argv[3:]:
+        return [Launch(argv[3:])]
+    return _git_alias(command) if verb.startswith("-") else []
+
+
+def _git_alias(command: SimpleCommand) -> list[Launch]:
+    """One that the command itself defines: `git -c alias.x=... x`."""
+    options = Options(command.args, GIT_OPTIONS, stop=True)
+    key = f"alias.{''.join(options.operands[:1])}=".lower()
+    for text in [each[len(key) :] for each in options.values("-c") if each.lower().startswith(key)][-1:]:
+        return [Launch(["git", *options.operands[1:]], (text[1:] if text[:1] == "!" else "git " + text) + ' "$@"')]
+    return []
+
+
+def wrapped(name: str, command: SimpleCommand, table: dict[str, tuple[str, int | None]]) -> list[Launch]:
+    valued, skipped = table[name]
+    options = Options(command.args, valued, stop=True)
+    while skipped is None:
+        name = " ".join([name, *options.operands[:1]])
+        if not options.operands or name not in table:
+            return []
+        valued, skipped = table[name]
+        options = Options(options.operands[1:], valued, stop=True)
+    if (name == "command" and options.has("-v", "-V")) or (name == "sudo" and options.has("-l", "-e")):
+        return []
+    if options.has("--help", "--version"):
+        return []
+    if skipped:  # options may also follow the host, the container or the lock file
+        later = Options(options.operands[skipped:], valued, stop=True)
+        options.operands = later.operands
+        options.pairs += later.pairs
+    launch = _inner(name, options, command)
+    if launch is None:
+        return []
+    launch.remote = name.startswith(_REMOTE)
+    launch.same_shell = name in ("command", "builtin")
+    launch.directory = options.value("--chdir", "--directory", "--cwd", _DIRECTORY_OPTIONS.get(name, ""))
+    return [launch]
+
+
+def _inner(name: str, options: Options, command: SimpleCommand) -> Launch | None:
+    words = options.operands
+    if words and (name == "ssh" or (name == "watch" and not options.has("-x", "--exec"))):
+        return Launch([], " ".join(words))
+    if name == "ssh" or (name == "sudo" and not words and options.has("-s", "-i")):
+        return script_from(command.stdin, [])
+    if name == "uv run" and words[:1] == ["-"]:
+        return Launch(["python", *words])
+    script = options.value("-S", "--split-string") if name == "env" else None
+    if name in ("flock", "npx", "npm exec"):
+        script = options.value("-c", "--command", "--call")
+    if script and name == "env":  # what follows the string is the inner command's, options included
+        after = next(at for at, arg in enumerate(command.argv) if arg.endswith(script)) + 1
+        return Launch(["env", *command.argv[after:]], script + ' "$@"')
+    if script:
+        return Launch([], " ".join([script, *words]))
+    count = next((i for i, word in enumerate(words) if word != "-" and "=" not in word[1:]), len(words))
+    if count == len(words):
+        return None
+    launch = Launch(words[count:])
+    launch.env = {variable: value for variable, _, value in (word.partition("=") for word in words[:count])}
+    if is_known(words[count]) and words[count].rfind("@") > 0:  # npx prisma@latest
+        launch.argv[0] = words[count].rpartition("@")[0]
+    return launch
+
+
+def shell_program(command: SimpleCommand) -> tuple[str, list[str]]:
+    """Where a shell gets its code, and the operands from there on: "inline" (`-c`), "file", "stdin" or "none"."""
+    if command.name in ("su", "runuser"):
+        options = Options(command.args, "-c --command -s -u -g")
+        script = options.value("-c", "--command")
+        arguments = [word for word in options.operands if word != "-"][1:]  # after the user
+        return ("stdin", []) if script is None else ("inline", [script, *arguments])
+    args = ["-o" if arg in ("+o", "+O") else arg for arg in command.args]
+    options = Options(args, "-o -O --rcfile --init-file", stop=True)
+    operands = options.operands
+    if options.has("-n", "--help", "--version"):
+        return "none", []
+    if options.has("-c", "--command"):
+        return "inline" if operands else "none", operands
+    if operands and operands[0] in STDIN_NAMES:
+        return "stdin", operands[1:]
+    return "file" if operands and not options.has("-s") else "stdin", operands
+
+
+def _shell(command: SimpleCommand, expander: Expander) -> list[Launch]:
+    origin, operands = shell_program(command)
+    launch = None
+    if origin == "inline":
+        launch = Launch(operands[1:], operands[0])
+    elif origin == "stdin":
+        launch = script_from(command.stdin, [command.name, *operands] if operands else [])
+    elif origin == "file" and (source := expander.walk.source(operands[0], command.cwd)) and source.text:
+        launch = Launch(operands, source.text)
+    if launch is None:
+        return []
+    launch.same_shell = command.name in ("source", ".")
+    return [launch]
+
+
+def script_from(stream: Stream, argv: list[str]) -> Launch | None:
+    if not stream.text:
+        return None
+    launch = Launch(argv, stream.text)
+    launch.stdin = Stream(exact=False)  # the shell has used it up
+    return launch
+
+
+def _xargs(command: SimpleCommand, expander: Expander) -> list[Launch]:
+    options = Options(command.args, _XARGS + _PARALLEL, stop=True)
+    if options.operands[:1] == [":::"]:  # each is a command
+        return [Launch([], script) for script in options.operands[1:]]
+    argv, text = options.operands or ["echo"], command.stdin.text
+    slot = options.value("-I", "-J", "--replace") or ("{}" if options.has("-i", "--replace") else "")
+    if command.name == "parallel" and any("{}" in arg for arg in argv):
+        slot = "{}"
+    if ":::" in argv[1:]:
+        argv, items = argv[: argv.index(":::", 1)], argv[argv.index(":::", 1) + 1 :]
+    elif text and command.stdin.exact:
+        items = text.replace("\0", "\n").splitlines() if slot else text.replace("\0", " ").split()
+    else:
+        items = [expander.output_of(command.stdin, slot or "{}")]
+    if slot:
+        expander.spend(sum(len(arg) * len(items) + arg.count(slot) * sum(map(len, items)) for arg in argv))
+    found = [[arg.replace(slot, item) for arg in argv] for item in items] if slot else [argv + items]
+    is_line = command.name == "parallel" and " " in argv[0]
+    inner = [Launch([], " ".join(each)) if is_line else Launch(each) for each in found]
+    for launch in inner:
+        launch.stdin = Stream(exact=False)
+    return inner
+
+
+def _find(command: SimpleCommand, expander: Expander) -> list[Launch]:
+    matches = Stream(exact=False)
+    matches.writers.append(command)
+    found: list[list[str]] = []
+    item = ""
+    actions = ("-exec", "-execdir", "-ok", "-okdir") if command.name == "find" else FD_ACTIONS
+    for arg in command.args:
+        if not item and arg in actions:
+            item = expander.output_of(matches, "{}")
+            found.append([])
+        elif item and arg in (";", "+"):
+            item = ""
+        elif item:
+            found[-1].append(arg.replace("{}", item))
+    if item and command.name != "find" and not any(item in arg for arg in found[-1]):
+        found[-1].append(item)
+    return [Launch(argv) for argv in found if argv]

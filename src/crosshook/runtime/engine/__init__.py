@@ -1,0 +1,1 @@
+"""Hooks in, Trace out. Nothing here touches the process, the environment or the disk."""

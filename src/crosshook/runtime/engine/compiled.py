@@ -1,0 +1,101 @@
+"""What passes between the command line and the launcher: hooks.json, and a trace in brief.
+
+The runtime imports this under `TYPE_CHECKING` only.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypedDict
+
+from crosshook.runtime.codec.specs import Mark
+
+ListScope = Literal["project", "user", "bound", "plugin", "managed"]
+
+
+class _EveryHook(TypedDict):
+    name: str
+    command: str
+    agents: list[str]  # those whose config holds the entry
+    events: list[str]
+    tools: list[str]  # empty for every kind
+    listings: bool  # whether it wants tools that only list names
+    timeout: float
+    on_error: str
+
+
+class _EveryReviewed(TypedDict):
+    files: list[str]  # those of the pins that are its own
+    moved: dict[str, str]  # words of its command, and the copies that they become
+    command: str
+
+
+class Reviewed(_EveryReviewed, total=False):
+    """How a bound hook is run from the copy that was made when it was bound."""
+
+    table: dict[str, Any]  # for rules that run a command
+
+
+class CompiledHook(_EveryHook, total=False):
+    """One of three sorts: a `builtin`, a Python `file` with `arguments`, or else any `command`."""
+
+    mode: Literal["observe"]
+    watch: list[str]
+    matcher: str
+    paths: list[str]
+    protocol: str  # the agent that `command` was written for
+    natives: list[str]  # that agent's events which it listens to
+    approve_in: list[str]
+    builtin: str
+    judges: bool
+    records: bool
+    withholds: bool  # if it breaks after a tool, the model does not get the output
+    table: dict[str, Any]  # in place of the built-in's table in `tables`
+    file: str
+    arguments: list[str]
+    base: str  # from the root: the pack or package that paths in a built-in's table start from
+    within: str  # from the root: the package that it applies to, and runs in
+    final: bool  # no person can lift its stops
+    reviewed: Reviewed
+
+
+class EntryFacts(TypedDict, total=False):
+    """What the launcher knows of one agent's entries."""
+
+    budgets: dict[str, float]  # by native event
+    guests: dict[str, list[Mark]]  # the agents that also run these entries, and how to know their payloads
+    file: str
+    tags: dict[str, str]  # by event: text that the entry in `file` holds
+
+
+class _EveryList(TypedDict):
+    version: int
+    scope: ListScope
+    hooks: list[CompiledHook]
+    tables: dict[str, Any]
+    hosts: dict[str, str]  # an agent that is served by another's entry, and that other
+    entries: dict[str, EntryFacts]
+
+
+class CompiledList(_EveryList, total=False):
+    protected: list[str]
+    source: str  # the checksum of the crosshook.toml that it was compiled from
+    sources: dict[str, str]  # the same for each package's, by its folder
+    release: str
+    repair: str
+    # Of a bound list: the repo, its name in the state folder, the agents, and the hash of each reviewed file.
+    base: str
+    key: str
+    bound: list[str]
+    pins: dict[str, str | None]
+    copies: list[str]
+
+
+class TraceSummary(TypedDict):
+    """What `try` needs to know beyond the agent's reply."""
+
+    asked: str  # the outcome that the hooks combined to
+    told: str  # what that degraded to
+    degraded: list[str]
+    would: str | None
+    failures: dict[str, str]  # by hook
+    notices: list[str]

@@ -1,0 +1,73 @@
+"""Puts one call to several hooks, and combines what they say."""
+
+from __future__ import annotations
+
+from crosshook.runtime.decision import ALLOW, TRANSFORM, VOUCH, Decision, combine
+from crosshook.runtime.engine.degrading import applied_rewrite, replaces_output
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any, TypeVar
+
+    from crosshook.runtime.codec.call import Call
+    from crosshook.runtime.engine.trace import HookRun
+
+    Hook = TypeVar("Hook")
+
+MAX_REWRITES = 2  # by one hook, of one call
+
+
+def judge(
+    call: Call, hooks: Sequence[Hook], run_hook: Callable[[Hook, Call], HookRun]
+) -> tuple[list[HookRun], Decision, Call]:
+    """Each hook's last run, their combined decision, and the call as the agent would run it.
+
+    A rewrite that the agent will apply replaces the call, and every other hook is run again, so what runs is what was
+    judged. A rewrite that the agent will not apply replaces nothing.
+    """
+    runs: dict[int, HookRun] = {}
+    rewrites: dict[int, list[tuple[Decision, Call]]] = {}  # each with the call that it made
+    waiting = list(range(len(hooks)))
+    while waiting:
+        index = waiting.pop(0)
+        run = runs[index] = run_hook(hooks[index], call)
+        arguments = _change(call, run)
+        earlier = rewrites.get(index)
+        if earlier and run.decision and run.decision.outcome in (TRANSFORM, VOUCH, ALLOW):
+            # A hook that would also rewrite its own result, by adding a prefix say, has done its work.
+            rewrite, result = earlier[-1]
+            if arguments is None or _change(result, run_hook(hooks[index], result)) is not None:
+                run.decision = rewrite
+                continue
+            if len(earlier) == MAX_REWRITES:
+                undoing = f'crosshook: hook "{run.name}" and another keep undoing each other\'s rewrite.'
+                run.decision = Decision.deny(undoing)
+                continue
+        if run.decision and run.decision.output is not None and replaces_output(call):
+            call = call.overriding(output=run.decision.output)  # the hooks that follow work on that
+        if run.decision and arguments is not None:
+            call = call.overriding(input=arguments)
+            rewrites.setdefault(index, []).append((run.decision, call))
+            waiting += [other for other in runs if other not in (index, *waiting) and not runs[other].failure]
+    last = [runs[index] for index in range(len(hooks))]
+    return last, _verdict(last, {index: made[-1][0] for index, made in rewrites.items()}, call), call
+
+
+def _change(call: Call, run: HookRun) -> Any:
+    """The arguments that a hook's rewrite gives, if the agent would apply it and they differ."""
+    rewriting = run.decision is not None and run.decision.outcome == TRANSFORM
+    arguments = applied_rewrite(call, run.decision) if run.decision and rewriting else None
+    return None if arguments == call.arguments() else arguments
+
+
+def _verdict(runs: list[HookRun], rewrites: dict[int, Decision], call: Call) -> Decision:
+    decisions = [run.decision for n, run in enumerate(runs) if run.decision and run.decision is not rewrites.get(n)]
+    if not rewrites:
+        return combine(decisions)
+    # A rewrite left over changes nothing, or cannot be applied. Then the user is asked about the call as it now is.
+    stuck = [d for d in decisions if d.outcome == TRANSFORM and applied_rewrite(call, d) is None]
+    decisions = [d for d in decisions if d.outcome != TRANSFORM]
+    decisions += [Decision.escalate(d.reason or "", d.evidence, d.context) for d in stuck]
+    whole = {"updated_input": call.arguments(), "command": None, "content": None, "path": None}
+    return combine([*(rewrite.replace(**whole) for rewrite in rewrites.values()), *decisions])

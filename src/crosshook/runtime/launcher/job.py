@@ -1,0 +1,67 @@
+"""What a handler's process is started with, and what came of it."""
+
+from __future__ import annotations
+
+from crosshook.runtime.decision import DENY, Decision, combine
+from crosshook.runtime.failure import Failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.engine.compiled import CompiledHook
+    from crosshook.runtime.event import Event
+
+
+class Job:
+    """`variables` are added to the environment. `runtime` is the folder that holds crosshook.py."""
+
+    __slots__ = ("event", "folder", "hook", "import_path", "runtime", "seconds", "trial", "variables")
+
+    def __init__(
+        self,
+        hook: CompiledHook,
+        event: Event,
+        folder: str,
+        seconds: float,
+        variables: dict[str, str],
+        import_path: list[str],
+        runtime: str,
+        trial: bool,
+    ) -> None:
+        self.hook = hook
+        self.event = event
+        self.folder = folder
+        self.seconds = seconds
+        self.variables = variables
+        self.import_path = import_path
+        self.runtime = runtime
+        self.trial = trial
+
+
+class Output:
+    """`status` is None if it had to be killed. A forked script also reports its answers, and its own failure."""
+
+    __slots__ = ("answers", "failure", "status", "stderr", "stdout")
+
+    def __init__(self, status: int | None = None, stdout: str = "", stderr: str = "") -> None:
+        self.status = status
+        self.stdout = stdout
+        self.stderr = stderr
+        self.answers: list[Decision] = []
+        self.failure: str | None = None
+
+    def printed(self, trial: bool) -> str:
+        """What may be passed on. Outside a trial that is no traceback, whose message may quote a secret."""
+        return self.stdout + self.stderr if self.answers else self.stderr if trial else ""
+
+    def decision(self, script: str | None) -> Decision:
+        """Raises Failure if it gave none."""
+        answer = combine(self.answers)
+        if answer.outcome == DENY:  # it stands, whatever became of the script afterwards
+            return answer
+        if self.failure or self.status is None:
+            raise Failure(self.failure or "passed its timeout")
+        if self.answers and self.status == 0:
+            return answer
+        from crosshook.runtime.launcher.answers import printed_answer
+
+        return printed_answer(self.status, self.stdout, self.stderr, script)

@@ -1,0 +1,36 @@
+# Written by `crosshook sync`; README.md in this folder says how to check it.
+# ruff: noqa
+# ruff: noqa: PGH004
+# flake8: noqa
+# isort: skip_file
+# pylint: skip-file
+# mypy: ignore-errors
+# fmt: off
+# Starts crosshook.py from the code that an earlier call compiled. Any Python can read this far.
+import marshal, os, sys
+
+if sys.version_info < (3, 9):
+    sys.exit(1)
+runtime = os.path.join(sys.path[0], "crosshook.py")
+status = os.stat(runtime)
+stamp = (runtime, status.st_size, status.st_mtime_ns, status.st_ctime_ns, sys.hexversion)
+name = "%x" % (int.from_bytes(os.fsencode(runtime + sys.version), "big") % 0x1A2B3C4D5E6F708192A3B4D)
+home = os.environ.get("XDG_CACHE_HOME", "")
+home = home if os.path.isabs(home) else os.path.expanduser("~/.cache")
+cache = os.path.join(os.environ.get("CROSSHOOK_CODE") or os.path.join(home, "crosshook", "code"), name)
+if not os.access(cache, os.W_OK):
+    try:
+        os.makedirs(cache, 0o700, True)
+        os.utime(cache)
+    except OSError:  # a read-only home
+        cache = os.path.join(os.environ.get("TMPDIR") or "/tmp", "crosshook-%s" % getattr(os, "getuid", int)(), name)
+try:
+    with open(os.path.join(cache, "start"), "rb", 0) as file:
+        assert os.fstat(file.fileno()).st_uid == getattr(os, "getuid", int)()
+        kept, loader, warm = marshal.loads(file.read())
+    assert kept == stamp
+except Exception:
+    with open(runtime, "rb") as file:
+        loader, warm = compile(file.read().partition(b"\n#:")[0], runtime, "exec", optimize=2), None
+exec(loader)
+Runtime(runtime, cache, stamp).launch(loader, warm)

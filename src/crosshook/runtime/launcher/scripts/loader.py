@@ -1,0 +1,350 @@
+"""The crosshook runtime, as one file. Below this loader, each line that begins `#:` opens one of its source files.
+
+They stand as comments, so Python compiles only those that a call needs, and keeps that code in the user's cache folder.
+"""
+
+import builtins
+import marshal
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import CodeType, ModuleType
+    from typing import Any
+# Before 3.11, what `os` imports is searched for on the path, where a script's own modules could later hide it.
+if (
+    TYPE_CHECKING
+    or "os" in sys.modules
+    or __name__ != "__main__"
+    or sys.platform == "win32"
+    or sys.version_info < (3, 11)
+):
+    import os
+else:
+    os = None  # a quick start, in which `_start_warm` makes a light one
+
+LIGHT_OS = "crosshook.runtime.launcher.light_os"
+EVERY_CALL = ("crosshook.runtime.launcher.main",)
+BUILT_INS = "crosshook.runtime.builtins"
+_PLAIN_IMPORT = builtins.__import__
+KEPT_SECONDS = 30 * 24 * 3600
+QUICK_START = """
+import gc, marshal, sys
+gc.set_threshold(20_000)
+system = sys.modules.get("posix") or sys.modules["nt"]
+try:
+    status = system.stat(RUNTIME)
+    with open(CACHE + "/start", "rb", 0) as file:
+        is_own = system.fstat(file.fileno()).st_uid == getattr(system, "getuid", int)()
+        stamp, loader, warm = marshal.loads(file.read() if is_own else b"")
+except Exception:
+    sys.exit(1)
+if sys.version == PYTHON and stamp[:4] == (RUNTIME, status.st_size, status.st_mtime_ns, status.st_ctime_ns):
+    exec(loader)
+    Runtime(RUNTIME, CACHE, stamp).launch(None, warm)
+"""
+
+
+class Runtime:
+    """Finds and loads `crosshook` and its modules. Whenever the cache is missing, stale or cut, the source is used."""
+
+    def __init__(self, path: str, cache: "str | None", stamp: object) -> None:
+        self.cache = cache
+        self.names: frozenset[str] = frozenset()
+        self._path, self._stamp = path, stamp
+        self._package = path[: -len(".py")]
+        self._sources: dict[str, bytes] = {}
+        self._builtins = vars(builtins)
+        self._batch: dict[str, CodeType] | None = None  # the code for the import that is under way
+        sys.meta_path.insert(0, self)
+
+    def launch(self, loader: "CodeType", warm: "Any") -> None:
+        """The arguments are the launcher's three, and perhaps the path at which hook.sh would like a quick start."""
+        import gc
+
+        gc.set_threshold(20_000)  # a usual call then ends before the first collection
+        del sys.path[0]  # nothing is imported from the folder that we were started in
+        if warm:
+            self._start_warm(*warm)
+        else:
+            self._start_cold(loader)
+        if sys.argv[4:] and self.cache and sys.argv[4].endswith("/start.pyc"):
+            self._write_quick_start(sys.argv[4])
+        sys.modules[EVERY_CALL[0]].main(os.path.dirname(self._path), sys.argv[1:4])
+
+    def cached(self, name: str, key: object, build: "Callable[[], Any]") -> "Any":
+        """What `build` gives, kept under `name` for as long as `key` stays the same."""
+        if not self.cache:
+            return build()
+        try:
+            kept, value = marshal.loads(_own_file(f"{self.cache}/{name}"))
+            if kept == key:
+                return value
+        except (OSError, ValueError, EOFError, TypeError):
+            pass
+        value = build()
+        self._keep(name, (key, value))
+        return value
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        file = self._file_of(name) if name.partition(".")[0] == "crosshook" else None
+        return self._spec(name, file) if file else None
+
+    def create_module(self, spec: "ModuleSpec") -> None:
+        return None
+
+    def exec_module(self, module: "ModuleType") -> None:
+        module.__dict__["__builtins__"] = self._builtins
+        exec(self.get_code(module.__name__), module.__dict__)
+
+    def get_code(self, name: str) -> "Any":
+        batch = {} if self._batch is None else self._batch
+        if name not in batch:
+            file = str(self._file_of(name))
+            path = f"{self._package}/{file}"
+            batch[name] = self.cached(name, self._stamp, lambda: _compiled(self._source(file), path))
+        return batch[name]
+
+    def get_source(self, name: str) -> str:
+        return self._source(str(self._file_of(name))).decode()
+
+    def get_data(self, path: str) -> "Any":
+        file = path[len(self._package) + 1 :]
+        if file not in self.names:
+            raise FileNotFoundError(2, "No such file in the runtime", path)
+        return self.cached(file.replace("/", "."), self._stamp, lambda: self._source(file))
+
+    def read_names(self) -> None:
+        self.names = self.cached("names", self._stamp, lambda: frozenset(self._read()))
+
+    def _start_cold(self, loader: "CodeType") -> None:
+        if self.cache:
+            self._prepare_cache()
+        self.read_names()
+        for name in EVERY_CALL:
+            __import__(name)
+        # sys.modules lists each module after all that it imports, which is the order to run them in.
+        ours = [(name, self._file_of(name)) for name in list(sys.modules) if name.partition(".")[0] == "crosshook"]
+        modules = tuple((name, file, self.get_code(name)) for name, file in ours if self.cache)
+        warm = self.names, modules, self.get_code(LIGHT_OS), _file_of_extension("_json")
+        self._keep("start", (self._stamp, loader, warm))
+
+    def _write_quick_start(self, path: str) -> None:
+        """A file that Python can run with no compiling at all, which even for launch.py takes a twentieth of a call."""
+        from _frozen_importlib_external import MAGIC_NUMBER
+
+        try:
+            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        except OSError:
+            return
+        source = f"RUNTIME, CACHE, PYTHON = {(self._path, self.cache, sys.version)!a}{QUICK_START}"
+        code = compile(source, path, "exec", dont_inherit=True)
+        _write(path, MAGIC_NUMBER + bytes(12) + marshal.dumps(code))
+        _write(f"{self.cache}/quick-start", os.fsencode(path))
+
+    def _start_warm(
+        self,
+        names: "frozenset[str]",
+        modules: "Sequence[tuple[str, str, CodeType]]",
+        light_os: "CodeType",
+        json: "str | None",
+    ) -> None:
+        """Importing these one by one would take three times as long."""
+        global os
+        self.names = names
+        if not os:
+            made: dict[str, Any] = {"__name__": LIGHT_OS}
+            exec(light_os, made)
+            os = made["OS"]
+        if json:
+            _load_extension("_json", json)
+        self._builtins = {**self._builtins, "__import__": self._import}
+        for name, file, _ in sorted(modules):
+            self._new_module(name, file)
+        for name, _, code in modules:
+            exec(code, sys.modules[name].__dict__)
+
+    def _import(
+        self, name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
+    ) -> "Any":
+        """For the runtime's modules. Until there may be threads, they need none of importlib's locks and searches."""
+        if name in ("os", os.path.__name__) and fromlist is None:
+            return os if name == "os" else os.path
+        if name.startswith("crosshook.") and "threading" not in sys.modules:
+            module = sys.modules.get(name) or self._load_in_a_batch(name)
+            if module and fromlist and vars(module).keys() >= {*fromlist}:
+                return module
+        return _PLAIN_IMPORT(name, globals, locals, fromlist, level)
+
+    def _load_in_a_batch(self, name: str) -> "ModuleType | None":
+        """A built-in's code is kept in one file with that of all it imports, which is read in half the time."""
+        if self._batch is not None or name.rpartition(".")[0] != BUILT_INS:
+            return self._load(name)
+        kept = self.cached(f"{name}+", self._stamp, dict)
+        self._batch = batch = dict(kept)
+        try:
+            module = self._load(name)
+        finally:
+            self._batch = None
+        if not kept:
+            self._keep(f"{name}+", (self._stamp, batch))
+        return module
+
+    def _load(self, name: str) -> "ModuleType | None":
+        file, (parent, _, child) = self._file_of(name), name.rpartition(".")
+        if file and parent not in sys.modules:
+            self._load(parent)
+        if file and name not in sys.modules:
+            try:
+                self.exec_module(self._new_module(name, file))
+            except BaseException:
+                del sys.modules[name], vars(sys.modules[parent])[child]
+                raise
+        return sys.modules.get(name)
+
+    def _new_module(self, name: str, file: str) -> "ModuleType":
+        module = sys.modules[name] = type(sys)(name)
+        spec = self._spec(name, file)
+        module.__dict__.update(__spec__=spec, __loader__=self, __file__=spec.origin, __builtins__=self._builtins)
+        if spec.submodule_search_locations is not None:
+            module.__path__ = spec.submodule_search_locations
+        parent, _, child = name.rpartition(".")
+        if parent:
+            setattr(sys.modules[parent], child, module)
+        return module
+
+    def _file_of(self, name: str) -> "str | None":
+        stem = f"{name}.".partition(".")[2].replace(".", "/")
+        file = f"{stem[:-1]}.py" if f"{stem[:-1]}.py" in self.names else f"{stem}__init__.py"
+        return file if file in self.names else None
+
+    def _spec(self, name: str, file: str) -> "ModuleSpec":
+        new_spec: Any = type(sys.__spec__)
+        spec: ModuleSpec = new_spec(name, self, origin=f"{self._package}/{file}", is_package=False)
+        spec.has_location = True
+        if file.endswith("__init__.py"):
+            spec.submodule_search_locations = []
+        return spec
+
+    def _read(self) -> "dict[str, bytes]":
+        if not self._sources:
+            with open(self._path, "rb") as file:
+                _, *parts = file.read().replace(b"\r\n", b"\n").split(b"\n#: ")
+            if parts[-1:] != [b"end\n"] or any(b"\n<<<<<<< " in part for part in parts):
+                print("crosshook-why:crosshook.py is cut short or has a merge conflict. Run crosshook sync.")
+                raise SystemExit(1)
+            self._sources = {name.decode(): text for name, _, text in (part.partition(b"\n") for part in parts[:-1])}
+        return self._sources
+
+    def _source(self, file: str) -> bytes:
+        return b"".join(line[2:] + b"\n" for line in self._read()[file].split(b"\n"))
+
+    def _prepare_cache(self) -> None:
+        """Makes the folder, unless another user has, and clears out those of repos that were not used lately."""
+        import time
+
+        try:
+            cache = str(self.cache)
+            os.makedirs(os.path.dirname(cache), 0o700, exist_ok=True)
+            os.makedirs(cache, 0o700, exist_ok=True)
+            if any(os.lstat(folder).st_uid != _user() for folder in (cache, os.path.dirname(cache))):
+                raise PermissionError
+            for other in os.scandir(os.path.dirname(cache)):
+                if other.path != cache and time.time() - other.stat().st_mtime > KEPT_SECONDS:
+                    _remove_cache(other.path)
+        except OSError:
+            self.cache = None
+
+    def _keep(self, name: str, value: "Any") -> None:
+        if self.cache:
+            _write(f"{self.cache}/{name}", marshal.dumps(value))
+
+
+def _compiled(source: bytes, path: str) -> "CodeType":
+    """With no docstrings, and with `annotations` as a flag in place of an import: both cost time on every call."""
+    import __future__
+
+    source = source.replace(b"\nfrom __future__ import annotations\n", b"\n\n", 1)
+    code: CodeType = compile(source, path, "exec", __future__.annotations.compiler_flag, True, 2)
+    return code
+
+
+def _write(path: str, data: bytes) -> None:
+    fresh = f"{path}.{os.getpid()}"
+    try:
+        with open(fresh, "xb") as file:
+            file.write(data)
+        os.replace(fresh, path)
+    except OSError:  # a full disk
+        _remove_cache(fresh)
+
+
+def _file_of_extension(name: str) -> "str | None":
+    try:
+        return getattr(__import__(name), "__file__", None)
+    except ImportError:
+        return None
+
+
+def _load_extension(name: str, path: str) -> None:
+    """Spares the search for it. If it has moved, a plain import finds it later."""
+    from _frozen_importlib import _load  # type: ignore[attr-defined]
+    from _frozen_importlib_external import ExtensionFileLoader
+
+    try:
+        _load(type(sys.__spec__)(name, ExtensionFileLoader(name, path), origin=path))
+    except ImportError:
+        return
+
+
+def _own_file(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        status = os.fstat(descriptor)
+        return os.read(descriptor, status.st_size) if status.st_uid == _user() else b""
+    finally:
+        os.close(descriptor)
+
+
+def _user() -> int:
+    return os.getuid() if hasattr(os, "getuid") else 0
+
+
+def _remove_cache(path: str) -> None:
+    try:
+        if os.path.isfile(path):
+            os.unlink(path)
+        elif os.path.isfile(f"{path}/start"):  # never a folder that is not ours
+            if os.path.isfile(f"{path}/quick-start"):
+                with open(f"{path}/quick-start", "rb") as file:
+                    quick_start = file.read()
+                if quick_start.endswith(b"/start.pyc") and os.path.isfile(quick_start):
+                    os.unlink(quick_start)
+            __import__("shutil").rmtree(path)
+    except OSError:
+        pass
+
+
+def _become_the_package() -> None:
+    """For a Python that imports this file by itself, as a spawned handler does."""
+    status, parent = os.stat(__file__), os.environ.get("CROSSHOOK_CODE")
+    name = f"imported-{status.st_dev:x}-{status.st_ino:x}-{sys.hexversion:x}"
+    stamp = (__file__, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    runtime = Runtime(__file__, parent and os.path.join(parent, name), stamp)
+    if parent and not os.path.isdir(str(runtime.cache)):
+        runtime._prepare_cache()
+        runtime._keep("start", None)
+    runtime.read_names()
+    del sys.modules["crosshook"]
+    __import__("crosshook")
+
+
+def __getattr__(name: str) -> "Any":
+    """Tells a type checker that is given this file that `crosshook` has other names."""
+    raise AttributeError(name)
+
+
+if __name__ == "crosshook":
+    _become_the_package()

@@ -1,0 +1,102 @@
+"""Command patterns. Each language compares a pattern's words with those of one parsed command.
+
+command_matches  permissions and rules: `*` is any text, and a program's own options do not hide its subcommand
+is_exactly       what lets a command through: word for word
+has_in_order     `[[guard.custom]]`: the words occur in order, whatever stands between
+"""
+
+from __future__ import annotations
+
+from crosshook.runtime.matching.globs import matches, wildcard
+
+_OPERATORS = ";&|\n"
+_MAX_LEADING_OPTIONS = 64
+
+
+def split_commands(pattern: str) -> list[list[str]]:
+    """The words of each command in a shell pattern. Quotes group words; one that is never closed is text."""
+    commands: list[list[str]] = [[]]
+    word: str | None = None
+    position = 0
+    while position < len(pattern):
+        char = pattern[position]
+        closing = pattern.find(char, position + 1) if char in "\"'" else -1
+        if closing > 0:
+            word, position = (word or "") + pattern[position + 1 : closing], closing
+        elif char in _OPERATORS or char.isspace():
+            if word is not None:
+                commands[-1].append(word)
+            if char in _OPERATORS:
+                commands.append([])
+            word = None
+        else:
+            word = (word or "") + char
+        position += 1
+    if word is not None:
+        commands[-1].append(word)
+    return [words for words in commands if words]
+
+
+def program_name(word: str) -> str:
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def command_matches(words: list[str], argv: list[str]) -> bool:
+    """The program counts in any folder, and options before a subcommand (`git -C x push`) do not hide it."""
+    lead = words[0].partition("*")[0].partition(" ")[0].removeprefix("./").lower()
+    if lead not in argv[0].lower():  # the usual case, decided cheaply
+        return False
+    given = argv[0]
+    programs = {given, given.removeprefix("./"), "./" + given, given.rpartition("/")[2], program_name(given)}
+    starts = subcommand_starts(argv) if len(words) > 1 and words[1][:1].isalpha() else [1]
+    return any(is_line(words, [program, *argv[start:]]) for program in programs for start in starts)
+
+
+def subcommand_starts(argv: list[str]) -> list[int]:
+    """Where the subcommand may stand, since we cannot tell which of a program's options take a value."""
+    starts = [1]
+    for index in range(1, min(len(argv), _MAX_LEADING_OPTIONS)):
+        if not argv[index].startswith(("-", "+")) and not (index > 1 and _may_take_value(argv[index - 1])):
+            break
+        starts.append(index + 1)
+    return starts
+
+
+def _may_take_value(word: str) -> bool:
+    return word.startswith("-") and not word.startswith("--no-") and not (word.startswith("--") and "=" in word)
+
+
+def is_line(words: list[str], argv: list[str]) -> bool:
+    """The pattern against the command just as it is spelt. A last lone `*` may stand for nothing."""
+    pattern, line = " ".join(words), " ".join(argv)
+    return wildcard(pattern, line) or (pattern.endswith(" *") and wildcard(pattern[:-2], line))
+
+
+def all_run(commands: list[list[str]], lines: list[list[str]]) -> bool:
+    """A pattern of several commands applies when all of them run, in that order."""
+    rest = iter(lines)
+    return all(any(command_matches(words, argv) for argv in rest) for words in commands)
+
+
+def text_matches(pattern: str, text: str) -> bool:
+    """A redirection or a substitution is no word of any command, so a pattern with one meets the text itself."""
+    return any(char in pattern for char in "<>$`(\\") and wildcard(pattern, text.strip())
+
+
+def is_exactly(words: list[str], argv: list[str]) -> bool:
+    """Each word is a glob, which never takes in `..`. A last lone `*` takes any further words."""
+    if not words or words[0] not in (argv[0], argv[0].rpartition("/")[2].removesuffix(".exe")):
+        return False
+    wanted, args = words[1:], argv[1:]
+    if wanted[-1:] == ["*"]:
+        wanted, args = wanted[:-1], args[: len(wanted) - 1]
+    return len(wanted) == len(args) and all(
+        word == arg or (matches(word, arg) and ".." not in arg.split("/")) for word, arg in zip(wanted, args)
+    )
+
+
+def has_in_order(words: list[str], argv: list[str]) -> bool:
+    if not words or not matches(words[0].rpartition("/")[2], argv[0].rpartition("/")[2].removesuffix(".exe")):
+        return False
+    rest = iter(argv[1:])
+    return all(any(matches(word, arg) for arg in rest) for word in words[1:] if word != "*")

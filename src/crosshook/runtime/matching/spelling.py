@@ -1,0 +1,58 @@
+"""The one form in which paths are compared: absolute, normalised, with forward slashes and no drive letter.
+
+An Event spells a Windows path `C:/x`, for handlers to open. `portable` and `anchored` bring it to this form.
+"""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime.files import absolute
+
+
+def portable(path: str) -> str:
+    """The path with forward slashes. A Windows drive becomes a top folder, as Git Bash writes it: /c/Users."""
+    if path[1:3] in (":/", ":\\"):
+        path = f"/{path[0].lower()}{path[2:]}".replace("\\", "/")
+    return path.rstrip("/") or "/"
+
+
+def anchored(path: str, cwd: str) -> str:
+    """A path as a tool was given it, which may be relative, start at `~` or be a file: URL."""
+    return portable(absolute(path, cwd))
+
+
+def caseless(text: str) -> str:
+    """To macOS, names that differ in letter case, or in how an accent is encoded, are one file."""
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", normalize("NFD", text).casefold())
+
+
+def on_disk(path: str) -> str:
+    """The spelling that this system opens."""
+    path = path.replace("\0", "")
+    has_drive = os.name == "nt" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/")
+    return f"{path[1]}:/{path[3:]}" if has_drive else path
+
+
+def real(path: str) -> str:
+    """Where the path's symlinks lead."""
+    try:
+        return portable(os.path.realpath(on_disk(path)))
+    except (OSError, ValueError):
+        return path
+
+
+def home_folder() -> str:
+    return portable(os.path.expanduser("~"))
+
+
+def segments(path: str) -> list[str]:
+    return [part for part in path.split("/") if part not in ("", ".")]
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

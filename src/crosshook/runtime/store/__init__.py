@@ -1,0 +1,1 @@
+"""What lasts between calls, in the user's state folder."""

@@ -1,0 +1,43 @@
+"""Where each repo's state is kept, outside the repo."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from crosshook.runtime.checksum import checksum
+
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+def repo_key(root: str) -> str:
+    """A folder name that stands for one repo on this machine."""
+    real = os.path.realpath(root)
+    name = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(real))[:40]
+    return f"{name}-{checksum(os.fsencode(real))[-12:]}"
+
+
+def state_home() -> str:
+    base = os.environ.get("XDG_STATE_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.local/state"), "crosshook")
+
+
+def state_folder(root: str) -> str:
+    """One repo's own folder for logs and counters. It may not exist yet."""
+    return os.path.join(state_home(), repo_key(root))
+
+
+def make_private_folder(folder: str) -> None:
+    """A folder inside a repo's state folder. `makedirs` gives its mode to the last step alone."""
+    os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
+    os.makedirs(folder, 0o700, exist_ok=True)
+
+
+def forget_old_files(folder: str) -> None:
+    """Those that sessions long over have left."""
+    for entry in os.scandir(folder):
+        try:
+            if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+                os.unlink(entry.path)
+        except FileNotFoundError:
+            continue

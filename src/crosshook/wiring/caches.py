@@ -1,0 +1,36 @@
+"""What a repo's hooks leave on this machine, outside the repo."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from crosshook.config import Scope
+from crosshook.runtime.store.logfiles import file_numbers, log_folder
+
+
+def clear_compiled_code(scope: Scope) -> None:
+    """That of every Python which has run this scope's launcher."""
+    base = os.environ.get("XDG_CACHE_HOME", "")
+    cache = Path(base if os.path.isabs(base) else Path.home() / ".cache", "crosshook")
+    runtime = os.fsencode(scope.folder / "crosshook.py")
+    for folder in cache.glob("code/*/"):
+        # A folder's name is a hash that includes the Python's version, but what it keeps names the runtime's path.
+        kept = (folder / name for name in ("start", "names"))
+        with suppress(OSError):
+            if any(path.is_file() and runtime in path.read_bytes() for path in kept):
+                shutil.rmtree(folder)
+    quick = cache.joinpath("start", *scope.folder.parts[1:], "start.pyc")
+    with suppress(OSError):
+        quick.unlink()
+        for folder in quick.parents[: len(scope.folder.parts)]:
+            folder.rmdir()
+
+
+def log_note(scope: Scope) -> list[str]:
+    if scope.user:
+        return ["Each project's audit log stays. To read one: crosshook log"]
+    folder = log_folder(str(scope.root))
+    return [f"The audit log stays, in {scope.shown(Path(folder))}."] if file_numbers(folder) else []

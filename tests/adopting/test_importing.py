@@ -1,0 +1,225 @@
+import json
+import subprocess
+import tomllib
+
+import pytest
+
+from crosshook import testing
+from tests.support.project import files_in
+
+
+def imported(repo, *args):
+    return json.loads(repo.cli("import", "--json", *args).out)
+
+
+def config(repo):
+    return tomllib.loads(repo.read("crosshook.toml"))
+
+
+def rules_by_agents(repo):
+    table = config(repo)["permissions"]
+    return {" ".join(one.get("agents", ())): one["rules"] for one in (table, *table.get("group", ())) if "rules" in one}
+
+
+def test_a_hook_runs_once_on_every_agent_and_its_own_stays_covered(repo):
+    imported(repo, "--agents", "codex_cli,gemini_cli")
+    assert not (repo.base / "ran").exists() and "no-push" not in repo.read(".claude/settings.json")
+    hook = config(repo)["hook"][0]
+    assert (hook["timeout"], hook["on_error"], config(repo)["hook"][1]["timeout"]) == (7, "allow", 600)
+    for count, agent in enumerate(("claude_code", "codex_cli", "gemini_cli"), 1):
+        assert "no pushing" in repo.fire(agent, testing.shell("git push")).reason
+        assert (repo.base / "ran").read_text() == "x" * count
+
+
+def test_an_inline_hook_may_open_with_a_comment(project):
+    entry = {"type": "command", "command": "# Don't push.\necho no pushing >&2; exit 2"}
+    project.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
+    assert imported(project, "--agents", "codex_cli")["left"] == []
+    assert "no pushing" in project.fire("codex_cli", testing.shell("git push")).reason
+
+
+def test_what_cannot_travel_is_listed_and_stays_and_a_second_run_changes_nothing(repo):
+    before = files_in(repo.root)
+    imported(repo, "--dry-run", "--agents", "cursor")
+    assert files_in(repo.root) == before
+    left = imported(repo, "--agents", "claude_code,cursor")["left"]
+    assert [one["what"] for one in left] == [
+        "the PreToolUse hook Is this safe?",
+        "the PostToolUse hook true",
+        "deny WebSearch",
+        "allow WebFetch(domain:a.example)",
+    ]
+    settings = json.loads(repo.read(".claude/settings.json"))
+    assert settings["hooks"]["PreToolUse"][0]["hooks"] == [{"type": "prompt", "prompt": "Is this safe?"}]
+    assert settings["hooks"]["PostToolUse"][0]["hooks"][0]["async"]
+    after = files_in(repo.root)
+    again = imported(repo)
+    assert (again["imported"], again["changes"], again["left"], files_in(repo.root)) == ({}, [], left, after)
+
+
+def test_a_deny_travels_and_an_allow_stays_with_its_agent(repo):
+    imported(repo, "--agents", "claude_code,qwen_code,gemini_cli")
+    assert rules_by_agents(repo) == {"": ["deny:file_read:./.env"], "claude_code": ["allow:shell:npm test *"]}
+    assert "allow" not in json.loads(repo.read(".qwen/settings.json"))["permissions"]
+    allowed = json.loads(repo.read(".claude/settings.json"))["permissions"]["allow"]
+    assert allowed == ["Bash(npm test:*)", "WebFetch(domain:a.example)"]
+    assert repo.fire("gemini_cli", testing.shell("cat .env")).outcome == "deny"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "rules"),
+    [
+        (
+            ".claude/settings.json",
+            '{"permissions": {"deny": ["mcp__gh__rm", "Edit(//etc/**)"]}}',
+            ["deny:mcp:gh/rm", "deny:file_write:/etc/**"],
+        ),
+        (
+            ".cursor/cli.json",
+            '{"permissions": {"deny": ["Shell(rm)", "Shell(git:push*)"]}}',
+            ["deny:shell:rm *", "deny:shell:git push*"],
+        ),
+        (
+            ".codex/rules/a.rules",
+            'prefix_rule(pattern=["git", ["push", "rm"]], decision="prompt")',
+            ["ask:shell:git push *", "ask:shell:git rm *"],
+        ),
+        (".factory/settings.json", '{"commandDenylist": ["rm"]}', ["ask:shell:rm *"]),
+        (".gemini/settings.json", '{"tools": {"exclude": ["run_shell_command(rm)"]}}', ["deny:shell:rm *"]),
+        (".grok/config.toml", '[permission]\ndeny = ["MCPTool(gh__*)"]', ["deny:mcp:gh"]),
+        (".devin/config.json", '{"permissions": {"ask": ["Exec(git push)"]}}', ["ask:shell:git push *"]),
+        (".qwen/settings.json", '{"permissions": {"deny": ["WebFetch(a.example)"]}}', ["deny:network_fetch:a.example"]),
+        (".vscode/settings.json", '{"chat.tools.terminal.autoApprove": {"rm": false, "ls": true}}', ["ask:shell:rm *"]),
+        ("crush.json", '{"options": {"disabled_tools": ["fetch"]}}', ["deny:network_fetch"]),
+        (
+            "opencode.json",
+            '{"permission": {"bash": {"*": "deny", "ls *": "allow", "rm *": "deny"}}}',
+            ["deny:shell:rm *"],
+        ),
+    ],
+)
+def test_each_agents_rules_are_read(project, file, text, rules):
+    project.put(file, text)
+    imported(project, "--agents", "claude_code")
+    assert rules_by_agents(project) == {"": rules}
+
+
+def test_hooks_that_agents_have_alike_become_one_and_others_keep_their_own(project):
+    def hooks(matcher, *commands):
+        return [{"matcher": matcher, "hooks": [{"type": "command", "command": each} for each in commands]}]
+
+    claude = {"PreToolUse": hooks("Bash", '"$CLAUDE_PROJECT_DIR"/a.sh', "./b.sh --claude")}
+    gemini = {"BeforeTool": hooks("run_shell_command", "$GEMINI_PROJECT_DIR/a.sh", "./b.sh --gemini")}
+    project.put(".claude/settings.json", json.dumps({"hooks": claude}))
+    project.put(".gemini/settings.json", json.dumps({"hooks": gemini}))
+    assert 'Hook "b" differs in gemini_cli' in project.cli("import", "--agents", "claude_code,gemini_cli,codex_cli").out
+    assert [hook.get("agents") for hook in config(project)["hook"]] == [
+        None,
+        ["claude_code", "codex_cli"],
+        ["gemini_cli"],
+    ]
+
+
+def test_personal_files_reach_no_tracked_file(repo):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "echo private"}]}]}
+    repo.put(".claude/settings.local.json", json.dumps({"hooks": hooks, "permissions": {"deny": ["Bash(private)"]}}))
+    repo.put(".gitignore", "mine*\n.mcp.json\n")
+    repo.put(".mcp.json", '{"mcpServers": {"a": {"command": "private"}}}')
+    repo.put(".claude/skills/team/SKILL.md", "Shared.")
+    for name in (
+        "CLAUDE.local.md",
+        ".claude/commands/mine.md",
+        ".claude/rules/mine.md",
+        ".claude/skills/team/mine.txt",
+    ):
+        repo.put(name, "private")
+    before = files_in(repo.root)
+    left = imported(repo, "--agents", "cursor")["left"]
+    changed = {name: file[0] for name, file in files_in(repo.root).items() if file[0] and before.get(name) != file}
+    assert ".cursor/skills/team/SKILL.md" in changed and sum("one person's" in one["why"] for one in left) == 6
+    assert [name for name, data in changed.items() if b"private" in data] == [".crosshook/crosshook.py"]
+
+
+def test_instructions_rule_files_and_ignore_files_stay_the_source(repo):
+    repo.put(".cursor/rules/ts.mdc", "---\r\nglobs: *.ts,src/**/*.{a,b}\r\nalwaysApply: false\r\n---\r\nUse types.\r\n")
+    repo.put(".cursor/rules/picked.mdc", "---\ndescription: Rarely\n---\nOnly when asked.\n")
+    repo.put(".cursorignore", "dump/\n")
+    said = repo.cli("import", "--agents", "claude_code,cursor,codex_cli").out
+    assert "picked.mdc is not copied" in said and "rule files skip codex_cli" in said
+    assert '  - "*.ts"\n  - "src/**/*.{a,b}"\n' in repo.read(".claude/rules/crosshook-ts.md")
+    assert len(list((repo.root / ".cursor/rules").iterdir())) == 2
+    assert "Be brief." in repo.read("AGENTS.md") and config(repo)["guard"]["ignore_files"] == [".cursorignore"]
+
+
+def test_a_plugins_folder_is_read_and_left_as_it_is(repo):
+    repo.put("my plugin/.claude-plugin/plugin.json", '{"name": "p"}')
+    repo.put("my plugin/no.sh", "#!/bin/sh\necho from the plugin >&2; exit 2").chmod(0o755)
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": '"${CLAUDE_PLUGIN_ROOT}/no.sh"'}]}]}
+    repo.put("my plugin/hooks/hooks.json", json.dumps({"hooks": hooks}))
+    repo.put("my plugin/commands/go.md", "Run ${CLAUDE_PLUGIN_ROOT}/go")
+    repo.put("my plugin/.mcp.json", '{"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/s.js"]}}')
+    before = files_in(repo.root / "my plugin")
+    counts = imported(repo, "--from", "my plugin", "--agents", "gemini_cli")["imported"]
+    assert counts == {"hook": 1, "command": 1, "MCP server": 1} and files_in(repo.root / "my plugin") == before
+    assert "from the plugin" in repo.fire("gemini_cli", testing.shell("ls")).reason
+    assert "Run my plugin/go" in repo.read(".gemini/commands/go.toml")
+    assert '"./my plugin/s.js"' in repo.read(".gemini/settings.json")
+    assert not imported(repo, "--from", "my plugin")["changes"]
+
+
+def test_a_broken_file_is_reported_and_the_rest_is_imported(repo):
+    repo.put(".cursor/hooks.json", "{")
+    found = imported(repo, "--agents", "claude_code")
+    assert found["imported"]["hook"] == 2 and ".cursor/hooks.json" in [one["file"] for one in found["left"]]
+
+
+def test_an_existing_config_keeps_its_reach(repo):
+    repo.put("crosshook.toml", '# ours\n[[rule]]\nshell = "npm publish *"\n')
+    imported(repo, "--agents", "claude_code")
+    assert repo.read("crosshook.toml").startswith("# ours\n") and "agents" not in config(repo)
+    assert config(repo)["hook"][0]["agents"] == ["claude_code"]
+
+
+def test_a_hook_that_is_switched_off_stays_off(project):
+    hooks = [{"type": "command", "name": name, "command": f"./{name}.sh"} for name in ("on", "off")]
+    project.put(".gemini/settings.json", json.dumps({"hooks": {"disabled": ["off"], "BeforeTool": [{"hooks": hooks}]}}))
+    assert [one["why"] for one in imported(project)["left"]] == ["it is switched off"]
+    assert [hook["command"] for hook in config(project)["hook"]] == ["./on.sh"]
+
+
+def test_a_cursor_hook_for_one_kind_of_call_still_holds_in_cursor(project):
+    project.put("no.sh", """#!/bin/sh\necho '{"permission": "deny"}'""").chmod(0o755)
+    hooks = {"beforeShellExecution": [{"command": "./no.sh", "matcher": "push", "failClosed": True}]}
+    project.put(".cursor/hooks.json", json.dumps({"version": 1, "hooks": hooks}))
+    imported(project, "--agents", "claude_code")
+    assert config(project)["hook"][0]["on_error"] == "deny"
+    for agent in ("cursor", "claude_code"):
+        assert [project.fire(agent, testing.shell(each)).outcome for each in ("git push", "ls")] == ["deny", "allow"]
+
+
+def test_hooks_at_a_permission_request_and_a_notification_are_taken(repo):
+    def entry(word, **matcher):
+        return [{**matcher, "hooks": [{"type": "command", "command": f"echo {word} >> ../heard"}]}]
+
+    hooks = {
+        "PermissionRequest": entry("asked", matcher="Bash"),
+        "Notification": entry("idle", matcher="idle_prompt") + entry("told"),
+    }
+    repo.put(".claude/settings.json", json.dumps({"hooks": hooks}))
+    assert imported(repo, "--agents", "claude_code,qwen_code")["left"] == []
+    assert [hook["events"] for hook in config(repo)["hook"]] == [["PermissionRequest"], *[["Notification"]] * 2]
+    for file in (".claude/settings.json", ".qwen/settings.json"):
+        assert "heard" not in repo.read(file) and hooks.keys() <= json.loads(repo.read(file))["hooks"].keys()
+    asking = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    for native, said in (("PermissionRequest", asking), ("Notification", {"notification_type": "permission_prompt"})):
+        command = json.loads(repo.read(".claude/settings.json"))["hooks"][native][0]["hooks"][0]["command"]
+        payload = json.dumps({"hook_event_name": native, "session_id": "s", "cwd": str(repo.root), **said})
+        subprocess.run(["/bin/sh", "-c", command], input=payload, text=True, cwd=repo.root, check=True)
+    assert (repo.base / "heard").read_text().split() == ["asked", "told"]
+
+
+def test_a_hook_is_named_after_a_script_that_stands_in_quoted_text(project):
+    entry = {"type": "command", "command": """bash -c 'exec "$(git rev-parse --show-toplevel)/hooks/check-it.sh"'"""}
+    project.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
+    imported(project)
+    assert config(project)["hook"][0]["name"] == "check-it"

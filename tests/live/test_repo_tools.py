@@ -1,0 +1,57 @@
+"""A repo's own linters and formatters neither change nor report our files. `scripts/linters` installs them."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import files_in
+
+ESLINT = 'import js from "@eslint/js";\nexport default [js.configs.recommended];\n'
+# Each command, and a file of the user's own that it must object to, which shows that it looked.
+TOOLS = {
+    "ruff check --no-cache --fix --select ALL --ignore CPY .": ("bad.py", "print(nothing)\n"),
+    "ruff format --no-cache --exit-non-zero-on-format .": ("bad.py", "a  =  1\n"),
+    "black --check .": ("bad.py", "a  =  1\n"),
+    "flake8 .": ("bad.py", "print(nothing)\n"),
+    "mypy --strict --cache-dir /dev/null . .crosshook": ("bad.py", "a: int = ''\n"),
+    "pytest -q -p no:cacheprovider --doctest-modules": ("test_bad.py", "assert False\n"),
+    "prettier --check .opencode .crosshook own.js": ("own.js", "a  =  1\n"),
+    "prettier --check --no-semi --single-quote --use-tabs .opencode .crosshook own.js": ("own.js", "a  =  1\n"),
+    "eslint --max-warnings 0 .": ("own.js", "nothing();\n"),
+}
+
+
+@pytest.fixture(scope="module")
+def linters():
+    script = Path(__file__).parents[2] / "scripts/linters"
+    return Path(subprocess.run([script], capture_output=True, text=True, check=True).stdout.strip())
+
+
+@pytest.fixture
+def run(project, linters):
+    project.put("own.js", "")
+    project.put("eslint.config.mjs", ESLINT)
+    project.put("test_own.py", '"""Ours."""\n\n\ndef test_own() -> None:\n    """Pass."""\n')
+    (project.base / "node_modules").symlink_to(linters / "node_modules")
+    project.cli("init", "--agents", "all")
+    path = f"{linters}/bin:{linters}/node_modules/.bin:{Path(shutil.which('node')).parent}"
+    env = {"PATH": path, "HOME": str(project.home), "PYTHONDONTWRITEBYTECODE": "1"}
+    return lambda line: subprocess.run(line.split(), cwd=project.root, env=env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("command", TOOLS)
+def test_our_files_are_untouched_and_unreported(project, run, command):
+    before = files_in(project.root)
+    done = run(command)
+    assert done.returncode == 0 and "crosshook" not in done.stdout + done.stderr, done.stdout + done.stderr
+    assert files_in(project.root) == before
+    project.put(*TOOLS[command])
+    assert run(command).returncode
+
+
+def test_formatting_the_whole_repo_is_no_drift(project, run):
+    plugin = project.read(".opencode/plugins/crosshook.js")
+    assert run("prettier --write .").returncode == 0 and project.read(".opencode/plugins/crosshook.js") == plugin
+    project.cli("sync", "--check")

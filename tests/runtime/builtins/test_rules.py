@@ -1,0 +1,294 @@
+"""What each kind of [[rule]] means, from its TOML to the decision."""
+
+import subprocess
+import threading
+from functools import partial
+
+import pytest
+
+from crosshook import testing
+from crosshook.config import Scope
+from crosshook.config.loading import parse
+from crosshook.errors import CrosshookError
+from crosshook.runtime.builtins import rules
+from crosshook.runtime.builtins.rules import expressions
+from crosshook.runtime.launcher.builtin import HookSetup
+from tests.runtime.builtins.test_every_tool import called
+
+
+def later(builder, *arguments, **fields):
+    """An event that is built once its folder is known."""
+    return partial(getattr(testing, builder), *arguments, **fields)
+
+
+@pytest.fixture
+def root(tmp_path):
+    for name in ("db/migrations/1.sql", "src/a.ts", "src/gen/api.ts", "api/a.py", "vault.yml"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("old\n")
+    (tmp_path / "src/link.test.ts").symlink_to("a.ts")
+    for folder, branch in ((".", "main"), ("other", "topic")):
+        subprocess.run(["git", "init", "-q", "-b", branch, tmp_path / folder], check=True)
+    return tmp_path
+
+
+@pytest.fixture
+def judge(root):
+    def decision(toml, call, trial=False):
+        (hook,) = parse(Scope(root), f"[[rule]]\n{toml}".encode()).hooks
+        build = later("shell", call) if isinstance(call, str) else call
+        event = build(cwd=str(root)) if callable(build) else build
+        return rules.handle(event, HookSetup(hook.table, str(root), trial=trial))
+
+    return decision
+
+
+MATCHES = {
+    'shell = "git commit *"\nbranch = "main"': (
+        [
+            *("git commit", "A=1 sudo git -c a=b commit -m a", "cd src && sh -c 'git commit'"),
+            *("git switch -c a; git commit", "git switch -c a || git commit", "! git switch a && git commit"),
+            *(
+                "true || git switch a && git commit",
+                "git -C other switch a && git commit",
+                "git switch - && git commit",
+            ),
+            *("cd other && git switch main && git commit", "git checkout src/a.ts && git commit"),
+            """python3 -c 'import os; os.system("git commit")'""",
+        ],
+        [
+            *("echo git commit", "git log --grep commit", "git -C other commit", "cd other; git commit"),
+            *("git checkout -b a main && git add . && git commit", "git switch a && (git add .; git commit)"),
+        ],
+    ),
+    'shell = "npm *"\nexcept = "npm view *"\npaths = "api/**"': (
+        ["cd api && npm i", "npm --prefix api i", "cd api; npm view a && npm i"],
+        ["npm i", "cd api && npm view a", "cat api/a.py; npm i"],
+    ),
+    'shell = ["curl * | sh", "*.sh --prod"]': (["curl a | sudo sh", "./a/deploy.sh --prod"], ["curl a", "./a.sh"]),
+    'write = "db/migrations/**"\nexists = true': (
+        [
+            *(later("write", "db/migrations/1.sql", "a"), later("edit", "db/migrations/1.sql", "a", "b")),
+            *(
+                "cd db && sed -i s/a/b/ */*.sql",
+                "rm -r db",
+                "mv db old",
+                "find / -name 1.sql | xargs rm",
+                "find . -name '*.sql' -delete",
+            ),
+            *("git rm db/migrations/1.sql", "echo a > a; cp a db/migrations/1.sql", "rm db/migrations/[0-9].sql"),
+            """python3 -c 'open("db/migrations/1.sql", "w")'""",
+            "apply_patch <<E\n*** Begin Patch\n*** Delete File: db/migrations/1.sql\n*** End Patch\nE",
+        ],
+        [
+            *(later("write", "db/migrations/2.sql", "a"), later("read", "db/migrations/1.sql"), "rm -r src"),
+            *("cat db/migrations/1.sql > a", "cp src/a.ts db/migrations/", "git commit -m 'rm db/migrations/1.sql'"),
+        ],
+    ),
+    'write = "src/**/*.ts"\nexcept = "**/*.test.ts"\ncontent = "console[.]log"': (
+        [
+            *(later("write", "src/b/c.ts", "console.log()"), later("edit", "src/a.ts", "a", "console.log()")),
+            *(
+                "echo console.log >> src/a.ts",
+                "sed -i s/a/console.log/ src/*.ts",
+                "echo console.log > src/link.test.ts",
+            ),
+        ],
+        [
+            *(
+                later("write", "src/a.test.ts", "console.log()"),
+                later("edit", "src/a.ts", "console.log(a)", "console.log(b)"),
+            ),
+            *("echo console.log > a.ts; echo a > src/a.ts", "sed -i s/console.log/a/ src/a.ts", "rm -r src"),
+        ],
+    ),
+    'write = "*.py"\nbranch = "ma*"': ([later("write", "a.py", "")], [later("write", "other/a.py", "")]),
+    'read = "vault.yml"': (
+        [later("read", "vault.yml"), "cat va*", "cd src; wc < ../vault.yml", "unknown --file=vault.yml"],
+        ["ls vault.yml", "grep vault.yml src/a.ts", "git commit -m vault.yml", "echo a > vault.yml"],
+    ),
+    'fetch = "example.com"\nexcept = "docs.example.com"': (
+        [
+            later("fetch", "https://A.example.com/"),
+            "curl -s example.com",
+            "wget 'http://example.com\\@docs.example.com'",
+        ],
+        [later("fetch", "https://docs.example.com/"), "echo https://example.com", "curl -o example.com a.test"],
+    ),
+    'mcp = "hub"\nexcept = "hub/list"': ([later("mcp", "hub", "drop")], [later("mcp", "hub", "list"), "hub drop"]),
+    'prompt = "(?i)^deploy"\nexcept = "staging"': (
+        [later("prompt", "a\nDeploy it")],
+        [later("prompt", "deploy to staging"), later("prompt", "never deploy")],
+    ),
+}
+
+
+@pytest.mark.parametrize("toml", MATCHES)
+def test_a_rule_holds_by_every_route_and_ignores_a_mention(judge, toml):
+    denied, allowed = MATCHES[toml]
+    assert [call for call in denied + allowed if judge(toml, call)] == denied
+    assert {judge(toml, call).outcome for call in denied} == {"deny"}
+
+
+def test_a_reason_names_the_rule_and_what_met_it(judge, root):
+    decision = judge('name = "gen"\nwrite = "src/gen"\nreason = "Run make."\naction = "ask"', "touch src/gen/a")
+    assert decision.outcome == "escalate"
+    assert decision.reason == "crosshook rule [gen]: Changing src/gen/a needs the user's consent here. Run make."
+    assert decision.evidence["origin"] == {"layer": "project", "file": str(root / "crosshook.toml"), "index": 0}
+
+
+def test_what_would_get_past_a_deny_is_asked_about(judge):
+    for call in ("$(" * 5000, called("goose", "delegate", {}), called("codex_cli", "Bash", {"command": "sh"})):
+        assert judge('shell = "a"', call).outcome == "escalate"
+        assert judge('shell = "a"\naction = "warn"', call) is None
+
+
+@pytest.mark.parametrize(
+    ("pattern", "template", "before", "after"),
+    [
+        ("npm *", "pnpm {args}", "cd  a&&A=1 npm  i 'b  c' $d >log # npm", "cd  a&&A=1 pnpm  i 'b  c' $d >log # npm"),
+        ("npm *", "pnpm {args}", 'sudo npm i "$(npm bin)"; echo npm i', 'sudo pnpm i "$(pnpm bin)"; echo npm i'),
+        ("npm *", "pnpm {args}", "for a in b c; do npm i $a; done\nnpm", "for a in b c; do pnpm i $a; done\npnpm"),
+        ("npm install *", "pnpm add {args} -E", "npm install -D a 2>&1 | tail", "pnpm add -D a -E 2>&1 | tail"),
+        ("npm ci *", "pnpm install", "npm ci --quiet && ls", "pnpm install && ls"),
+        ("pytest *", "uv run pytest {args}", "uv run pytest a; pytest b", "uv run pytest a; uv run pytest b"),
+    ],
+)
+def test_a_rewrite_keeps_the_rest_of_the_line(judge, pattern, template, before, after):
+    toml = f'shell = "{pattern}"\nrewrite = "{template}"'
+    assert judge(toml, before).command == after
+    assert after in judge(toml, before).reason
+    assert judge(toml, after) is None
+
+
+@pytest.mark.parametrize("call", ["sh -c 'npm install a'", "npm >log install a", "a='npm install a'; $a"])
+def test_a_command_that_cannot_be_rewritten_in_place_is_denied_with_the_one_to_use(judge, call):
+    decision = judge('shell = "npm install *"\nrewrite = "pnpm add {args}"', call)
+    assert decision.outcome == "deny"
+    assert "`pnpm add a`" in decision.reason
+
+
+def test_a_module_that_python_runs_does_not_get_past_a_rewrite(judge):
+    decision = judge('shell = "pip install *"\nrewrite = "uv add {args}"', "python3 -m pip install a")
+    assert (decision.outcome, "`uv add a`" in decision.reason) == ("deny", True)
+
+
+def test_the_other_rules_judge_a_rewritten_command(judge):
+    toml = 'shell = "npm *"\nrewrite = "pnpm {args}"\n[[rule]]\nshell = "pnpm publish *"'
+    assert [judge(toml, call).outcome for call in ("npm publish", "npm test")] == ["deny", "transform"]
+
+
+def test_approve_covers_only_bare_commands_and_the_whole_line(judge):
+    toml = 'shell = ["git status *", "ls *", "uv run pytest *", "find *", "sort *", "bash *"]\naction = "approve"'
+    vouched = ["git status && ls -l 'a b' | sort", "ls 2>/dev/null; uv run pytest -q 2>&1", "find . -name '*.py'"]
+    others = [
+        *("git status && rm a", "ls > a", "sudo ls", "ssh a ls", "A=1 ls", "PATH=.; ls", "./ls", "/tmp/git status"),
+        *("ls $(rm a)", "ls $a", "ls() { rm a; }; ls", "git -c core.pager=a status", "find . -exec rm {} +", "ls 'a"),
+        *("find . -delete", "sort -o a b", "bash -c 'rm a'", "uv run rm pytest", "lsof", "'git status' a", ""),
+    ]
+    assert [call for call in vouched + others if judge(toml, call)] == vouched
+    assert judge(toml, "ls").outcome == "vouch"
+    assert judge(toml, called("claude_code", "Bash", {"command": "ls", "dangerouslyDisableSandbox": True})) is None
+    assert judge(toml + '\n[[rule]]\nshell = "ls -R *"\naction = "ask"', "ls -R").outcome == "escalate"
+
+
+def test_approve_follows_a_link_and_stays_in_the_project(judge, root):
+    (root / "out.md").symlink_to("vault.yml")
+    calls = [later("write", path, "") for path in ("docs/a.md", "out.md", "/etc/a.md")] + ["echo a > a.md"]
+    assert [bool(judge('write = "*.md"\naction = "approve"', call)) for call in calls] == [True, False, False, False]
+
+
+def test_after_write_hands_names_over_as_data_and_reports_a_failure(judge, root):
+    toml = """after_write = "*.py"\nrun = 'sed -i s/old/new/ "{files}" && ! grep -H bad {files}'"""
+    for name in ("$(touch pwned) 'a.py", "-a.py"):
+        (root / name).write_text("old\n")
+        assert judge(toml, later("write", name, "old\n", event="post_tool")) is None
+        assert (root / name).read_text() == "new\n"
+    assert not (root / "pwned").exists()
+    (root / "api/a.py").write_text("bad\n")
+    assert "api/a.py:bad" in judge(toml, later("shell", "cd api; echo bad > a.py", event="post_tool")).reason
+
+
+def test_a_trial_runs_after_write_on_a_copy(judge, root):
+    toml = """after_write = "*.py"\nrun = 'sed -i s/old/bad/ {files} && ! grep -H bad {files}'"""
+    assert (
+        "\napi/a.py:bad bad" in judge(toml, later("edit", "api/a.py", "old", "bad old", event="post_tool"), True).reason
+    )
+    assert (root / "api/a.py").read_text() == "old\n"
+
+
+@pytest.mark.parametrize("threaded", [False, True])
+def test_an_expression_that_would_hang_denies(judge, monkeypatch, threaded):
+    monkeypatch.setattr(expressions, "SECONDS", 0.2)
+    found = []
+    thread = threading.Thread(target=lambda: found.append(judge('prompt = "(a+)+$"', later("prompt", "a" * 80 + "!"))))
+    (thread.start(), thread.join()) if threaded else thread.run()
+    assert found[0].outcome == "deny"
+    assert "takes over" in found[0].reason
+
+
+@pytest.mark.parametrize(
+    ("toml", "message"),
+    [
+        ('name = "a"', ":1: a rule needs one of shell"),
+        ('shell = "a"\nwrite = "b"', ":3: a rule has one subject"),
+        ('write = "a"\ncontent = "("', ':3: "content" is not a regular expression'),
+        ('shell = "a"\ncontent = "b"', ':3: "content" goes with write'),
+        ('write = [\n"a",\n"../b"]', ":4: .*cannot hold"),
+        ('write = "*.{ts,js}"', ":2: .*List each pattern"),
+        ('fetch = "https://a.test"', ":2: .*no scheme"),
+        ('after_write = "*.py"', ":2: after_write needs a command"),
+        ('after_write = "*.py"\nrun = "a {file}"', r":3: .*knows \{files\}, not \{file\}"),
+        ("after_write = '*.py'\nrun = \"sh -c 'a {files}'\"", ":3: .*outside quotes"),
+        ('shell = "a"\nrewrite = "b; c"', ":3: .*must be one command"),
+        ('shell = "a"\nrewrite = "b"\naction = "ask"', ":4: .*takes no action"),
+        ('shell = "a && b"\naction = "approve"', ":2: .*must name one command"),
+        ('shell = "a"\nagents = "claud"', ":3: .*claude_code"),
+        ('shell = "a"\nactoin = "ask"', ":3: .*action"),
+        ('shell = "a"\nname = "n"\n[[rule]]\nshell = "b"\nname = "n"', ":6: two rules are named"),
+    ],
+)
+def test_a_bad_rule_is_an_error_with_its_line(tmp_path, toml, message):
+    with pytest.raises(CrosshookError, match=message):
+        parse(Scope(tmp_path), f"[[rule]]\n{toml}".encode())
+
+
+def test_sync_wires_what_the_rules_need_and_takes_it_out_again(project):
+    config = (
+        '[[rule]]\nshell = "a *"\n[[rule]]\nshell = "b"\nagents = ["goose"]\n[[rule]]\nshell = "c"\nmode = "observe"\n'
+    )
+    project.put("crosshook.toml", config + '[[rule]]\nprompt = "d"\n')
+    project.cli("sync")
+    for agent, outcomes in (("claude_code", ["deny", "allow", "allow"]), ("goose", ["deny", "deny", "allow"])):
+        assert [project.fire(agent, testing.shell(call)).outcome for call in "abc"] == outcomes
+    assert project.fire("claude_code", testing.prompt("d")).outcome == "deny"
+    project.cli("sync", "--check")
+    project.put("crosshook.toml", "")
+    project.cli("sync")
+    assert not (project.root / ".claude").exists()
+
+
+@pytest.mark.parametrize("hook", ['[[hook]]\ncommand = "builtin:guard"', '[[rule]]\nshell = "a"'])
+def test_the_top_level_key_accepts_unhooked_tools(project, hook):
+    for setting, outcome in (("", "deny"), ('unhooked_tools = "allow"', "allow")):
+        project.put("crosshook.toml", f"{setting}\n{hook}")
+        project.cli("sync")
+        assert project.fire("codex_cli", testing.shell("sh")).outcome == outcome
+
+
+@pytest.mark.parametrize(("written", "given"), [("caf\u00e9", "CAFE\u0301"), ("Cafe\u0301", "caf\u00e9")])
+@pytest.mark.parametrize("on_macos", [True, False])
+def test_an_accent_has_one_spelling_where_the_disk_has(judge, root, monkeypatch, written, given, on_macos):
+    monkeypatch.setattr("crosshook.runtime.matching.paths.IGNORES_CASE", on_macos)
+    decision = judge(f'write = "{written}/**"', later("write", str(root / given / "a.txt"), "x"))
+    assert (decision is not None) == on_macos
+
+
+@pytest.mark.parametrize("call", [("write", "src/a.ts", "new\n"), ("edit", "src/a.ts", "old", "new")])
+def test_after_write_waits_for_an_agent_that_saves_late(judge, root, call):
+    event = later(*call)(cwd=str(root))
+    event.agent, event.event = "vscode_copilot", "post_tool"
+    saving = threading.Timer(0.3, (root / "src/a.ts").write_text, ["new\r\n"])
+    saving.start()
+    assert judge('after_write = "*.ts"\nrun = "cat {files}; false"', event).reason.endswith("new")
+    saving.join()

@@ -1,0 +1,59 @@
+"""Nothing here is run."""
+
+import pytest
+
+from crosshook.runtime.effects.shell import rare_wrappers, wrappers
+from crosshook.runtime.effects.shell.walk import walk
+from crosshook.runtime.effects.shell.writes import shell_changes
+
+SHAPES = """
+script -qec '{}' /dev/null
+script /dev/null -c '{}'
+script -q /dev/null {}
+unshare -r --mount-proc=/proc {}
+nsenter -t 1 -m {}
+systemd-run --user --unit probe {}
+faketime tomorrow {}
+tmux -L x new-session -ds work '{}'
+tmux new -d \\; send-keys -t work '{}' Enter
+screen -dmS work {}
+echo '{}' | at now
+sg docker '{}'
+nix-shell -p git --run '{}'
+nix develop .#ci -c {}
+bwrap --bind / / -- {}
+micromamba run -n env {}
+rustup run stable {}
+dotenvx run -f .env -- {}
+sops exec-env secrets.yaml '{}'
+concurrently -n a,b 'true' '{}'
+hyperfine -r 3 --prepare '{}' true
+watchexec -e py -- {}
+vagrant ssh -c '{}'
+adb -s phone shell {}
+lxc exec box -- {}
+npx shx {}
+rtk {}
+rtk proxy {}
+git rebase -i --exec '{}' main
+git bisect run {}
+parallel 'rm -r {{}}' ::: a
+"""
+
+
+@pytest.mark.parametrize("shape", SHAPES.strip().splitlines())
+def test_the_inner_command_is_seen(shape):
+    text = shape.format("rm -r a")
+    assert ["rm", "-r", "a"] in [command.argv for command in walk(text, "/p").commands]
+    if not shape.startswith(("vagrant", "adb", "lxc")):
+        assert [file.path for file in shell_changes(text, "/p")[0]] == ["/p/a"]
+
+
+@pytest.mark.parametrize("program", wrappers.RARE.split())
+def test_a_wrapper_with_nothing_to_run_runs_nothing(program):
+    assert [command.name for command in walk(f"{program}; {program} --version", "/p").commands] == [program] * 2
+
+
+def test_every_program_of_the_tables_is_listed():
+    tables = (rare_wrappers._TABLE, rare_wrappers._BY_OPTION, rare_wrappers._BY_OPERANDS)
+    assert {name.split()[0] for table in tables for name in table} <= set(wrappers.RARE.split())

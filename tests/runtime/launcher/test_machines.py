@@ -1,0 +1,102 @@
+"""Full disks, read-only homes, old Pythons and merges in progress."""
+
+import json
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from crosshook import testing
+from tests.support.project import KEY_HANDLER
+
+LS = testing.shell("ls")
+KEY = testing.write("notes.md", "AKIA0000")
+OLD_PYTHON = """#!/bin/sh
+case $* in *version_info*) echo 3.7 ;; esac
+exit 1
+"""
+
+
+def put_first_on_path(project, script):
+    project.put("../shims/python3", script).chmod(0o755)
+    return {"PATH": f"{project.base}/shims:{project.bin}"}
+
+
+@pytest.mark.parametrize("shim", [OLD_PYTHON, "#!/bin/sh\necho 'pyenv: version 3.6 is not installed' >&2; exit 1"])
+def test_another_python_is_used_when_the_first_will_not_do(project, shim):
+    project.install("claude_code")
+    env = put_first_on_path(project, shim)
+    assert project.fire("claude_code", LS, env=env).outcome == "allow"
+    assert project.fire("claude_code", KEY, env=env).reason == "no AWS keys in files"
+
+
+@pytest.mark.parametrize("agent", ["claude_code", "cursor", "codex_cli", "windsurf"])
+def test_with_no_other_python_the_reason_names_the_version(project, agent):
+    project.install(agent)
+    (project.bin / "python3").unlink()
+    env = put_first_on_path(project, OLD_PYTHON)
+    answer = project.fire(agent, LS, env=env)
+    assert answer.outcome == "deny"
+    assert "python3 is version 3.7, and the hooks need Python 3.9" in answer.reason
+    assert answer.reason.endswith("touch ~/.crosshook-pause")
+
+
+def test_a_call_on_a_full_disk_leaves_no_lasting_denial(project):
+    project.cli("install", "claude_code", "builtin:guard")
+    command = project.command("claude_code", "PreToolUse")
+    full = project.run(f"ulimit -f 8; {command}", testing.payload_for(LS, "claude_code")[1])
+    assert (full.code, full.out) == (0, "")
+    assert project.fire("claude_code", LS).outcome == "allow"
+
+
+def test_a_home_that_cannot_be_written_has_its_cache_in_the_temp_folder(project):
+    project.install("claude_code")
+    env = {"HOME": str(project.put("../a-file", "")), "TMPDIR": str(project.base), "XDG_CACHE_HOME": ""}
+    assert project.fire("claude_code", KEY, env=env).outcome == "deny"
+    (start,) = project.base.glob("crosshook-*/*/start")
+    written = start.stat().st_mtime_ns
+    assert project.fire("claude_code", LS, env=env).outcome == "allow"
+    assert start.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize(("builtin", "call"), [("log", LS), ("tdd", testing.write("a.py", "x"))])
+def test_a_built_in_that_cannot_keep_its_state_says_so(project, builtin, call):
+    project.cli("install", "claude_code", f"builtin:{builtin}")
+    call = testing.write(str(project.root / "a.py"), "x") if builtin == "tdd" else call
+    answer = project.fire("claude_code", call, env={"XDG_STATE_HOME": str(project.put("../a-file", ""))})
+    assert answer.outcome == "warn"
+    assert "cannot keep its state" in answer.reason
+
+
+def test_a_payload_may_take_the_time_that_the_agent_allows(project):
+    project.install("claude_code")
+    payload = json.dumps(testing.payload_for(LS, "claude_code")[1]).encode()
+    command = ["sh", "-c", project.command("claude_code", "PreToolUse")]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=project.root, env=project.env, **pipes) as hook:
+        hook.stdin.write(payload[:20])
+        hook.stdin.flush()
+        time.sleep(5.5)
+        assert hook.communicate(payload[20:])[0] == b""
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("hooks.json", "hooks.json has a merge conflict"), ("crosshook.py", "a merge conflict")]
+)
+def test_during_a_merge_conflict_a_gate_says_so_and_an_observer_stays_out_of_the_way(project, name, said):
+    project.install("claude_code")
+    project.install("gemini_cli,codex_cli", KEY_HANDLER, "--on-error", "allow", name="observer")
+    lines = project.read(f".crosshook/{name}").splitlines(keepends=True)
+    lines[-5:-5] = ["<<<<<<< HEAD\n", "=======\n", ">>>>>>> other\n"]
+    project.put(f".crosshook/{name}", "".join(lines))
+    answer = project.fire("claude_code", LS)
+    assert answer.outcome == "deny"
+    assert said in answer.reason
+    assert [project.fire(agent, LS).outcome for agent in ("gemini_cli", "codex_cli")] == ["allow", "allow"]
+
+
+def test_on_a_branch_from_before_crosshook_the_reason_says_what_to_do(project):
+    project.install("claude_code")
+    shutil.rmtree(project.root / ".crosshook")
+    assert "On a branch without it, restart the agent" in project.fire("claude_code", LS).reason
