@@ -17,6 +17,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 CHECKOUT = Path(__file__).parents[1]
 AGENTSEAM, SAFETY_NET = "agentseam==0.3.5", "cc-safety-net@2.4.5"
@@ -29,6 +30,7 @@ rules = ["deny:shell:curl *", "allow:shell:npm test"]
 command = "builtin:permissions"
 """
 BARE = "python3 -c pass"
+AFTER_A_STOP = "state-of-the-controls"
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Case:
     argv: list[str]
     cwd: Path
     stdin: bytes = b""
+    state: str = "state"  # the folder of its stops and logs
     uncached: bool = False
     times: list[float] = field(default_factory=list)
 
@@ -58,23 +61,23 @@ class Bench:
             self.run(Case(["crosshook", "install", "all", command], root))
         return root
 
-    def hook(self, root: Path, call: dict, denied: dict, command: str | None = None, uncached: bool = False) -> Case:
+    def hook(self, root: Path, call: dict, denied: dict, command: str | None = None, **options: Any) -> Case:
         if command is None:
             settings = json.loads((root / ".claude/settings.json").read_text())
             command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
         envelope = {"session_id": "s", "cwd": str(root), "hook_event_name": "PreToolUse", "tool_use_id": "t"}
         envelope |= {"transcript_path": str(self.base / "home/.claude/s.jsonl"), "permission_mode": "default"}
         allowed, control = (json.dumps(envelope | each).encode() for each in (call, denied))
-        case = Case(["sh", "-c", command], root, allowed, uncached)
-        if b"deny" in self.run(case) or b"deny" not in self.run(Case(case.argv, root, control)):
+        case = Case(["sh", "-c", command], root, allowed, **options)
+        if b"deny" in self.run(case) or b"deny" not in self.run(Case(case.argv, root, control, AFTER_A_STOP)):
             sys.exit(f"the hook in {root} gives a wrong answer, so its time would mean nothing")
         return case
 
     def run(self, case: Case) -> bytes:
-        for cache in list(case.cwd.rglob("__pycache__")) if case.uncached else ():
-            shutil.rmtree(cache)
+        env = self.env | ({"XDG_CACHE_HOME": tempfile.mkdtemp(dir=self.base)} if case.uncached else {})
+        env["XDG_STATE_HOME"] = str(self.base / case.state)
         began = time.perf_counter()
-        done = subprocess.run(case.argv, input=case.stdin, cwd=case.cwd, env=self.env, capture_output=True, check=True)
+        done = subprocess.run(case.argv, input=case.stdin, cwd=case.cwd, env=env, capture_output=True, check=True)
         case.times.append(time.perf_counter() - began)
         return done.stdout
 
@@ -87,6 +90,15 @@ def shell(command: str) -> dict:
     return {"tool_name": "Bash", "tool_input": {"command": command}}
 
 
+def whole_policy(bench: Bench, rules: int) -> Path:
+    root = bench.repo(f"team{rules}", "builtin:guard", "builtin:log", *(f"python3 h{n}.py" for n in range(3)))
+    subjects = (f'shell = "tool{n} run *"' if n % 2 else f'write = "area{n}/**"' for n in range(rules))
+    with (root / "crosshook.toml").open("a") as config:
+        config.writelines(f"\n[[rule]]\n{subject}\n" for subject in subjects)
+    bench.run(Case(["crosshook", "sync"], root))
+    return root
+
+
 def cases(bench: Bench, peers: bool) -> dict[str, Case]:
     writes = write("hello\n" * 100), write("AKIA0000")
     commands = shell("git status && pytest -q tests"), shell("git reset --hard")
@@ -97,6 +109,7 @@ def cases(bench: Bench, peers: bool) -> dict[str, Case]:
         config.write(PERMISSIONS)
     # It exits 1, as some agents cannot express these rules. The timed check exits 0 only if it wrote the rest.
     subprocess.run(["crosshook", "sync"], cwd=full, env=bench.env, capture_output=True, check=False)
+    team = whole_policy(bench, 50)
     found = {
         BARE: Case(BARE.split(), one),
         "quick start, a write": bench.hook(one, *writes),
@@ -105,6 +118,9 @@ def cases(bench: Bench, peers: bool) -> dict[str, Case]:
         "quick start and the log": bench.hook(bench.repo("log", "python3 h.py", "builtin:log"), *writes),
         "quick start, no bytecode": bench.hook(bench.repo("fresh", "python3 h.py"), *writes, uncached=True),
         "guard": bench.hook(guard, *commands),
+        "the guard, the log, three handlers and 50 rules": bench.hook(team, *commands),
+        "the same while a stop can be lifted": bench.hook(team, *commands, state=AFTER_A_STOP),
+        "the same with 1,000 rules": bench.hook(whole_policy(bench, 1000), *commands),
         "crosshook --help": Case(["crosshook", "--help"], one),
         "crosshook sync --check": Case(["crosshook", "sync", "--check"], one),
         "sync --check, with instructions and permissions": Case(["crosshook", "sync", "--check"], full),

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from crosshook.runtime import logfiles
+from crosshook.runtime.store import logfiles
 
 AGENTS = ("claude_code", "codex_cli", "gemini_cli", "cursor")
 RULES = ("git-worktree.reset-hard", "secret-read.file", "delete.outside")
