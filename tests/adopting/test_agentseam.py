@@ -32,6 +32,17 @@ def test_install_offers_and_then_takes_out_only_what_it_stands_in_for(project):
     assert "_agentseam" in unwired.read_text()
 
 
+def test_install_names_the_entries_that_stay_while_its_own_are_not_in_force(project):
+    hooks = {"PreToolUse": [theirs("python3 my_handler.py")]}
+    project.put(".claude/settings.json", json.dumps({"disableAllHooks": True, "hooks": hooks}))
+    project.put(".agents/hooks.json", json.dumps({"agentseam": hooks}))
+
+    said = " ".join(project.install("claude_code,antigravity", KEY_HANDLER, "--replace-agentseam").out.split())
+    assert "Took agentseam's entries out of .agents/hooks.json." in said
+    assert "agentseam's entries stay in .claude/settings.json, since" in said
+    assert "_agentseam" in project.read(".claude/settings.json")
+
+
 def test_a_hook_that_only_observes_replaces_nothing(project):
     project.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [theirs("python3 my_handler.py")]}}))
     project.install("claude_code", KEY_HANDLER, "--mode", "observe", "--replace-agentseam")

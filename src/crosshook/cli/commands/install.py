@@ -8,6 +8,7 @@ from crosshook.adopting import agentseam
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_lines
 from crosshook.cli.syncing import print_wiring
+from crosshook.config import Hook
 from crosshook.config.hooks import default_name
 from crosshook.errors import CrosshookError
 from crosshook.sync import SyncResult
@@ -70,7 +71,11 @@ def run(args: argparse.Namespace) -> int:
     )
     name = args.name or default_name(args.command.strip())
     found = rows(outcome, asked, name)
-    _offer_to_replace_agentseam(outcome, name, [row.agent for row in found if row.in_force and not row.lapsed], args)
+    if hook := next((each for each in outcome.config.hooks if each.name == name), None):
+        in_force = [row.agent for row in found if row.in_force and not row.lapsed]
+        _offer_to_replace_agentseam(outcome, hook, in_force, args)
+        if args.replace_agentseam:
+            _say_what_agentseam_keeps(outcome, hook, [row.agent for row in found if row.file], in_force)
     wired = any(row.file for row in found)
     print_wiring(outcome, sorted(found, key=lambda row: row.file is None), args, list_files=False)
     if not args.json and not asked:
@@ -80,11 +85,10 @@ def run(args: argparse.Namespace) -> int:
     return 0 if wired else 1
 
 
-def _offer_to_replace_agentseam(synced: SyncResult, name: str, wired: list[str], args: argparse.Namespace) -> None:
+def _offer_to_replace_agentseam(synced: SyncResult, hook: Hook, wired: list[str], args: argparse.Namespace) -> None:
     scope = synced.config.scope
-    hook = next((each for each in synced.config.hooks if each.name == name), None)
-    entries = agentseam.superseded_entries(hook, wired, scope) if hook else []
-    if not hook or not entries:
+    entries = agentseam.superseded_entries(hook, wired, scope)
+    if not entries:
         return
     files = ", ".join(dict.fromkeys(scope.shown(entry.path) for entry in entries))
     twice = f"agentseam's entries in {files} run this script too, so it runs twice."
@@ -97,6 +101,18 @@ def _offer_to_replace_agentseam(synced: SyncResult, name: str, wired: list[str],
         synced.notes.append(f"{'Would take' if args.dry_run else 'Took'} agentseam's entries out of {files}.{reach}")
     else:
         synced.notes.append(f"{twice}{reach} To take them out, repeat this command with --replace-agentseam.")
+
+
+def _say_what_agentseam_keeps(synced: SyncResult, hook: Hook, wired: list[str], in_force: list[str]) -> None:
+    scope = synced.config.scope
+    replaced = {entry.path for entry in agentseam.superseded_entries(hook, in_force, scope)}
+    kept = [entry.path for entry in agentseam.superseded_entries(hook, wired, scope) if entry.path not in replaced]
+    if kept:
+        files = ", ".join(dict.fromkeys(map(scope.shown, kept)))
+        synced.notes.append(
+            f"agentseam's entries stay in {files}, since crosshook's own are not in force there yet. "
+            "Once they are, repeat this command."
+        )
 
 
 def _agrees(situation: str) -> bool:
