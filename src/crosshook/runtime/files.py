@@ -97,3 +97,8 @@ def _normalised(path: str) -> str:
         elif part not in ("", ".") and not (part == ".." and rooted):
             parts.append(part)
     return ("/" if rooted else "") + "/".join(parts) or "."
+
+
+def saved_text(data: bytes) -> str:
+    """A file as editors save it: UTF-8, with or without a BOM, or UTF-16 with one."""
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")

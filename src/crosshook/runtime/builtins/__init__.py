@@ -24,7 +24,6 @@ if TYPE_CHECKING:  # has the type checker hold each to that interface
         guard,
         permissions,
         redact,
-        redact,
         rules,
         tdd,
         tests_before_push,

@@ -9,7 +9,7 @@ from crosshook.runtime import event, fastjson
 from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec import dialect, results, tools
 from crosshook.runtime.matching import secrets
-from crosshook.runtime.store.folders import make_private_folder, state_folder, state_home
+from crosshook.runtime.store.folders import make_private_folder, replace_text, state_folder, state_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,9 +46,7 @@ def record(trace: Trace, setup: HookSetup) -> None:
     folder = captures_folder(setup.root if setup.scope == "project" else None)
     make_private_folder(folder)
     path = os.path.join(folder, f"{checksum(text.encode())}.json")  # so each shape is kept once
-    with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
-        file.write(text)
-    os.replace(file.name, path)
+    replace_text(path, text)
 
 
 def captures_folder(root: str | None) -> str:

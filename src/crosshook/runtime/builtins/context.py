@@ -6,6 +6,7 @@ import os
 
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.decision import Decision
+from crosshook.runtime.files import saved_text
 from crosshook.runtime.store.tally import Tally
 
 TYPE_CHECKING = False
@@ -68,7 +69,7 @@ def _sections(setup: HookSetup, limit: int, problems: list[str]) -> Iterator[str
         except OSError as error:
             problems.append(f"{name}: {error.strerror}")
             continue
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+        text = saved_text(data)
         yield f"# {name}\n" + text.replace("\r\n", "\n").strip()
     command = table.get("command", None if "files" in table else DEFAULT_COMMAND)
     if command:

@@ -7,6 +7,7 @@ import re
 
 from crosshook.runtime.builtins.guard.secret_files import has_secret_name
 from crosshook.runtime.decision import Decision
+from crosshook.runtime.files import saved_text
 from crosshook.runtime.matching import secrets
 from crosshook.runtime.matching.gitignore import IgnoreList
 
@@ -22,7 +23,6 @@ EVENTS = ("pre_tool", "post_tool", "tool_failure")
 TABLE = "guard"  # for `secret_paths`
 WITHHOLDS = True
 
-HIDDEN = "[redacted]"
 MAX_FOLDERS, MAX_DEPTH, MAX_FILE_BYTES = 2000, 3, 1 << 20
 _SKIPPED = {".git", "node_modules", ".venv", "venv", "site-packages", "target", "dist", "build", "__pycache__"}
 _SETTING = re.compile(r"""^\s*(?:export\s+|-\s+)?["']?([\w./:@-]+?)["']?\s*[=:]\s*(.+?),?\s*$""", re.M)
@@ -38,9 +38,9 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
         return None
     shown = output
     for secret in reversed([each for each in secrets.find(output) if each.certain]):
-        shown = shown[: secret.start] + HIDDEN + shown[secret.end :]
+        shown = shown[: secret.start] + secrets.REDACTED + shown[secret.end :]
     for value in sorted(set(_project_values(setup)), key=len, reverse=True):
-        shown = shown.replace(value, HIDDEN)
+        shown = shown.replace(value, secrets.REDACTED)
     if shown == output:
         return None
     return Decision.transform(
@@ -52,9 +52,7 @@ def _project_values(setup: HookSetup) -> Iterator[str]:
     for path in _secret_files(setup):
         with open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES)
-        yield from _values_in(
-            data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-        )
+        yield from _values_in(saved_text(data))
 
 
 def _values_in(text: str) -> Iterator[str]:
@@ -73,16 +71,16 @@ def _values_in(text: str) -> Iterator[str]:
 
 def _secret_files(setup: HookSetup) -> Iterator[str]:
     named = IgnoreList(setup.table.get("secret_paths", []), setup.root)
-    waiting = [(setup.root, 0)]
-    for folder, depth in waiting:
+    waiting = [(setup.root, "", 0)]
+    for folder, prefix, depth in waiting:
         try:
             entries = list(os.scandir(folder))
         except OSError:
             continue
         for entry in entries:
-            inside = os.path.relpath(entry.path, setup.root).replace(os.sep, "/")
+            inside = prefix + entry.name
             if entry.is_dir(follow_symlinks=False):
                 if depth < MAX_DEPTH and entry.name not in _SKIPPED and len(waiting) < MAX_FOLDERS:
-                    waiting.append((entry.path, depth + 1))
+                    waiting.append((entry.path, f"{inside}/", depth + 1))
             elif entry.is_file() and (has_secret_name(f"/{inside.lower()}") or named.lists(entry.path)):
                 yield from [entry.path] if os.access(entry.path, os.R_OK) else []

@@ -8,6 +8,7 @@ from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.unknown import is_known, shown
 from crosshook.runtime.effects.survey import Survey
+from crosshook.runtime.matching.globs import is_glob, matches
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, portable
 
 TYPE_CHECKING = False
@@ -97,6 +98,10 @@ class Effects(Survey):
         urls = [shown(access.target) for access in self.accesses if access.action == "fetch"]
         return urls or ([""] if self.event.kind == "fetch" else [])
 
+    def places(self) -> list[str]:
+        """Those of the whole call, and those of each command in it."""
+        return [place for command in (None, *self.commands) for place in self.places_of(command)]
+
     def places_of(self, command: SimpleCommand | None) -> list[str]:
         """Where one command runs and the files that it names; or the same for the whole call."""
         if command is None:
@@ -107,6 +112,13 @@ class Effects(Survey):
         return [*(moved or [command.cwd]), *own, *_given_files(command)]
 
     def _paths(self, actions: tuple[str, ...]) -> list[str]:
+        """Globs and `find` search the disk, so each kind is worked out once for all rules."""
+        key = ("paths", actions)
+        if key not in self.memo:
+            self.memo[key] = self._find_paths(actions)
+        return list(self.memo[key])
+
+    def _find_paths(self, actions: tuple[str, ...]) -> list[str]:
         paths = []
         for access in self.accesses:
             command = access.command
@@ -135,7 +147,7 @@ def _given_files(command: SimpleCommand) -> Iterator[str]:
 
 def _expanded(path: str) -> list[str]:
     """What a glob names on the disk."""
-    if len(path) > _MAX_PATH or not any(char in path for char in "*?["):
+    if len(path) > _MAX_PATH or not is_glob(path):
         return []
     import glob
     from itertools import islice
@@ -145,8 +157,6 @@ def _expanded(path: str) -> list[str]:
 
 def _found_below(path: str, root: str) -> list[str]:
     """As for `find -name`, the last part counts in any folder. The nearest are searched first, up to a limit."""
-    from crosshook.runtime.matching.globs import matches
-
     start, _, name = path.rpartition("/")
     folders = [root if is_within(root, start or "/") else start]
     found: list[str] = []

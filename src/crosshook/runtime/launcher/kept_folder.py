@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import os
-import time
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec import tools
-from crosshook.runtime.store.folders import make_private_folder, state_folder
+from crosshook.runtime.store.folders import forget_old_files, make_private_folder, replace_text, state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.codec.call import Call
-
-_KEPT_SECONDS = 30 * 24 * 3600
 
 
 class KeptFolder:
@@ -56,14 +53,7 @@ class KeptFolder:
         try:
             make_private_folder(self._folder)
             if not os.path.exists(self._path):
-                self._forget_old_sessions()
-            with open(f"{self._path}.{os.getpid()}", "w", encoding="ascii") as file:
-                file.write(fastjson.dumps(record))
-            os.replace(file.name, self._path)
+                forget_old_files(self._folder)
+            replace_text(self._path, fastjson.dumps(record))
         except OSError:
             pass  # with no state folder, each call is judged from where the agent was started
-
-    def _forget_old_sessions(self) -> None:
-        for entry in os.scandir(self._folder):
-            if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
-                os.unlink(entry.path)

@@ -28,7 +28,7 @@ def concerned_by(call: Call, root: str) -> Callable[[str], bool]:
     try:
         with Deadline(_SECONDS):
             effects = Effects(event_of(call), root)
-            places = [*effects.places_of(None), *(p for each in effects.commands for p in effects.places_of(each))]
+            places = effects.places()
             if effects.problem or not all(is_known(each.cwd) for each in effects.commands):
                 return _every_package
             inside, taken = _spellings(places), _spellings([*effects.written(), *effects.read()])

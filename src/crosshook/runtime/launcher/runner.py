@@ -160,8 +160,7 @@ class Runner:
         event = event_of(call)
         root = self.project_of(event)
         with Deadline(seconds):
-            effects = Effects(event, root)
-            places = [*effects.places_of(None), *(p for each in effects.commands for p in effects.places_of(each))]
+            places = Effects(event, root).places()
             return any(path_matches(pattern, place, root) for pattern in patterns for place in places)
 
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:

@@ -7,6 +7,7 @@ at a word's edge, which keeps the time linear.
 from __future__ import annotations
 
 REDACTED = "[redacted]"
+_LONGEST_EXCERPT = 200
 _LONGEST_PARSED = 100_000
 
 _EDGE = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"  # also after an escape such as \n or %3D
@@ -165,6 +166,12 @@ def redact(text: str) -> str:
         pieces += [text[position : secret.start], REDACTED]
         position = secret.end
     return "".join(pieces) + text[position:]
+
+
+def excerpt(text: str) -> str:
+    """The start of the text, on one line and redacted, to quote in a reason."""
+    line = " ".join(redact(text[: 20 * _LONGEST_EXCERPT]).split())
+    return line if len(line) <= _LONGEST_EXCERPT else line[:_LONGEST_EXCERPT] + "..."
 
 
 def by_place(command: str, shell: str | None) -> tuple[str, list[str]]:

@@ -13,7 +13,7 @@ import os
 import time
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.store.folders import make_private_folder, state_home
+from crosshook.runtime.store.folders import make_private_folder, replace_text, state_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -184,10 +184,7 @@ def _read(name: str) -> Any:
 
 def _write(name: str, record: Stop | Grant) -> None:
     make_private_folder(folder())
-    path = os.path.join(folder(), name)
-    with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
-        file.write(fastjson.dumps(record))
-    os.replace(file.name, path)
+    replace_text(os.path.join(folder(), name), fastjson.dumps(record))
 
 
 def _forget_old() -> None:

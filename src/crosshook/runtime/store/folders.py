@@ -33,6 +33,13 @@ def make_private_folder(folder: str) -> None:
     os.makedirs(folder, 0o700, exist_ok=True)
 
 
+def replace_text(path: str, text: str) -> None:
+    """Another call that reads the file meanwhile gets all of the old text or all of the new."""
+    with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
+        file.write(text)
+    os.replace(file.name, path)
+
+
 def forget_old_files(folder: str) -> None:
     """Those that sessions long over have left."""
     for entry in os.scandir(folder):

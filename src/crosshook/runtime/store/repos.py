@@ -10,7 +10,7 @@ def enclosing_repo(folder: str) -> str:
 
     A package's crosshook.toml is passed over, for that of the root which lists folders.
     """
-    here = _nearest(folder)
+    here = nearest = _nearest(folder)
     while here and not _holds(here, ".git", ".crosshook"):
         above = _nearest(os.path.dirname(here))
         if not above or above == here:
@@ -18,7 +18,7 @@ def enclosing_repo(folder: str) -> str:
         if _lists_folders(above):
             return above
         here = above
-    return _nearest(folder) or folder
+    return nearest or folder
 
 
 def _holds(folder: str, *names: str) -> bool:

@@ -7,6 +7,7 @@ import os
 from crosshook.runtime.builtins.guard.rule import GuardRule
 from crosshook.runtime.effects.shell.unknown import shown
 from crosshook.runtime.effects.shell.walk import walk
+from crosshook.runtime.files import saved_text
 from crosshook.runtime.matching.commands import has_in_order, is_exactly
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk
 
@@ -81,4 +82,4 @@ def _lines(path: str) -> list[str]:
             data = file.read()
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").split("\n")
+    return saved_text(data).split("\n")

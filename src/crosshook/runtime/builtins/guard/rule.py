@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     Test = Callable[[Any, Judge], object]
     SomeTest = TypeVar("SomeTest", bound=Test)
 
-_MAX_WORDS = 200
-
 
 class GuardRule:
     """`name` is `family.rule`. `harm` completes a sentence that starts with the matched words."""
@@ -59,13 +57,12 @@ class Objection:
     __slots__ = ("level", "rule", "setting", "words")
 
     def __init__(self, rule: GuardRule, level: str, words: str, setting: Setting = None) -> None:
-        from crosshook.runtime.matching.secrets import redact
+        from crosshook.runtime.matching.secrets import excerpt
 
         self.rule = rule
         self.level = level
         self.setting = setting  # the key of [guard] that the team wrote it in
-        words = " ".join(redact(words[: 20 * _MAX_WORDS]).split())
-        self.words = words if len(words) <= _MAX_WORDS else words[:_MAX_WORDS] + "..."
+        self.words = excerpt(words)
 
     @property
     def is_final(self) -> bool:

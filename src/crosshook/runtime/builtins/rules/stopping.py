@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 _VERDICTS = {"deny": "is not allowed", "ask": "needs the user's consent", "warn": "is discouraged"}
 _ADVICE = {"deny": " Do not work round this; ask the user if it is needed."}
 _MAX_REASONS = 3
-_MAX_WORDS = 200
 
 
 def stops(rules: RuleIndex, effects: Effects) -> list[Decision]:
@@ -34,10 +33,9 @@ def stops(rules: RuleIndex, effects: Effects) -> list[Decision]:
 
 
 def _reason(rule: CompiledRule, what: str) -> str:
-    from crosshook.runtime.matching.secrets import redact
+    from crosshook.runtime.matching.secrets import excerpt
 
-    what = " ".join(redact(what[: 20 * _MAX_WORDS]).split())
-    what = what if len(what) <= _MAX_WORDS else what[:_MAX_WORDS] + "..."
+    what = excerpt(what)
     where = f" on the branch {' or '.join(rule['branch'])}" if "branch" in rule else " here"
     advice = "" if rule["subject"] == "prompt" else _ADVICE.get(rule["action"], "")
     return f"{what} {_VERDICTS[rule['action']]}{where}." + (f" {rule['reason']}" if "reason" in rule else advice)
