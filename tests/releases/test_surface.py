@@ -44,6 +44,11 @@ def test_a_public_name_keeps_its_shape(name, was):
         assert lost_parameters(parameters or [], now["members"][member] or []) == [], member
 
 
+def test_a_star_import_still_gives_every_name():
+    exported = {f"{module}.{name}" for module, names in surface.exports().items() for name in names}
+    assert [name for name, _ in NAMES if name not in exported] == []
+
+
 def test_every_command_keeps_its_flags_and_their_choices():
     now = surface.flags()
     for record in RECORDS:

@@ -23,6 +23,7 @@ __all__ = [
     "AgentRun",
     "BareHooks",
     "Box",
+    "Call",
     "Launch",
     "Options",
     "Program",
