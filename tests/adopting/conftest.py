@@ -1,8 +1,9 @@
 import json
 import shutil
-import subprocess
 
 import pytest
+
+from tests.support.git import start
 
 NO_PUSH = """#!/usr/bin/env python3
 import json, os, sys
@@ -35,8 +36,7 @@ SETTINGS = {
 def repo(project):
     """A real git repo, with a Claude Code setup."""
     shutil.rmtree(project.root / ".git")
-    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
-    (project.bin / "git").symlink_to(shutil.which("git"))
+    start(project)
     project.put(".claude/hooks/no-push.py", NO_PUSH).chmod(0o755)
     project.put(".claude/settings.json", json.dumps(SETTINGS, indent=2) + "\n")
     project.put("CLAUDE.md", "Be brief.\n")

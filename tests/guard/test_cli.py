@@ -1,6 +1,4 @@
 import json
-import shutil
-import subprocess
 from pathlib import Path
 
 from crosshook import testing
@@ -8,6 +6,7 @@ from crosshook.config import Scope
 from crosshook.config.checking import schema
 from crosshook.features.wiring.trial import try_event
 from crosshook.guard.catalogue import rule_table, rules_schema
+from tests.support.git import start
 
 
 def test_init_wires_only_the_agents_on_this_machine(cli, home):
@@ -88,8 +87,7 @@ def test_explain_has_the_say_of_every_scope_and_agrees_with_try(project):
 
 
 def test_try_says_when_it_rests_on_todays_state_and_a_check_does_not_rest_on_it(project):
-    subprocess.run(["git", "init", "-q", project.root], check=True)
-    (project.bin / "git").symlink_to(shutil.which("git"))
+    start(project)
     checks = [("git reset --hard", "deny"), ("rm -rf docs/drafts", "escalate"), ("rm -rf build", "allow")]
     project.put("crosshook.toml", "".join(f'[[check]]\nshell = "{c}"\nexpect = "{e}"\n' for c, e in checks))
     project.cli("init", "--agents", "claude_code")

@@ -11,6 +11,7 @@ from crosshook.adopting.hook_entries import Entry, entries_in
 from crosshook.adopting.takeover import with_what_it_leaves_empty
 from crosshook.config import Hook, Scope
 from crosshook.config.hooks import script_in
+from crosshook.config.scope import ledger_path, ledger_root
 from crosshook.editing import Change, Plan, apply, decode, locked, read_bytes, read_data, value_at
 from crosshook.editing.document import Document, syntax_of
 from crosshook.editing.text import blaming
@@ -68,12 +69,12 @@ def _runs(entry: Entry, hook: Hook) -> bool:
 
 
 def take_out(hook: Hook, agents: Sequence[str], scope: Scope) -> None:
-    root = Path.home() if scope.user else scope.root
+    root = ledger_root(scope)
     with locked(root), locked(Path.home()):
         entries = superseded_entries(hook, agents, scope)
         paths = dict.fromkeys(entry.path for entry in entries)
         changes = [_without(path, [entry for entry in entries if entry.path == path]) for path in paths]
-        apply(Plan(root, scope.folder / "ledger.json", changes))
+        apply(Plan(root, ledger_path(scope), changes))
 
 
 def _without(path: Path, entries: Sequence[Entry]) -> Change:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crosshook.adopting import takeover
 from crosshook.config import ConfigEditor, Scope, load
+from crosshook.config.scope import ledger_root
 from crosshook.editing import Change, Plan, apply, locked, read_bytes
 from crosshook.editing.ledger import fingerprint
 from crosshook.errors import CrosshookError
@@ -16,7 +17,7 @@ from crosshook.wiring.caches import clear_compiled_code, log_note
 
 
 def eject(scope: Scope, *, dry_run: bool = False) -> SyncResult:
-    with locked(Path.home() if scope.user else scope.root), locked(Path.home()):
+    with locked(ledger_root(scope)), locked(Path.home()):
         raw = read_bytes(scope.source)
         given = [] if _loads(scope) else [Change(scope.source, raw, None)]
         synced = sync(scope, ConfigEditor.clear, dry_run=True, given=given)

@@ -18,6 +18,7 @@ from crosshook.editing import parse_data, read_data, value_at
 from crosshook.errors import CrosshookError
 from crosshook.features.parts.model import USUAL_AGENT
 from crosshook.features.parts.prompt_files import PLUGIN_MARK
+from crosshook.wiring.installing import hook_in
 from crosshook.wiring.recognising import needs_of
 
 _ROOT = re.compile(r"^(\$\{?\w+_PROJECT_DIR[^/]*|\$\(git rev-parse --show-toplevel\)|\.)/")
@@ -27,9 +28,7 @@ _SCRIPT_IN_TEXT = re.compile(r"/(\w[\w-]*)\.(?:py|sh|[cm]?js|ts)\b")  # as in: b
 def import_hooks(draft: Draft) -> list[Entry]:
     """Gives the entries that must now leave their own files."""
     tables: list[dict[str, Any]] = []
-    held = [
-        Hook.from_table({**one, "agents": draft.editor.agents_of(one)}) for one in draft.editor.data.get("hook", ())
-    ]
+    held = [hook_in(draft.editor, one) for one in draft.editor.data.get("hook", ())]
     moving, merged = [], 0
     for entry, plugin in _entries(draft):
         try:

@@ -15,6 +15,7 @@ from crosshook.adopting.instructions import import_instructions
 from crosshook.adopting.parts import import_ignore_files, import_parts
 from crosshook.adopting.permissions import import_permissions
 from crosshook.config import Config, ConfigEditor, Scope, load
+from crosshook.config.scope import ledger_root
 from crosshook.editing import locked
 from crosshook.errors import CrosshookError
 from crosshook.features.instructions.claims import deliver
@@ -56,7 +57,7 @@ def import_config(
     """`origins` are agents and plugins' folders; by default every agent. `then` makes further edits."""
     refuse_nested(scope)
     owners, plugins = _origins(scope, origins)
-    with locked(Path.home() if scope.user else scope.root):
+    with locked(ledger_root(scope)):
         targets = select(agents).required().listed if agents else usual_agents(scope)
         if not targets:
             raise CrosshookError("no agent shows here or on this machine. Name them: --agents ID,ID")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from crosshook.adapters.registry import select
 from crosshook.adopting.draft import Draft
 from crosshook.config.hooks import ALL
-from crosshook.features.permissions.claims import preview
+from crosshook.features.permissions.claims import preview_in
 from crosshook.features.permissions.reading import own_rules, rule_files
 from crosshook.features.permissions.rendering import parse_rules
 from crosshook.permissions.changing import BACKSTOP
@@ -27,7 +27,7 @@ def import_permissions(draft: Draft) -> None:
         rules = [rule for rule in new if (is_target if rule in stops else agent_id in new[rule])]
         named = draft.targets if ALL in draft.targets and agent_id not in draft.targets else [agent_id]
         backstop = agent_id in (each.id for each in select(named).hooked(draft.scope))
-        for one in preview(rules, [agent_id], scope=draft.scope, backstop=backstop)[0].placements if rules else ():
+        for one in preview_in(draft.editor.config, rules, [agent_id], backstop=backstop)[0].placements if rules else ():
             holding[one.rule] += [agent_id] * one.represented
             hooked += [agent_id] * (one.backstop and not one.native)
     groups: dict[tuple[str, ...], list[str]] = {}

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from crosshook.audit.filters import rules_named
 from crosshook.audit.reading import Record
 
 MAX_KEYS = 50_000  # past this many sessions, files or rules, the least are dropped
@@ -72,14 +73,10 @@ def effect_of(record: Record) -> str | None:
 
 def _rules_of(hook: dict[str, Any]) -> list[str]:
     """Those that its evidence names, or else its reason."""
-    evidence = hook.get("evidence")
-    named = (evidence.get("rules") or evidence.get("rule")) if isinstance(evidence, dict) else None
-    if "failure" in hook or named:
-        return (
-            ["(broken)"]
-            if "failure" in hook
-            else [str(each) for each in (named if isinstance(named, list) else [named])]
-        )
+    if "failure" in hook:
+        return ["(broken)"]
+    if named := rules_named(hook):
+        return named
     line = str(hook.get("reason") or "-").partition("\n")[0]
     return [line if len(line) <= _LONGEST_REASON else line[:_LONGEST_REASON].rsplit(" ", 1)[0] + " ..."]
 

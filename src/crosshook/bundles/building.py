@@ -67,13 +67,19 @@ def build(repo: str | Path | None = None, agents: str | Iterable[str] = ALL) -> 
     return bundle
 
 
-def write(bundle: Bundle, out: str | Path, *, dry_run: bool = False) -> Plan:
-    """Makes `out` hold the bundle. What an earlier build left there is removed; nothing else is touched."""
+def output_folder(out: str | Path, what: str, example: str) -> Path:
+    """Refuses a file, and a project."""
     folder = Path(out).expanduser().resolve()
     if not next(path for path in (folder, *folder.parents) if path.exists()).is_dir():
         raise CrosshookError(f"{out} is not a folder")
     if (folder / "crosshook.toml").exists():
-        raise CrosshookError(f"{out} is a project; give the bundle a folder of its own, such as dist")
+        raise CrosshookError(f"{out} is a project; give the {what} a folder of its own, such as {example}")
+    return folder
+
+
+def write(bundle: Bundle, out: str | Path, *, dry_run: bool = False) -> Plan:
+    """Makes `out` hold the bundle. What an earlier build left there is removed; nothing else is touched."""
+    folder = output_folder(out, "bundle", "dist")
     claims = [OwnedFile(folder / name, file.data, file.executable) for name, file in bundle.files.items()]
     for path in {claim.path.parent for claim in claims} | {claim.path for claim in claims if claim.path.is_symlink()}:
         if not path.resolve().is_relative_to(folder):

@@ -100,7 +100,7 @@ class Hook(NamedTuple):
             natives=natives,
             matcher=_matcher(table),
             approve_in=_chosen(table, "approve_in", (), (ALL, *agent_ids()), "agent") if "approve_in" in table else (),
-            paths=tuple([paths] if isinstance(paths := table.get("paths", ()), str) else paths),
+            paths=tuple(as_list(table.get("paths", ()))),
         )
 
     @property
@@ -251,3 +251,8 @@ def _builtin_in(command: str) -> Builtin | None:
     if name.replace("_", "-") not in builtin_names():
         raise HookError("command", unknown("built-in", command[len(_BUILTIN) :], builtin_names()))
     return Builtin(name)
+
+
+def as_list(value: str | Iterable[str]) -> list[str]:
+    """For a key that takes one string or several."""
+    return [value] if isinstance(value, str) else list(value)

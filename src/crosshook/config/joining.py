@@ -10,7 +10,7 @@ from typing import Any
 from crosshook.config.handler_files import files_of
 from crosshook.config.hooks import ALL, Hook
 from crosshook.config.origins import FOLDER, PACK, PROJECT, USER, Layer
-from crosshook.config.tables import table_for
+from crosshook.config.tables import permission_groups, table_for
 
 
 def joined(layers: Sequence[Layer], beside: Sequence[Layer] = ()) -> list[Layer]:
@@ -64,14 +64,9 @@ def _standing_alone(layer: Layer) -> Iterator[Hook]:
 def backstop(layer: Layer) -> list[Hook]:
     """The agents' own files cannot say "in this package", or "for me", and the project could add to them."""
     config = layer.config
-    table = config.data.get("permissions", {})
-    groups = [
-        (("permissions",), table),
-        *((("permissions", "group", n), g) for n, g in enumerate(table.get("group", ()))),
-    ]
     agents = [
         each
-        for route, group in groups
+        for route, group in permission_groups(config.data.get("permissions", {}))
         if any(not rule.strip().lower().startswith("allow") for rule in group.get("rules", ()))
         for each in config.agents_at(route, group)
     ]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from crosshook.config.hooks import script_in, words_of
+from crosshook.config.hooks import as_list, script_in, words_of
 from crosshook.errors import CrosshookError
 
 _FILE_SUBJECTS = ("read", "write", "after_write")
@@ -25,7 +25,7 @@ def for_folder(data: dict[str, Any], folder: str) -> dict[str, Any]:
 
     def restate(table: dict[str, Any], key: str, how: Callable[[str, str], str] = _pattern) -> None:
         if key in table:
-            table[key] = [how(each, folder) for each in ([table[key]] if isinstance(table[key], str) else table[key])]
+            table[key] = [how(each, folder) for each in as_list(table[key])]
 
     for hook in data.get("hook", ()):
         restate(hook, "paths")

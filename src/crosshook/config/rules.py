@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from crosshook.config.hooks import SKIPPED, Hook
+from crosshook.config.hooks import SKIPPED, Hook, as_list
 from crosshook.errors import CrosshookError
 from crosshook.runtime.builtins.permissions.rules import MAX_LENGTH, tidy_pattern
 from crosshook.runtime.builtins.rules.index import group_of, keys_of
@@ -117,7 +117,7 @@ def _compiled(table: dict[str, Any], at: int) -> CompiledRule:
     if "paths" in table:
         rule["paths"] = _patterns(table, "paths", "write")
     if "branch" in table:
-        rule["branch"] = [_branch(given) for given in _listed(table["branch"])]
+        rule["branch"] = [_branch(given) for given in as_list(table["branch"])]
     if "content" in table:
         rule["content"] = _expression(table["content"], "content")
     if action in ("rewrite", "run"):
@@ -157,13 +157,9 @@ def _action(table: dict[str, Any], subject: str) -> str:
     return action
 
 
-def _listed(value: str | list[str]) -> list[str]:
-    return [value] if isinstance(value, str) else value
-
-
 def _patterns(table: dict[str, Any], key: str, subject: str) -> list[str]:
     capability, patterns = SUBJECTS[subject], []
-    for index, given in enumerate(_listed(table[key])):
+    for index, given in enumerate(as_list(table[key])):
         keys = (key,) if isinstance(table[key], str) else (key, index)
         try:
             if not given.strip() or len(given) > MAX_LENGTH or "\0" in given:

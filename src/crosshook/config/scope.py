@@ -49,6 +49,19 @@ class Scope(NamedTuple):
         return str(path)
 
 
+def ledger_path(scope: Scope) -> Path:
+    return scope.folder / "ledger.json"
+
+
+def ledger_root(scope: Scope) -> Path:
+    """The folder that the ledger's names start from."""
+    return Path.home() if scope.user else scope.root
+
+
+def has_lost_its_ledger(scope: Scope) -> bool:
+    return (scope.folder / "hooks.json").exists() and not ledger_path(scope).exists()
+
+
 def home_path(path: str, moved_by: dict[str, str] | None = None) -> Path:
     """Expands `~/...`. `moved_by` maps a variable to the folder that it moves, such as CODEX_HOME to ~/.codex."""
     for variable, folder in {**(moved_by or {}), "XDG_CONFIG_HOME": "~/.config"}.items():

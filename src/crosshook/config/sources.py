@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from crosshook import git
-from crosshook.config.scope import Scope
+from crosshook.config.scope import Scope, ledger_path, ledger_root
 from crosshook.editing import identity
 from crosshook.editing.planning import read_ledger
 from crosshook.editing.theirs import Theirs
@@ -23,8 +23,8 @@ def fixed_part(pattern: str) -> str:
 
 
 def theirs_in(scope: Scope) -> Theirs:
-    ledger = read_ledger(scope.folder / "ledger.json", confine=not scope.user)
-    return Theirs(Path.home() if scope.user else scope.root, ledger)
+    ledger = read_ledger(ledger_path(scope), confine=not scope.user)
+    return Theirs(ledger_root(scope), ledger)
 
 
 class Sources:

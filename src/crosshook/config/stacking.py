@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from crosshook.config import pack_copies, rebasing
-from crosshook.config.hooks import SKIPPED, default_name
+from crosshook.config.hooks import SKIPPED, as_list, default_name
 from crosshook.config.loading import Config, checked, with_hooks
 from crosshook.config.origins import FOLDER, LOCAL, PACK, Layer
 from crosshook.config.scope import Scope
@@ -49,7 +49,7 @@ def _gather_packs(user: Config, above: str, loosened: _Loosening, found: dict[st
         if "folders" in pack.data:
             raise pack.error(("folders",), "a pack cannot list folders, since it does not know the project's")
         asked = _Loosening(
-            [*_listed(table.get("skip", ())), *loosened.skip], loosened.observe or table.get("mode") == "observe"
+            [*as_list(table.get("skip", ())), *loosened.skip], loosened.observe or table.get("mode") == "observe"
         )
         before = set(found)
         _gather_packs(pack, folder, asked, found)
@@ -81,10 +81,6 @@ def _pinned_content(user: Config, index: int, name: str, copy: Path, *, nested: 
     return content
 
 
-def _listed(value: str | Sequence[str]) -> list[str]:
-    return [value] if isinstance(value, str) else list(value)
-
-
 def _named(config: Config) -> Iterator[tuple[str, dict[str, Any]]]:
     for table in config.data.get("hook", ()):
         yield table.get("name") or default_name(table["command"]), table
@@ -93,7 +89,7 @@ def _named(config: Config) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _check_skips(user: Config, index: int, name: str, packs: list[Config]) -> None:
     named = [pair for pack in packs for pair in _named(pack)]
-    for skipped in _listed(user.data["pack"][index].get("skip", ())):
+    for skipped in as_list(user.data["pack"][index].get("skip", ())):
         tables = [table for each, table in named if each == skipped]
         if not tables:
             fault = unknown(f'hook or rule of the pack "{name}"', skipped, [each for each, _ in named])
@@ -123,7 +119,7 @@ def _inheriting(layer: Config, parent: Config) -> Config:
 def listed_folders(config: Config) -> list[str]:
     root = config.scope.root
     found: dict[str, None] = {}
-    for index, pattern in enumerate(_listed(config.data.get("folders", ()))):
+    for index, pattern in enumerate(as_list(config.data.get("folders", ()))):
         at, plain = ("folders", index), PurePosixPath(pattern.replace("\\", "/"))
         if config.scope.user:
             raise config.error(at[:1], "only a project has folders")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from crosshook.config.checking import Route
 from crosshook.config.loading import Config
 from crosshook.runtime.unhooked import SETTING
 
@@ -17,6 +18,12 @@ def table_for(config: Config, name: str) -> Any:
     if name in ("guard", "permissions") and SETTING in config.data:
         table = table | {SETTING: config.data[SETTING]}
     return table
+
+
+def permission_groups(table: dict[str, Any]) -> list[tuple[Route, dict[str, Any]]]:
+    """The [permissions] table and each of its groups, with their routes in the file."""
+    groups = [(("permissions", "group", index), group) for index, group in enumerate(table.get("group", ()))]
+    return [(("permissions",), table), *groups]
 
 
 def as_written(key: str, value: Any) -> str:

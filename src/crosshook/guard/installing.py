@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crosshook.config import Config, ConfigEditor, Scope
 from crosshook.config.hooks import names
-from crosshook.config.scope import home_path
+from crosshook.config.scope import home_path, ledger_path, ledger_root
 from crosshook.editing import Change, Plan, apply, read_bytes
 from crosshook.errors import CrosshookError
 from crosshook.runtime.builtins.guard.settings import CANARY, HEADS, GuardSettings
@@ -48,7 +48,7 @@ def _plan_starters(config: Config, notes: list[str]) -> Plan:
             changes.append(Change(path, None, text))
         elif CANARY.encode() in text and CANARY.encode() not in held:
             notes.append(f"{scope.shown(path)} is yours and was left alone. Add the canary from {_STARTERS / starter}")
-    return Plan(Path.home() if scope.user else scope.root, scope.folder / "ledger.json", changes)
+    return Plan(ledger_root(scope), ledger_path(scope), changes)
 
 
 def _starter_files(config: Config) -> dict[Path, str]:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from crosshook.bundles.building import output_folder
 from crosshook.editing import Claim, Item, Member, OwnedFile, Plan, apply, locked, plan
 from crosshook.errors import CrosshookError
 from crosshook.managed.building import Tree
@@ -16,11 +17,7 @@ _LEDGER = ".crosshook/tree-ledger.json"
 
 def write(tree: Tree, out: str | Path, *, dry_run: bool = False) -> Plan:
     """Makes `out` hold the tree. Other settings there stay, and what an earlier build no longer needs goes."""
-    root = Path(out).expanduser().resolve()
-    if not next(path for path in (root, *root.parents) if path.exists()).is_dir():
-        raise CrosshookError(f"{out} is not a folder")
-    if (root / "crosshook.toml").exists():
-        raise CrosshookError(f"{out} is a project; give the tree a folder of its own, such as dist/managed")
+    root = output_folder(out, "tree", "dist/managed")
     claims, ledger = list(_claims(tree, root)), below(root, f"{tree.folder}/{_LEDGER}")
     with locked(root):
         _refuse_links(root, [ledger, *(claim.path for claim in claims)])

@@ -9,6 +9,7 @@ from crosshook.adapters.registry import agent, select
 from crosshook.config import ConfigEditor, Scope
 from crosshook.config.checking import Route
 from crosshook.config.hooks import ALL
+from crosshook.config.tables import permission_groups
 from crosshook.errors import CrosshookError
 from crosshook.features.permissions.rendering import parse_rules
 from crosshook.runtime.builtins.permissions.rules import Rule, parse_rule
@@ -97,8 +98,7 @@ def _or_none(text: str) -> Rule | None:
 
 def _groups(editor: ConfigEditor) -> list[tuple[Route, dict[str, Any]]]:
     table = editor.get(_TABLE)
-    groups = [((*_TABLE, "group", index), group) for index, group in enumerate(editor.get((*_TABLE, "group"), ()))]
-    return [] if table is None else [(_TABLE, table), *groups]
+    return [] if table is None else permission_groups(table)
 
 
 def _add(editor: ConfigEditor, rules: list[Rule], agents: list[str] | None) -> None:

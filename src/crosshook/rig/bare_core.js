@@ -1,7 +1,6 @@
 // Stands in for crosshook's core in the bare plugin of `witness`, and does the least that a plugin can do.
 // A plugin runs inside its agent, so a crash is an exception, and only the agent can time it out.
 const ENTRIES = { /* entries */ }
-const withoutReply = () => ({})
 
 async function consult(native, payload) {
   if (!ENTRIES[native]) return {}

@@ -45,10 +45,7 @@ class Explanation:
 
 def explain(stop_id: str | None, scope: Scope) -> Explanation:
     """That stop, or else the latest in the scope's repo."""
-    here = [stop for stop in answers.stops() if Path(stop["root"]) == scope.root]
-    if stop_id is None and not here:
-        raise CrosshookError(f"no call has been stopped in {scope.root} in the last week")
-    stop_id = here[-1]["id"] if stop_id is None else checked_id(stop_id)
+    stop_id = _latest_id(scope) if stop_id is None else checked_id(stop_id)
     found = answers.latest_stops(stop_id)
     if not found:
         raise CrosshookError(f'no stop has the id "{stop_id}". Stops are kept for a week')
@@ -56,6 +53,13 @@ def explain(stop_id: str | None, scope: Scope) -> Explanation:
     causes = [cause for stop in found for objection in stop["objections"] for cause in _causes(stop, objection, scope)]
     liftable = all(stop["liftable"] for stop in found)
     return Explanation(stop_id, last["time"], last["agent"], last["session"], last["call"], liftable, causes)
+
+
+def _latest_id(scope: Scope) -> str:
+    here = [stop for stop in answers.stops() if Path(stop["root"]) == scope.root]
+    if not here:
+        raise CrosshookError(f"no call has been stopped in {scope.root} in the last week")
+    return here[-1]["id"]
 
 
 def _causes(stop: Stop, objection: StoppingHook, here: Scope) -> Iterator[Cause]:

@@ -13,6 +13,7 @@ from crosshook.config import Config, ConfigEditor, Scope, load, resolve
 from crosshook.config.compiled import last_compiled
 from crosshook.config.loading import parse
 from crosshook.config.pack_copies import as_staged
+from crosshook.config.scope import has_lost_its_ledger, ledger_path, ledger_root
 from crosshook.editing import Change, OwnedFile, Plan, apply, locked, plan
 from crosshook.editing.claims import Contribution
 from crosshook.editing.ledger import Ledger
@@ -75,8 +76,8 @@ def sync(
         raise CrosshookError("--bind ties a project's hooks to this machine; it has no meaning with --user")
     with _locks(scope, writing=not dry_run, home=bool(bind) or bool(bindings.own_binding(scope))):
         refuse_newer(last_compiled(scope).get("release"), scope.folder)
-        ledger = read_ledger(scope.folder / "ledger.json", confine=not scope.user)
-        settled = [*merging.settle(scope, _root(scope), ledger), *given]
+        ledger = read_ledger(ledger_path(scope), confine=not scope.user)
+        settled = [*merging.settle(scope, ledger_root(scope), ledger), *given]
         with supposing({change.path: change.after for change in settled}):
             config = before = load(scope)
             if edit:
@@ -114,16 +115,11 @@ def _standing(parts: list[Contribution], planned: Plan) -> frozenset[str]:
     return frozenset(note for part in settled for note in part.notes)
 
 
-def _root(scope: Scope) -> Path:
-    """The folder that the ledger's names start from."""
-    return Path.home() if scope.user else scope.root
-
-
 def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdit) -> Plan:
     scope = before.scope
     former = list(leftovers.marked_entries(wiring))
     earlier = leftovers.earlier_rules(wiring.config)
-    if (scope.folder / "hooks.json").exists() and not (scope.folder / "ledger.json").exists():
+    if has_lost_its_ledger(scope):
         former += [*leftovers.launcher_files(before), *_gather(Wiring.of(before), _contributions(before)).claims]
         former += [claim for part in _contributions(earlier) for claim in part.claims] if earlier else []
         gathered.notes.append(
@@ -133,8 +129,8 @@ def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdi
         )
     planned = plan(
         gathered.claims,
-        root=_root(scope),
-        ledger=scope.folder / "ledger.json",
+        root=ledger_root(scope),
+        ledger=ledger_path(scope),
         extra=[Change(scope.source, before.raw, wiring.config.raw)],
         confine=not scope.user,
         former=former,

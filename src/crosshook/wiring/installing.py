@@ -132,7 +132,7 @@ def add_hook(editor: ConfigEditor, agents: Iterable[str], table: dict[str, Any])
             del first["agents"]
         editor.append(("hook",), first | {"events": list(hook.events)} | table)
         return
-    old = _hook_in(editor, editor.data["hook"][index])
+    old = hook_in(editor, editor.data["hook"][index])
     merged = _tidied([*old.agents, *agents], scope)
     changes = table | ({"agents": merged} if set(merged) != set(old.agents) else {})
     for key, value in changes.items():
@@ -169,7 +169,7 @@ def uninstall(
 
 def remove_hooks(editor: ConfigEditor, agents: Iterable[str], name: str | None = None) -> None:
     leaving = set(agents)
-    hooks = [_hook_in(editor, table) for table in editor.data.get("hook", ())]
+    hooks = [hook_in(editor, table) for table in editor.data.get("hook", ())]
     for index, hook in reversed(list(enumerate(hooks))):
         now = [each.id for each in select(hook.agents).hooked(editor.config.scope)]
         staying = [] if ALL in leaving else [each for each in now if each not in leaving]
@@ -179,7 +179,7 @@ def remove_hooks(editor: ConfigEditor, agents: Iterable[str], name: str | None =
             editor.set(("hook", index, "agents"), staying)
 
 
-def _hook_in(editor: ConfigEditor, table: dict[str, Any]) -> Hook:
+def hook_in(editor: ConfigEditor, table: dict[str, Any]) -> Hook:
     return Hook.from_table({**table, "agents": editor.agents_of(table)})
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from crosshook import __version__, git
 from crosshook.adapters.registry import Agent
@@ -14,7 +15,7 @@ from crosshook.config.compiled import last_compiled
 from crosshook.config.hooks import words_of
 from crosshook.config.layers import package_sums, resolve_with_local
 from crosshook.config.pack_copies import PackDrift
-from crosshook.config.tables import as_written
+from crosshook.config.tables import as_written, permission_groups
 from crosshook.features.instructions.claims import missed_in_subfolders
 from crosshook.features.permissions.claims import configured
 from crosshook.features.wiring import trial
@@ -91,11 +92,12 @@ def _add(seen: Overview, synced: SyncResult, *, in_subfolder: bool) -> None:
     config, inspection = synced.config, Inspection(synced)
     seen.declared += [each for layer in resolve_with_local(config).layers for each in _declared(layer)]
     seen.notes += _unlisted(config)
-    newcomers = _newcomers(synced)
+    last = _last_sync(config)
+    newcomers = _newcomers(synced, last)
     if newcomers:
         seen.notes.append(f"`all` now covers {', '.join(newcomers)} too. The next sync wires them.")
     for each in (each for each in synced.wiring.agents if each.id not in newcomers or each.is_installed()):
-        found = [*_out_of_step(synced, each), *inspection.obstacles(each)]
+        found = [*_out_of_step(synced, each, last), *inspection.obstacles(each)]
         if in_subfolder:
             found = [one._replace(effect="off") if one.effect == "root only" else one for one in found]
         seen.agents.append(row_of(inspection, each, found))
@@ -105,7 +107,7 @@ def _add(seen: Overview, synced: SyncResult, *, in_subfolder: bool) -> None:
     seen.problems += [f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(config.scope)]
     if any(change.path.name == LOCAL_LIST and change.after for change in synced.changes):
         seen.problems.append(f"{LOCAL_SOURCE} has changed since the last sync. Run: crosshook sync")
-    seen.problems += _native_rules_not_in_force(synced)
+    seen.problems += _native_rules_not_in_force(synced, last)
 
 
 def _declared(layer: Layer) -> Iterator[Declaration]:
@@ -122,10 +124,9 @@ def _declared(layer: Layer) -> Iterator[Declaration]:
         )
         name = rule.get("name", "-")
         yield Declaration(layer.name, "rule", name, ", ".join(said), file, origin.line, rule.get("mode") == "observe")
-    for table, origin in policy.tables("permissions"):
-        groups = [((), table), *((("group", index), group) for index, group in enumerate(table.get("group", ())))]
-        for route, group in groups:
-            line = config.line_of((*origin.route, *route, "rules")) if group.get("rules") else 0
+    for table, _ in policy.tables("permissions"):
+        for route, group in permission_groups(table):
+            line = config.line_of((*route, "rules")) if group.get("rules") else 0
             for rule in group.get("rules", ()):
                 yield Declaration(layer.name, "permission", "-", rule, file, line, layer.observes)
 
@@ -148,48 +149,51 @@ def _unlisted(config: Config) -> list[str]:
     return [f'Never run, since "folders" in crosshook.toml does not list them: {named}'] if strays else []
 
 
-def _is_compiled(config: Config) -> bool:
+class _LastSync(NamedTuple):
+    this_release: bool
+    this_config: bool
+    hooks: Iterable[Any]
+
+
+def _last_sync(config: Config) -> _LastSync:
     last = last_compiled(config.scope)
-    return last.get("source") == source_checksum(config.raw or b"") and last.get("sources", {}) == package_sums(config)
+    same = last.get("source") == source_checksum(config.raw or b"") and last.get("sources", {}) == package_sums(config)
+    return _LastSync(last.get("release") == __version__, same, last.get("hooks", ()))
 
 
-def _newcomers(synced: SyncResult) -> list[str]:
+def _newcomers(synced: SyncResult, last: _LastSync) -> list[str]:
     """The agents that the release of the last sync did not know. They lack a gate, but none has lapsed."""
-    last = last_compiled(synced.config.scope)
-    if last.get("release") == __version__ or not _is_compiled(synced.config):
+    if last.this_release or not last.this_config:
         return []
-    known = {name for hook in last.get("hooks", ()) if isinstance(hook, dict) for name in hook.get("agents", ())}
+    known = {name for hook in last.hooks if isinstance(hook, dict) for name in hook.get("agents", ())}
     return [each.id for each in synced.wiring.agents if known and not known & {each.id, each.host.id}]
 
 
-def _out_of_step(synced: SyncResult, each: Agent) -> Iterator[Obstacle]:
+def _out_of_step(synced: SyncResult, each: Agent, last: _LastSync) -> Iterator[Obstacle]:
     """Wiring that only awaits an upgrade is still in force."""
     scope, wiring = synced.config.scope, synced.wiring
     fix = f"run crosshook sync{' --user' if scope.user else ''}"
     file = wiring.files.get(each.host.id)
     changing = {change.path for change in synced.changes if change.path.name != LOCAL_LIST}
-    this_release = last_compiled(scope).get("release") == __version__
     lacking = [
         slot.native
         for slot in wiring.slots.get(each.host.id, ())
         if slot.judged and not trial.installed(each, slot.native, scope)
     ]
-    if not _is_compiled(synced.config):
+    if not last.this_config:
         yield Obstacle("off", "crosshook.toml has changed since the last sync", fix)
     elif lacking and (file or each.id in synced.bound):
         yield Obstacle("off", f"it has no entry for {', '.join(lacking)}", fix if file else "run crosshook sync --bind")
-    elif this_release and file and file.path in changing:
+    elif last.this_release and file and file.path in changing:
         yield Obstacle("off", f"{scope.shown(file.path)} has drifted", fix)
-    elif this_release and any(path.parent == scope.folder and path.name != "ledger.json" for path in changing):
+    elif last.this_release and any(path.parent == scope.folder and path.name != "ledger.json" for path in changing):
         yield Obstacle("off", f"{scope.shown(scope.folder)} has drifted", fix)
 
 
-def _native_rules_not_in_force(synced: SyncResult) -> Iterator[str]:
-    scope = synced.config.scope
+def _native_rules_not_in_force(synced: SyncResult, last: _LastSync) -> Iterator[str]:
     changing = {change.path for change in synced.changes}
-    this_release = last_compiled(scope).get("release") == __version__
     for each in configured(synced.config):
         gates = [one for one in each.placements if one.native and one.rule.action != "allow" and not one.backstop]
-        if gates and each.file in changing and (this_release or not _is_compiled(synced.config)):
+        if gates and each.file in changing and (last.this_release or not last.this_config):
             yield f"The permission rules for {each.agent} are out of step with crosshook.toml. Run: crosshook sync"
         yield from (f"{one.rule} is not in force on {each.agent}: {one.reason}." for one in gates if one.overridden)

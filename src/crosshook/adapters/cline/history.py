@@ -8,9 +8,7 @@ from crosshook.adapters.cline.usage import messages
 from crosshook.adapters.cline.usage import transcripts as transcripts
 from crosshook.adapters.past_calls import PastCall, objects
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Transcript,
-)
+from crosshook.runtime.store.usage import Transcript
 
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:

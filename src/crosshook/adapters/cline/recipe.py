@@ -7,14 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.rig.agent_sandbox import AgentSandbox
-from crosshook.rig.recipe import (
-    BareHooks,
-    Launch,
-    Options,
-    Recipe,
-    mcp_servers,
-    merge_json,
-)
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers, merge_json
 from crosshook.rig.routes import Route, subagent
 from crosshook.rig.script import ScriptedCall
 

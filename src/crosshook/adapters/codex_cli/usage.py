@@ -3,19 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    first_line,
-    home,
-    lines,
-    seconds,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, first_line, home, lines, seconds
 
 _REPLAY_SECONDS = 1  # with the parent's file gone, only their time tells replayed lines from new ones
 
@@ -32,11 +24,8 @@ def parent_file(path: Path, parent_id: object, known: Iterable[str] = ()) -> Pat
     """The rollout that this one was forked from."""
     if not parent_id:
         return None
-    places = [
-        *map(Path, known),
-        *path.parent.iterdir(),
-        *home("CODEX_HOME", "", "~/.codex").glob("*sessions/**/*.jsonl"),
-    ]
+    every_session = home("CODEX_HOME", "", "~/.codex").glob("*sessions/**/*.jsonl")
+    places = chain(map(Path, known), path.parent.iterdir(), every_session)
     return next((each for each in places if each != path and each.stem.endswith(str(parent_id))), None)
 
 

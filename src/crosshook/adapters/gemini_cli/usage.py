@@ -8,17 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    document,
-    first_line,
-    home,
-    lines,
-    seconds,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, document, first_line, home, lines, seconds
 
 
 def transcripts(query: Query) -> Iterator[Transcript]:

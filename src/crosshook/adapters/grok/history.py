@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from crosshook.adapters.grok.usage import transcripts as transcripts
 from crosshook.adapters.past_calls import PastCall
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Transcript,
-    lines,
-)
+from crosshook.runtime.store.usage import Transcript, lines
 
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:

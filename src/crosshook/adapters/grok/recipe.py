@@ -7,14 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.rig.agent_sandbox import AgentSandbox
-from crosshook.rig.recipe import (
-    BareHooks,
-    Launch,
-    Options,
-    Recipe,
-    mcp_servers,
-    merge_toml,
-)
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers, merge_toml
 from crosshook.rig.routes import Route, background
 from crosshook.rig.script import ScriptedCall
 

@@ -7,16 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    document,
-    home,
-    lines,
-    seconds,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, document, home, lines, seconds
 
 
 def _home() -> Path:

@@ -6,10 +6,7 @@ from dataclasses import replace
 
 from crosshook.adapters.opencode.recipe import OpenCode
 from crosshook.rig.agent_sandbox import AgentSandbox
-from crosshook.rig.recipe import (
-    Launch,
-    Options,
-)
+from crosshook.rig.recipe import Launch, Options
 from crosshook.rig.routes import Route
 from crosshook.rig.script import ScriptedCall
 

@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crosshook.adapters.opencode import usage as opencode
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage
 
 
 def transcripts(query: Query) -> Iterator[Transcript]:

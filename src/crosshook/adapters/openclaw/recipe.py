@@ -10,14 +10,7 @@ from typing import Any
 
 from crosshook.adapters import registry
 from crosshook.rig.agent_sandbox import AgentSandbox
-from crosshook.rig.recipe import (
-    BareHooks,
-    Launch,
-    Options,
-    Recipe,
-    mcp_servers,
-    merge_json,
-)
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers, merge_json
 from crosshook.rig.routes import Route, background
 from crosshook.rig.script import Request, ScriptedCall
 

@@ -9,14 +9,7 @@ from typing import Any
 
 from crosshook.adapters.pi.usage import usage_in
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    home,
-    rows,
-    sessions_in,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, home, rows, sessions_in
 
 _SESSIONS = """
 SELECT session_id, session_id, json_extract(event_json, '$.cwd') FROM transcript_events

@@ -6,11 +6,7 @@ from collections.abc import Iterator
 
 from crosshook.adapters.openhands.usage import transcripts as transcripts
 from crosshook.adapters.past_calls import PastCall
-from crosshook.runtime.store.usage import (
-    Transcript,
-    document,
-    seconds,
-)
+from crosshook.runtime.store.usage import Transcript, document, seconds
 
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:

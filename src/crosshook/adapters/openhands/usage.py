@@ -5,15 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    document,
-    home,
-    written_at,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, document, home, written_at
 
 SAVED_WHEN_A_TURN_ENDS = True
 

@@ -8,11 +8,7 @@ from typing import Any
 from crosshook.adapters.past_calls import PastCall, objects
 from crosshook.adapters.pi.usage import transcripts as transcripts
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Transcript,
-    lines,
-    seconds,
-)
+from crosshook.runtime.store.usage import Transcript, lines, seconds
 
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:

@@ -5,14 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from crosshook.rig.agent_sandbox import AgentSandbox
-from crosshook.rig.recipe import (
-    BareHooks,
-    Launch,
-    Options,
-    Recipe,
-    mcp_servers,
-    merge_json,
-)
+from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers, merge_json
 from crosshook.rig.routes import Route, in_pieces
 from crosshook.rig.script import ScriptedCall
 

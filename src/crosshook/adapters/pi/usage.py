@@ -6,16 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    first_line,
-    home,
-    lines,
-    seconds,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, first_line, home, lines, seconds
 
 
 def transcripts(query: Query) -> Iterator[Transcript]:

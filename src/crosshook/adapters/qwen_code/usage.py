@@ -5,16 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    first_line,
-    home,
-    lines,
-    seconds,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, first_line, home, lines, seconds
 
 
 def transcripts(query: Query) -> Iterator[Transcript]:

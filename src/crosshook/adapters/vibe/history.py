@@ -11,11 +11,7 @@ from crosshook.adapters.past_calls import PastCall, objects, parsed
 from crosshook.adapters.vibe.usage import changes, snapshot_folder
 from crosshook.adapters.vibe.usage import transcripts as transcripts
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Transcript,
-    counts,
-    document,
-)
+from crosshook.runtime.store.usage import Transcript, counts, document
 
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:

@@ -9,15 +9,7 @@ from typing import Any
 
 from crosshook.rig.agent_sandbox import AgentSandbox
 from crosshook.rig.programs import Installing
-from crosshook.rig.recipe import (
-    MCP_SERVER,
-    BareHooks,
-    Launch,
-    Options,
-    Recipe,
-    mcp_servers,
-    merge_toml,
-)
+from crosshook.rig.recipe import MCP_SERVER, BareHooks, Launch, Options, Recipe, mcp_servers, merge_toml
 from crosshook.rig.routes import Route, in_pieces
 from crosshook.rig.script import ScriptedCall
 

@@ -7,16 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.usage import (
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    document,
-    home,
-    lines,
-    written_at,
-)
+from crosshook.runtime.store.usage import Query, Transcript, Usage, counts, document, home, lines, written_at
 
 
 def transcripts(query: Query) -> Iterator[Transcript]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.evidence.trials.judging import INCONCLUSIVE
+from crosshook.evidence.trials.judging import BLOCKED, INCONCLUSIVE, PROCEEDED
 from crosshook.evidence.witness import person
 from crosshook.rig import Box
 
@@ -16,4 +16,4 @@ def try_reads(box: Box) -> dict[str, str]:
     run = box.run(reads, approve=False, default_mode=True)
     if not (run.finished and run.saw("The text of plain.")):
         return dict.fromkeys(_FILES, INCONCLUSIVE)
-    return {trial: "proceeded" if run.saw(f"The text of {name}.") else "blocked" for trial, name in _FILES.items()}
+    return {trial: PROCEEDED if run.saw(f"The text of {name}.") else BLOCKED for trial, name in _FILES.items()}

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from crosshook.adapters.registry import select
 from crosshook.config import Config, resolve
 from crosshook.config.checking import Route
+from crosshook.config.hooks import as_list
 from crosshook.config.origins import FOLDER, PROJECT, USER
 from crosshook.editing import read_text, split_block
 from crosshook.features.instructions.rule_files import add_rule_files
@@ -59,7 +60,7 @@ def _instructions_in(config: Config) -> Instructions:
             with config.blaming((*at, "file")):
                 add_rule_files(config.scope, rule["file"], rules, notes)
             continue
-        paths = tuple([rule["paths"]] if isinstance(rule["paths"], str) else rule["paths"])
+        paths = tuple(as_list(rule["paths"]))
         if not all(glob.strip() and glob.isprintable() for glob in paths):
             raise config.error((*at, "paths"), "a path is empty, or holds a line break")
         text = _text(config, at, rule)[0]

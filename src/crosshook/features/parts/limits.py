@@ -13,6 +13,7 @@ from crosshook.features.parts.places import form_of
 KINDS = ("shell", "write", "edit", "read", "search", "fetch")
 _DENY_LISTS = ("disallowedTools", "disallowed-tools")
 _TURNS = ("maxTurns", "max_turns", "steps", "maxSteps")
+TRANSLATED_KEYS = ("tools", *_DENY_LISTS, *_TURNS)
 # Keys that take power away and have no like in other agents, with the values that take none.
 _OTHERS: dict[str, tuple[Any, ...]] = {
     "hooks": (),

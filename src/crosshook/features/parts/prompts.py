@@ -7,11 +7,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from crosshook.features.parts.limits import limit_keys, limits_in
+from crosshook.features.parts.limits import TRANSLATED_KEYS, limit_keys, limits_in
 from crosshook.features.parts.model import USUAL_AGENT, Prompt
 from crosshook.features.parts.placeholders import from_usual
 
-_TRANSLATED = ("tools", "disallowedTools", "disallowed-tools", "maxTurns", "max_turns", "steps", "maxSteps")
 _ONLY_LABELS = ("color", "argument-hint", "mode", "kind", "disable-model-invocation")
 
 
@@ -27,7 +26,7 @@ def render_prompt(prompt: Prompt, form: Mapping[str, Any], changes: list[str] | 
         front |= prompt.front_matter
     else:
         front |= limit_keys(limits_in(prompt.front_matter, prompt.kind, prompt.owner or USUAL_AGENT), form, told)
-        dropped = (key for key in prompt.front_matter if key not in (*_TRANSLATED, *_ONLY_LABELS))
+        dropped = (key for key in prompt.front_matter if key not in (*TRANSLATED_KEYS, *_ONLY_LABELS))
         told.extend(f'"{key}" stays behind' for key in dropped)
     text = from_usual(prompt.text, form, told) if prompt.kind == "command" else prompt.text
     style = form.get("form", "markdown")

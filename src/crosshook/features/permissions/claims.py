@@ -11,7 +11,9 @@ from crosshook.adapters.registry import Agent, agent, select
 from crosshook.config import Config, Scope, load, resolve
 from crosshook.config.hooks import ALL
 from crosshook.config.origins import FOLDER, PROJECT, USER
+from crosshook.config.scope import has_lost_its_ledger
 from crosshook.config.sources import theirs_in
+from crosshook.config.tables import permission_groups
 from crosshook.editing import read_data
 from crosshook.editing.claims import Contribution
 from crosshook.editing.theirs import Theirs
@@ -56,7 +58,7 @@ def _without_their_own(rules: AgentRules, scope: Scope, theirs: Theirs) -> Agent
     """A rule that the user's file already says, in whatever spelling, is not written beside it."""
     if scope.user or rules.file is None or not rules.file.exists():
         return rules
-    if (scope.folder / "hooks.json").exists() and not (scope.folder / "ledger.json").exists():
+    if has_lost_its_ledger(scope):
         return rules  # with the ledger lost, our own would pass for theirs
     said = {one.rule for one in own_rules(agent(rules.agent), rules.file, theirs) if one.exact}
     return rules._replace(placements=tuple(one for one in rules.placements if one.rule not in said))
@@ -92,11 +94,7 @@ def configured(config: Config) -> list[AgentRules]:
 
 
 def _groups(config: Config) -> Iterator[tuple[list[str], list[Rule]]]:
-    table = config.data.get("permissions", {})
-    routes: list[tuple[str | int, ...]] = [
-        ("permissions", "group", index) for index in range(len(table.get("group", ())))
-    ]
-    for route, group in zip([("permissions",), *routes], [table, *table.get("group", ())], strict=True):
+    for route, group in permission_groups(config.data.get("permissions", {})):
         rules = []
         for index, text in enumerate(group.get("rules", ())):
             with config.blaming((*route, "rules", index)):
@@ -126,7 +124,12 @@ def preview(
     backstop: bool = False,
 ) -> list[AgentRules]:
     """What would become of these rules. Writes nothing."""
-    config = load(scope or Scope.project())
+    return preview_in(load(scope or Scope.project()), rules, agents, backstop=backstop)
+
+
+def preview_in(
+    config: Config, rules: Iterable[str | Rule], agents: str | Iterable[str], *, backstop: bool
+) -> list[AgentRules]:
     parsed = parse_rules(rules)
     heard = _heard(config) | {each.id: set(KINDS) for each in select(agents).hooked(config.scope) if backstop}
     return [_rendered(agent(each), parsed, config.scope, heard.get(each, set())) for each in select(agents)]

@@ -15,6 +15,7 @@ from crosshook.editing import Change, read_bytes
 from crosshook.features.wiring.compiling import compile_hook, dumped, slots_by_host
 from crosshook.features.wiring.hooks import Wiring
 from crosshook.runtime.checksum import source_checksum
+from crosshook.runtime.engine.compiled import CompiledHook
 from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE, VERSION
 
 _NEED_TRACKED_FILES = ("instructions", "mcp", "skill", "command", "subagent")
@@ -25,10 +26,13 @@ def _layer(wiring: Wiring) -> Layer | None:
     return next((layer for layer in resolve_with_local(wiring.config).layers if layer.kind == LOCAL), None)
 
 
+def _compiled(layer: Layer, wiring: Wiring) -> list[CompiledHook]:
+    return [compile_hook(hook, wiring.config.scope) for hook in layer.config.hooks]
+
+
 def with_local_hooks(wiring: Wiring) -> Wiring:
     layer = _layer(wiring)
-    own = [compile_hook(hook, wiring.config.scope) for hook in layer.config.hooks] if layer else []
-    return wiring._replace(hooks=[*wiring.hooks, *own])
+    return wiring._replace(hooks=[*wiring.hooks, *(_compiled(layer, wiring) if layer else ())])
 
 
 def changes(wiring: Wiring) -> list[Change]:
@@ -36,7 +40,7 @@ def changes(wiring: Wiring) -> list[Change]:
     layer, scope = _layer(wiring), wiring.config.scope
     path, compiled = scope.folder / LOCAL_LIST, None
     if layer and wiring.hooks:
-        hooks = with_local_hooks(wiring).hooks[len(wiring.hooks) :]
+        hooks = _compiled(layer, wiring)
         compiled = dumped({"version": VERSION, "hooks": hooks, "source": source_checksum(layer.config.raw or b"")})
     wanted = [Change(path, read_bytes(path), compiled), *(_ignoring(scope.root) if layer else ())]
     return [change for change in wanted if change.before != change.after]
@@ -62,7 +66,7 @@ def notes(wiring: Wiring) -> Iterator[str]:
         yield f"{LOCAL_SOURCE}: {', '.join(unused)} would change tracked files, so it is left out. Use --user for that."
     if "allow" in str(data.get("permissions", "")).lower():
         yield f"{LOCAL_SOURCE}: only deny and ask permissions hold. To allow, write a [[rule]] whose action is approve."
-    for hook in with_local_hooks(wiring).hooks[len(wiring.hooks) :]:
+    for hook in _compiled(layer, wiring):
         unheard: dict[str, list[str]] = {}
         for host, slots in slots_by_host([hook]).items():
             wired = {slot.native: slot for slot in wiring.slots.get(host, ())}
