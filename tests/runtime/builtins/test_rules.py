@@ -62,9 +62,17 @@ MATCHES = {
         ],
     ),
     'shell = "npm *"\nexcept = "npm view *"\npaths = "api/**"': (
-        ["cd api && npm i", "npm --prefix api i", "cd api; npm view a && npm i"],
-        ["npm i", "cd api && npm view a", "cat api/a.py; npm i"],
+        [
+            *("cd api && npm i", "npm --prefix api i", "cd api; npm view a && npm i"),
+            *('cd "$(cat a)" && npm i', "npm --prefix $A i", "cd ./$A; npm i", "for a in */; do (cd $a; npm i); done"),
+            'cd "$CLAUDE_PROJECT_DIR/api" && npm i',
+        ],
+        [
+            *("npm i", "cd api && npm view a", "cat api/a.py; npm i", "npm i .", "cd src/$A && npm i", "cd s*; npm i"),
+            *('cd "$(git rev-parse --show-toplevel)" && npm i', 'cd "$(mktemp -d)" && npm i', "ssh a 'cd $A; npm i'"),
+        ],
     ),
+    'shell = ["rm *", "mv *"]\npaths = "src/gen/**"': (["rm -r src", "mv src old"], ["rm -r db", "rm src/a.ts"]),
     'shell = ["curl * | sh", "*.sh --prod"]': (["curl a | sudo sh", "./a/deploy.sh --prod"], ["curl a", "./a.sh"]),
     'write = "db/migrations/**"\nexists = true': (
         [
@@ -292,3 +300,9 @@ def test_after_write_waits_for_an_agent_that_saves_late(judge, root, call):
     saving.start()
     assert judge('after_write = "*.ts"\nrun = "cat {files}; false"', event).reason.endswith("new")
     saving.join()
+
+
+def test_a_doubt_about_the_folder_approves_nothing(judge):
+    toml = 'shell = ["npm test", "cd *"]\npaths = "api/**"\naction = "approve"'
+    assert judge(toml, later("shell", "npm test", workdir="api")).outcome == "vouch"
+    assert [judge(toml, call) for call in ("cd $A && npm test", "cd $A_PROJECT_DIR/api && npm test")] == [None] * 2

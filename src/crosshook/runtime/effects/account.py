@@ -6,7 +6,7 @@ import os
 
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.shell.options import Options, names
-from crosshook.runtime.effects.shell.unknown import is_known, shown
+from crosshook.runtime.effects.shell.unknown import OPEN, is_known, shown
 from crosshook.runtime.effects.survey import Survey
 from crosshook.runtime.matching.globs import is_glob, matches
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, portable
@@ -28,6 +28,7 @@ _NOT_READERS = programs.READERS | names(
 )
 _MESSAGE_OPTIONS = "-m --message --title --body --grep"
 _FOLDER_OPTIONS = {"git": "-C", "make": "-C --directory", "npm": "--prefix", "pnpm": "-C --dir", "yarn": "--cwd"}
+_NEW = "$(mktemp)"  # how a folder that the call makes for itself is shown
 _MAX_PATH = 4096
 _MAX_FOUND, _MAX_FOLDERS = 10_000, 5000
 
@@ -107,9 +108,32 @@ class Effects(Survey):
         if command is None:
             return [self.cwd, *self.written(), *self.read()]
         own = [a.target for a in self.accesses if a.command is command and a.action in (*_READS, *_WRITES)]
-        folder = _FOLDER_OPTIONS.get(command.name, "")
-        moved = [command.path(each) for each in Options(command.args, folder).values(*folder.split())]
-        return [*(moved or [command.cwd]), *own, *_given_files(command)]
+        folders = [each for folder in self._folders_of(command) for each in (folder, *_expanded(folder))]
+        return [*folders, *own, *_given_files(command)]
+
+    def may_reach(self, patterns: Collection[str], base: str, command: SimpleCommand | None = None) -> bool:
+        """Whether the call, or one command, may touch what a pattern names though none of its places shows that."""
+        trees = [a.target for a in self.accesses if a.action in _TREES and command in (None, a.command)]
+        folders = [*self.unsure_folders(command), *(each for tree in trees for each in (tree, *_expanded(tree)))]
+        if not folders:
+            return False
+        from crosshook.runtime.matching.paths import PathMatcher
+
+        matchers = [PathMatcher(folder.removesuffix("/*")) for folder in folders if is_known(folder)]
+        return any(each.may_hold(pattern, base) for each in matchers for pattern in patterns)
+
+    def unsure_folders(self, command: SimpleCommand | None = None) -> list[str]:
+        """Where only running would tell a command's folder: the nearest folder above it that is known."""
+        if command is None and self.problem:
+            return ["/"]
+        commands = [each for each in ([command] if command else self.commands) if not each.remote]
+        unknown = (folder for each in commands for folder in self._folders_of(each) if not is_known(folder))
+        return [each.partition(OPEN)[0].rpartition("/")[0] or "/" for each in unknown if _NEW not in shown(each)]
+
+    def _folders_of(self, command: SimpleCommand) -> list[str]:
+        option = _FOLDER_OPTIONS.get(command.name, "")
+        moved = [command.path(each) for each in Options(command.args, option).values(*option.split())]
+        return [self.with_root(folder) for folder in moved or [command.cwd]]
 
     def _paths(self, actions: tuple[str, ...]) -> list[str]:
         """Globs and `find` search the disk, so each kind is worked out once for all rules."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects import programs
-from crosshook.runtime.effects.shell.unknown import is_known, placeholders, shown
+from crosshook.runtime.effects.shell.unknown import is_known, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,25 +49,12 @@ def survey_path(action: str, arg: str, command: SimpleCommand, survey: Survey, w
     if is_known(path):
         survey.access(action, path, command, words, listed=command.name == "find")
         return
-    path = _with_root(path, survey)
+    path = survey.with_root(path)
     patterns = _listed(path, survey)
     for pattern in patterns:  # deleting all that a search finds is as good as recursion
         survey.access("delete-tree" if action == "delete" else action, pattern, command, words, listed=True)
     if not patterns:
         survey.access(action, path, command, words, listed=command.name == "find")
-
-
-def _with_root(path: str, survey: Survey) -> str:
-    """Fill in the usual ways of naming the project."""
-    from crosshook.runtime.effects.shell.model import resolve
-
-    for mark in placeholders(path)[:1]:
-        source = shown(mark)
-        if path.startswith(mark) and (
-            "rev-parse --show-toplevel" in source or source.rstrip("}").endswith(("_PROJECT_DIR", "GITHUB_WORKSPACE"))
-        ):
-            return resolve(survey.root + path[len(mark) :], "/")
-    return path
 
 
 def _listed(path: str, survey: Survey) -> list[str]:
@@ -96,7 +83,7 @@ def survey_redirection(action: str, path: str, words: str, writer: SimpleCommand
         action = "send"
     if writer:
         words = f"{' '.join(writer.argv[:1])} {words}"
-    path = path if is_known(path) else _with_root(path, survey)
+    path = path if is_known(path) else survey.with_root(path)
     survey.access(action, path, writer, words)
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects import programs
-from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
-from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, resolve
+from crosshook.runtime.effects.shell.unknown import is_known, placeholders, shown
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.files import absolute
 from crosshook.runtime.matching.spelling import home_folder, portable
@@ -46,6 +46,15 @@ class Survey:
     def is_known_folder(self, name: str) -> bool:
         """Whether a name such as `.claude/` is that of a folder, though none is on the disk."""
         return False
+
+    def with_root(self, path: str) -> str:
+        """Fills in the usual ways of naming the project."""
+        for mark in placeholders(path)[:1]:
+            source = shown(mark).rstrip("}")
+            names_it = "rev-parse --show-toplevel" in source or source.endswith(("_PROJECT_DIR", "GITHUB_WORKSPACE"))
+            if names_it and path.startswith(mark):
+                return resolve(self.root + path[len(mark) :], "/")
+        return path
 
     def tool_call(self, event: Event) -> None:
         if event.kind == "shell":
@@ -118,7 +127,8 @@ def asks_for_help(command: SimpleCommand) -> bool:
     if "--help" not in command.argv:
         return False
     before = command.argv[1 : command.argv.index("--help")]
-    if command.name in ("rm", "find"):  # after a path, BSD's rm takes it for a file, and find for a test's value
+    # After a path, BSD's rm takes it for a file, and find for a test's value.
+    if programs.program(command.name) in ("rm", "find"):
         return all(arg.startswith("-") and arg not in ("--", "-delete") for arg in before)
     return "--" not in before
 

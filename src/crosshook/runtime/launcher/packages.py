@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from crosshook.runtime.codec.events import event_of
 from crosshook.runtime.effects.account import Effects
-from crosshook.runtime.effects.shell.unknown import is_known
 from crosshook.runtime.launcher.deadline import Deadline, TimeUp
 from crosshook.runtime.matching.paths import folded
 from crosshook.runtime.matching.spelling import portable, real
@@ -29,7 +28,7 @@ def concerned_by(call: Call, root: str) -> Callable[[str], bool]:
         with Deadline(_SECONDS):
             effects = Effects(event_of(call), root)
             places = effects.places()
-            if effects.problem or not all(is_known(each.cwd) for each in effects.commands):
+            if effects.unsure_folders():
                 return _every_package
             inside, taken = _spellings(places), _spellings([*effects.written(), *effects.read()])
     except (Exception, TimeUp):

@@ -6,7 +6,7 @@ import os
 import time
 
 from crosshook.runtime.codec.events import event_of
-from crosshook.runtime.decision import Decision
+from crosshook.runtime.decision import VOUCH, Decision
 from crosshook.runtime.engine.trace import HookRun
 from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
@@ -80,9 +80,12 @@ class Runner:
         if self.obstacle or seconds <= 0:
             return HookRun(hook["name"], None, self.obstacle or "had no time left to run")
         try:
-            if "paths" in hook and not self._touches(hook["paths"], call, seconds):
+            surely, perhaps = self._touches(hook["paths"], call, seconds) if "paths" in hook else (True, True)
+            if not perhaps:
                 return HookRun(hook["name"], Decision.allow(), None)
             decision, failure = self._ask(hook, call, seconds), None
+            if decision.outcome == VOUCH and not surely:
+                decision = Decision.allow(context=decision.context)
         except (Exception, TimeUp) as error:
             fault = error if isinstance(error, Failure) else from_exception(error)
             late = isinstance(fault.__cause__, TimeUp)
@@ -152,16 +155,17 @@ class Runner:
             except Failure:
                 continue
 
-    def _touches(self, patterns: list[str], call: Call, seconds: float) -> bool:
-        """Whether the call runs in a folder, or reads or writes a file, that one of the patterns names."""
+    def _touches(self, patterns: list[str], call: Call, seconds: float) -> tuple[bool, bool]:
+        """Whether the call runs in a folder, or reads or writes a file, that a pattern names: surely, and perhaps."""
         from crosshook.runtime.effects.account import Effects
         from crosshook.runtime.matching.paths import path_matches
 
         event = event_of(call)
         root = self.project_of(event)
         with Deadline(seconds):
-            places = Effects(event, root).places()
-            return any(path_matches(pattern, place, root) for pattern in patterns for place in places)
+            effects = Effects(event, root)
+            surely = any(path_matches(pattern, place, root) for place in effects.places() for pattern in patterns)
+            return surely, surely or effects.may_reach(patterns, root)
 
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:
         event, folder = event_of(call), self.folder_for(call)

@@ -26,7 +26,8 @@ def holds(
         from crosshook.runtime.matching.paths import path_matches
 
         places = [path] if path else effects.places_of(command)
-        if not some(any(path_matches(pattern, place, base) for pattern in rule["paths"]) for place in places):
+        named = some(any(path_matches(pattern, place, base) for pattern in rule["paths"]) for place in places)
+        if not named and (path or some is all or not effects.may_reach(rule["paths"], base, command)):
             return False
     if "branch" not in rule:
         return True
