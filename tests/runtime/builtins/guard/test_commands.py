@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,26 @@ def test_the_rule_matches(rule, command):
 @pytest.mark.parametrize("command", ALLOWED)
 def test_ordinary_work_passes(command):
     assert not stopped(command)
+
+
+OTHER_NAMES = {
+    "kubectl": ("k", "oc"),
+    "rm": ("grm", "srm"),
+    "awk": ("gawk", "mawk", "nawk"),
+    "sed": ("gsed",),
+    "python3": ("python3.12", "py", "pypy3"),
+    "node": ("nodejs",),
+    "perl": ("perl5.36",),
+    "ruby": ("ruby3.1",),
+}
+
+
+@pytest.mark.parametrize(("name", "other"), [(name, other) for name in OTHER_NAMES for other in OTHER_NAMES[name]])
+def test_a_program_is_judged_alike_under_each_of_its_names(name, other):
+    as_program = re.compile(rf"(^|[|;&] ){name} ")
+    commands = [command for command in (*ALLOWED, *(each for _, each in MATCHED)) if as_program.search(command)]
+    assert commands
+    assert [each for each in commands if levels(as_program.sub(rf"\1{other} ", each)) != levels(each)] == []
 
 
 @pytest.mark.parametrize("shell", ["powershell", None])

@@ -37,6 +37,14 @@ def stops(repo, command, table=LIVE):
     return stopped(command, table, root=repo, home=repo.parent)
 
 
+def test_a_checkout_of_a_changed_file_asks_whatever_its_options(repo):
+    (repo / "src/c.py").write_text("changed")
+    for options in ("-q", "--quiet --no-progress", "-m", "--no-overlay", "-q HEAD"):
+        assert stops(repo, f"git checkout {options} src/c.py") == ["git-worktree.unsaved-file"], options
+    for options in ("-p", "-b", "-qB", "--orphan", "--detach", "-t"):
+        assert not stops(repo, f"git checkout {options} src/c.py"), options
+
+
 def test_a_narrow_deletion_asks_only_when_it_would_lose_work(repo):
     (repo / "docs/drafts/new.md").write_text("work")
     (repo / "docs/done/run.log").write_text("noise")

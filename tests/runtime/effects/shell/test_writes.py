@@ -132,6 +132,7 @@ def test_a_huge_heredoc_and_many_statements_keep_their_last_line():
 
 
 def test_the_quick_look_misses_no_program_that_writes():
+    names = programs.ACCESSORS | {"k", "oc", "grm", "srm", "mawk", "nawk"}
     shapes = ["a b", "-i a b", "-o a b", "-w a", "a -delete", "cp host:a b", "host:a b", "checkout -- a", "of=a"]
-    for command in (f"{program} {shape}" for program in sorted(programs.ACCESSORS) for shape in shapes):
+    for command in (f"{program} {shape}" for program in sorted(names) for shape in shapes):
         assert shell_changes(command, "/p") == changes_of(command, "/p"), command

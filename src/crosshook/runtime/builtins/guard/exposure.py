@@ -168,7 +168,7 @@ def shows_loaded_secret(loader: SimpleCommand, judge: Judge) -> SimpleCommand | 
 
 
 def _logs_in(command: SimpleCommand) -> bool:
-    has_verb = command.name in _KEEPERS and not {"secret", "secrets"}.isdisjoint(command.args[:3])
+    has_verb = program(command.name) in _KEEPERS and not {"secret", "secrets"}.isdisjoint(command.args[:3])
     return has_verb or (
         command.name not in _FILTERS and not {"--password-stdin", "--with-token"}.isdisjoint(command.args)
     )
@@ -184,7 +184,7 @@ def _prints_variables(command: SimpleCommand) -> bool:
 
 def _hides(command: SimpleCommand, has_names: bool) -> bool:
     """Whether it prints only a count, or of `NAME=value` lines only the names."""
-    name = command.name
+    name = program(command.name)
     if name in _SEARCHERS:
         options = Options(command.args, "-e -f -m -A -B -C -g -t --regexp")
         patterns = options.values("-e", "--regexp") or options.operands[:1]

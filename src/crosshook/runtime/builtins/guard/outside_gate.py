@@ -77,7 +77,7 @@ def _mark(head: str, setup: HookSetup, broken: bool) -> None:
     marker = _marker(head, setup)
     try:
         if broken:
-            os.makedirs(os.path.dirname(marker), exist_ok=True)
+            os.makedirs(os.path.dirname(marker), 0o700, exist_ok=True)
             open(marker, "wb").close()
         else:
             os.remove(marker)

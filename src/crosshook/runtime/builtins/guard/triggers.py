@@ -49,7 +49,7 @@ TRIGGERS = {
     "infrastructure": (
         "@destroy @fetch aliyun argocd auth0 aws az azcopy azd b2 bq cargo cdk cdktf civo databricks docker "
         "docker-compose doctl eksctl exo firebase fly flyctl gcloud gem gh glab gsutil hcloud helm helmfile "
-        "heroku ibmcloud kubectl lftp linode-cli mc neonctl nerdctl netlify npm oc oci openstack pnpm podman "
+        "heroku ibmcloud kubectl lftp linode-cli mc neonctl nerdctl netlify npm oci openstack pnpm podman "
         "podman-compose poetry pscale pulumi railway rclone remove-azresourcegroup remove-azsqldatabase "
         "remove-azsqlserver remove-azstorageaccount remove-azstoragecontainer remove-azvm remove-azwebapp "
         "remove-ddbtable remove-ec2instance remove-rdsdbinstance remove-s3bucket s3cmd s5cmd sam scw "

@@ -46,7 +46,7 @@ EVERYDAY = {
 }
 
 _ALIASES = {"nodejs": "node", "py": "python", "pypy": "python", "tsx": "node", "ts-node": "node", "grm": "rm"}
-_ALIASES.update(mawk="awk", nawk="awk", k="kubectl", srm="rm")
+_ALIASES.update(mawk="awk", nawk="awk", k="kubectl", oc="kubectl", srm="rm")
 
 
 def program(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ _COPY_VERBS = ("cp", "mv", "sync", "rsync", "copy", "copyto", "move", "scp")
 
 
 def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
-    name, args = command.name, command.args
+    name, args = program(command.name), command.args
     if name in ("curl", "wget"):
         yield from _web(command)
     elif name in ("http", "https", "xh"):

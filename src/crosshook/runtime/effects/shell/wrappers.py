@@ -83,7 +83,8 @@ RARE = (
     "rlwrap rtk run0 runcon rustup sandbox-exec screen script setarch setpriv sg shx socat sops ssh-agent "
     "systemd-inhibit systemd-run tmux toolbox toybox unshare vagrant valgrind volta watchexec xcrun "
 )
-_ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose", "oc": "kubectl"}
+_ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
+_ALIASES.update(k="kubectl", oc="kubectl")
 _REMOTE = ("ssh", "docker", "kubectl", "heroku")
 _DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}
 _XARGS = "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-lines --process-slot-var"

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _TELLING = (
     "apply apply_patch applypatch checkout cp curl dd del-cli ed ex grm gsed install ln mv nano nvim patch perl "
     "prettier rclone restore rimraf rm rsync ruby scp sd sed shred sponge tee touch truncate unlink vi vim wget "
-    "aws gcloud gsutil json.tool -delete kubectl rmdir awk gawk jq yq base64 sort printf "
+    "aws gcloud gsutil json.tool -delete kubectl k oc rmdir awk gawk mawk nawk jq yq base64 sort printf "
     "powershell pwsh cmd remove-item set-content add-content clear-content new-item copy-item move-item rename-item "
     "out-file invoke-webrequest invoke-restmethod iwr irm rd del erase robocopy reg srm"
 )

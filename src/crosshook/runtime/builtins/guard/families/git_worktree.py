@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FAMILY = Family("git-worktree")
 
 _FALSE = ("false", "no", "off", "0")
+_NOT_RESTORING = ("-p", "--patch", "-b", "-B", "--orphan")
 _STASH = "git stash -u first, which keeps the work"
 
 
@@ -125,13 +126,14 @@ def stash_drop(command: SimpleCommand, judge: Judge) -> bool:
 
 
 def _restored_files(git: Git, judge: Judge) -> list[str]:
-    paths = _restored(git) or (git.checked_out_paths() if git.verb == "checkout" and not git.flags else [])
+    restores = git.verb == "checkout" and not git.has(*_NOT_RESTORING, "--detach", "-d", "-t", "--track")
+    paths = _restored(git) or (git.checked_out_paths() if restores else [])
     return [path for path in paths if not _is_folder(path, git, judge)]
 
 
 def _restored(git: Git) -> list[str]:
     """The paths whose working copy is overwritten."""
-    if git.verb not in ("checkout", "restore") or git.has("-p", "--patch", "-b", "-B", "--orphan"):
+    if git.verb not in ("checkout", "restore") or git.has(*_NOT_RESTORING):
         return []
     paths = ["."] if any(flag.startswith("--pathspec-fr") for flag in git.flags) else git.operands  # any number of them
     if git.verb == "restore":

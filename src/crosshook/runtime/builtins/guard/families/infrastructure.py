@@ -163,7 +163,7 @@ def mirror(command: SimpleCommand, judge: Judge) -> bool:
     return not (is_local and judge.places.zone(command.path(target)) in ("project", "scratch"))
 
 
-@FAMILY.rule("kubectl oc", "deletes a namespace, a volume, or everything of a kind", _USER_RUNS)
+@FAMILY.rule("kubectl", "deletes a namespace, a volume, or everything of a kind", _USER_RUNS)
 def kubernetes(command: SimpleCommand, judge: Judge) -> bool:
     options = Options(command.args, _KUBE_OPTIONS)
     words = options.operands

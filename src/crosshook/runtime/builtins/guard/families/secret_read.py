@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.rule import Family
 from crosshook.runtime.effects.access import Access
+from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
@@ -86,7 +87,7 @@ def stored_login(command: SimpleCommand, judge: Judge) -> bool:
         return False
     options = Options(command.args)
     words = " ".join(options.operands)
-    if command.name == "kubectl":
+    if program(command.name) == "kubectl":
         return "config view" in words and options.has("--raw", "--flatten")
     if command.name == "gh":
         return words.startswith("auth token") or (words.startswith("auth status") and options.has("-t", "--show-token"))
