@@ -28,6 +28,12 @@ def test_keys_and_the_projects_own_values_are_hidden_and_ordinary_words_are_not(
     assert shown(tmp_path, 'password = "in source code"') is None
 
 
+@pytest.mark.parametrize("name", ["MNEMONIC", "SEED_PHRASE", "ADMIN_JWT", "COOKIE", "DB_PW", "SLACK_WEBHOOK_URL"])
+def test_a_value_in_plain_words_is_hidden_by_its_name(tmp_path, name):
+    (tmp_path / ".env").write_text(f"{name}=open sesame\nCOOKIE_DOMAIN=localhost\nSESSION_STORE=database\n")
+    assert shown(tmp_path, "open sesame localhost database") == "[redacted] localhost database"
+
+
 def test_secret_paths_count_too(tmp_path):
     (tmp_path / "vault.json").write_text('{\n  "token": "opensesame",\n  "name": "production"\n}')
     assert shown(tmp_path, "opensesame production") is None
