@@ -13,6 +13,13 @@ def test_the_module_runs_and_knows_its_version():
     assert done.stdout == f"crosshook {crosshook.__version__}\n"
 
 
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "2>&-"])
+def test_a_closed_stream_is_no_fault(project, closed):
+    done = project.run(f"'{sys.executable}' -m crosshook init --agents claude_code {closed}", b"")
+    assert (done.code, done.err) == (0, "")
+    assert "builtin:guard" in project.read("crosshook.toml")
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(project, command):
     assert f"usage: crosshook {command}" in project.cli(command, "--help").out

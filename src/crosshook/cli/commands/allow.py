@@ -33,9 +33,7 @@ def run(args: argparse.Namespace) -> int:
         print_json(revoked) if args.json else print_lines([f"{verb}: {revoked['call']}"])
         return 0
     seconds = None if args.always else stops.seconds_in(args.length) if args.length else 0
-    given = stops.allow(
-        args.id, seconds, at_a_terminal=sys.stdin is not None and sys.stdin.isatty(), dry_run=args.dry_run
-    )
+    given = stops.allow(args.id, seconds, at_a_terminal=sys.stdin.isatty(), dry_run=args.dry_run)
     if args.json:
         print_json(given)
     else:

@@ -94,7 +94,7 @@ def _offer_to_replace_agentseam(synced: SyncResult, hook: Hook, wired: list[str]
     twice = f"agentseam's entries in {files} run this script too, so it runs twice."
     in_the_home = not scope.user and any(entry.owner.home_only for entry in entries)
     reach = " Those in your home folder are for every repo, while crosshook's is for this one." * in_the_home
-    can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty() and not (args.json or args.dry_run)
+    can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (args.json or args.dry_run)
     if args.replace_agentseam or (can_ask and _agrees(twice + reach)):
         if not args.dry_run:
             agentseam.take_out(hook, wired, scope)

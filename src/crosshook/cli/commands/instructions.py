@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _standard_input() -> str:
-    if sys.stdin is None or sys.stdin.isatty():
+    if sys.stdin.isatty():
         raise CrosshookError("give the instructions with --text, with --file or on standard input; or use --list")
     data = sys.stdin.buffer.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
