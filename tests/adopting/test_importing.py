@@ -31,6 +31,15 @@ def test_a_hook_runs_once_on_every_agent_and_its_own_stays_covered(repo):
         assert (repo.base / "ran").read_text() == "x" * count
 
 
+def test_an_imported_allow_rule_is_called_a_leftover_only_once_it_leaves_the_config(project):
+    project.put(".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash(npm test)"]}}))
+    project.cli("init", "--agents", "claude_code")
+    assert "still has" not in project.cli("sync").out
+    assert "still has" not in project.cli("permissions", "--rule", "deny:shell:nc *", "--write").out
+    project.put("crosshook.toml", project.read("crosshook.toml").replace("shell:npm test", "shell:npm ci"))
+    assert "still has allow:shell:npm test" in project.cli("sync").out
+
+
 def test_an_inline_hook_may_open_with_a_comment(project):
     entry = {"type": "command", "command": "# Don't push.\necho no pushing >&2; exit 2"}
     project.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))

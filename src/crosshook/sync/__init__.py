@@ -136,7 +136,8 @@ def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdi
         former=former,
         on_edit=on_edit,
     )
-    gathered.notes.extend(leftovers.allow_rules_that_stay(earlier, gathered.claims, planned) if earlier else ())
+    if earlier:
+        gathered.notes.extend(leftovers.allow_rules_that_stay(earlier, wiring.config, gathered.claims, planned))
     return planned
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from crosshook.adapters.registry import Agent, every_agent
 from crosshook.config import Config
 from crosshook.config.compiled import last_compiled
+from crosshook.config.tables import table_for
 from crosshook.editing import Claim, Item, Member, OwnedFile, Plan, parse_data, read_bytes, read_data, value_at
 from crosshook.editing.document import same
 from crosshook.errors import CrosshookError
@@ -55,12 +56,12 @@ def launcher_files(config: Config) -> Iterator[Claim]:
 def earlier_rules(config: Config) -> Config | None:
     """A config with the permission rules of the last sync, if they were others."""
     table = last_compiled(config.scope).get("tables", {}).get("permissions")
-    if not table or table == config.data.get("permissions"):
+    if not table or table in (config.data.get("permissions"), table_for(config, "permissions")):
         return None
     return Config(config.scope, b"", {"permissions": table})
 
 
-def allow_rules_that_stay(earlier: Config, claims: list[Claim], planned: Plan) -> Iterator[str]:
+def allow_rules_that_stay(earlier: Config, config: Config, claims: list[Claim], planned: Plan) -> Iterator[str]:
     """An allow rule that leaves crosshook.toml goes on approving calls if the ledger does not call it ours."""
     from crosshook.editing.document import hashable
     from crosshook.features.permissions.claims import configured
@@ -69,12 +70,14 @@ def allow_rules_that_stay(earlier: Config, claims: list[Claim], planned: Plan) -
         return claim.path, claim.keys, hashable(claim.value)
 
     wanted = {known_by(claim) for claim in claims if isinstance(claim, Item | Member)}
+    kept = {(each.agent, one.rule) for each in configured(config) for one in each.placements}
     after = {change.path: change.after for change in planned.changes}
     for each in configured(earlier):
         if each.file is None or not any(one.entries and one.entries[0].keys for one in each.placements):
             continue
         data = parse_data(after[each.file] or b"", each.file) if each.file in after else read_data(each.file)
-        for placement in (one for one in each.placements if one.rule.action == "allow"):
+        allows = (one for one in each.placements if one.rule.action == "allow")
+        for placement in (one for one in allows if (each.agent, one.rule) not in kept):
             for entry in placement.entries:
                 held = value_at(data, entry.keys)
                 stays = any(same(entry.value, one) for one in (held if isinstance(held, list) else [held]))
