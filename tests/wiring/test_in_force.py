@@ -217,6 +217,7 @@ def test_sync_in_a_package_never_hides_the_roots_policy(project, table):
         ("opencode.json", '{"agent": {"build": {"permission": {"bash": {"*": "allow", "mkdir *": "deny"}}}}}', False),
         ("opencode.json", '{"agent": {"build": {"tools": {"bash": true}}}}', True),
         (".opencode/agents/helper.md", "---\npermission:\n  bash: allow\n---\nHelp.\n", True),
+        (".opencode/agents/helper.md", "---\ndescription: Use when: x\npermission:\n  bash: allow\n---\n", True),
         ("../home/.config/opencode/opencode.json", '{"permission": {"bash": "allow"}}', False),
     ],
 )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _DATA = (".json", ".toml", ".yaml", ".yml")
 _PROSE = (".md", ".mdc")
-FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
 # Formatters also rewrite the code in a fence, in these languages.
 _FORMATTED = {"js", "javascript", "jsx", "ts", "typescript", "tsx", "css", "scss", "html", "graphql", "py", "python"}
 
@@ -55,7 +55,7 @@ def prose(text: str) -> list[Any]:
 
 
 def _document(text: str, path: Path) -> list[Any]:
-    front = FRONT_MATTER.match(text)
+    front = _FRONT_MATTER.match(text)
     if front is None:
         return prose(text)
     if path.suffix.lower() == ".mdc":  # not YAML: quotes would become part of a glob

@@ -34,7 +34,7 @@ def entries(transcript: Transcript) -> Iterator[tuple[float, Any]]:
     for time, text, packed in rows(transcript.path, _ENTRIES, transcript.key):
         try:
             yield time, json.loads(text or _unpacked(packed))
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, RecursionError):
             continue
 
 

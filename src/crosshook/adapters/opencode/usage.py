@@ -28,7 +28,7 @@ def transcripts(query: Query, program: str = "opencode") -> Iterator[Transcript]
 def read(query: Query, program: str = "opencode") -> Iterator[Usage]:
     for cwd, session, time, model, tokens in rows(_database(program), _SQL):
         if query.wants(session, cwd):
-            used = json.loads(tokens)
+            used = json.loads(tokens or "{}")
             fresh, output, reasoning = counts(used, "input", "output", "reasoning")
             read, written = counts(lookup(used, "cache"), "read", "write")
             yield Usage(session, time / 1000, model, fresh + read + written, output + reasoning, read, written)

@@ -9,8 +9,8 @@ from typing import Any
 from crosshook.adapters.permission_forms import ConfigLayer
 from crosshook.adapters.registry import Agent
 from crosshook.config import Scope
-from crosshook.editing import parse_data, read_data, read_text
-from crosshook.editing.meaning import FRONT_MATTER
+from crosshook.editing import read_data, read_text
+from crosshook.editing.front_matter import split_front_matter
 from crosshook.errors import CrosshookError
 from crosshook.features.permissions.rendering import AgentRules, Placement
 
@@ -41,7 +41,6 @@ def _settings(path: Path) -> Any:
         if path.suffix != ".md":
             return read_data(path)
         saved = read_text(path)
-        front = saved and FRONT_MATTER.match(saved.text)
-        return parse_data(front[1].encode(), path.with_suffix(".yaml")) if front else None
+        return split_front_matter(saved.text)[0] if saved else None
     except CrosshookError:
         return None
