@@ -8,6 +8,7 @@ from tests.support.faults import FAULTS, SECRET
 from tests.support.project import files_in
 
 SETTINGS = ".claude/settings.json"
+LAYERS = {"pack": "../acme/crosshook.toml", "package": "api/crosshook.toml", "local": "crosshook.local.toml"}
 
 
 def findings(project, code):
@@ -148,3 +149,32 @@ def test_a_script_that_is_named_from_the_root_is_found(project, root):
     assert "chmod +x stop.sh" in project.cli("doctor", code=1).out
     script.chmod(0o755)
     assert "problem" not in findings(project, 0)
+
+
+def add_layer(project, layer, text):
+    project.put("crosshook.toml", 'agents = ["claude_code"]\nfolders = ["ap*"]\n[[rule]]\nshell = "make *"\n')
+    project.put(LAYERS[layer], text)
+    project.cli(*(("add", "../acme") if layer == "pack" else ("sync",)), code=None)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_webhook_is_checked_in_any_layer(project, layer):
+    add_layer(project, layer, '[[hook]]\ncommand = "builtin:notify"\n[notify]\nwebhook_env = "HOOK_URL"\n')
+    assert "HOOK_URL holds no webhook address" in findings(project, None)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_guards_head_is_checked_in_any_layer(project, layer):
+    add_layer(project, layer, '[[hook]]\ncommand = "builtin:guard"\n')
+    project.cli("guard", "health")
+    project.cli("remove", "acme", code=0 if layer == "pack" else 2)
+    add_layer(project, layer, '[[hook]]\ncommand = "builtin:guard"\n[guard]\nheads = ["judgement", "risk"]\n')
+    assert "the guard's risk head" in findings(project, 1)
+    assert "tirith" in project.cli("guard", "health", code=1).out
+
+
+def test_a_hook_in_a_pack_of_the_projects_and_of_the_users_is_a_note(project):
+    add_layer(project, "pack", '[[hook]]\nname = "same"\ncommand = "sh -c :"\n')
+    project.put("../home/.config/crosshook/crosshook.toml", 'agents = ["claude_code"]\n')
+    project.cli("add", "../acme", "--user")
+    assert 'hook "same" is in the project and your user config' in findings(project, None)

@@ -118,6 +118,16 @@ def test_a_missing_handler_goes_red_at_an_event_where_it_is_not_run(project):
     assert (len(passed), failed) == (2, ["each handler is there: my_handler.py is missing"])
 
 
+def test_a_packages_handler_is_looked_for_in_its_package(project):
+    project.put("crosshook.toml", 'agents = ["goose"]\nfolders = ["api"]\n')
+    project.put("api/crosshook.toml", '[[hook]]\ncommand = "python3 gate.py"\nevents = ["stop"]\n')
+    script = project.put("api/gate.py", KEY_HANDLER)
+    project.cli("sync")
+    assert verified(project, 0)[1] == []
+    script.unlink()
+    assert verified(project, 1)[1] == ["each handler is there: api/gate.py is missing"]
+
+
 def test_a_bound_agent_goes_red_when_its_handler_changed_or_its_entry_is_gone(project):
     project.install("kimi_code")
     project.put("my_handler.py", KEY_HANDLER + "# pulled\n")

@@ -68,10 +68,11 @@ def wired_twice(config: Config, agents: Sequence[Agent]) -> Iterator[Diagnosis]:
     scope = config.scope
     try:
         other = load(Scope.project() if scope.user else Scope.home())
+        twins = resolve(other).hooks if other.scope.root != scope.root else []
     except CrosshookError:
         return
     for hook, _ in resolve(config).hooks:
-        for twin in other.hooks if other.scope.root != scope.root else ():
+        for twin, _ in twins:
             both = [
                 each.id for each in select(hook.agents).hooked(scope) if each in select(twin.agents).hooked(other.scope)
             ]

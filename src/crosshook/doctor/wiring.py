@@ -18,7 +18,6 @@ from crosshook.features.wiring import trial
 from crosshook.features.wiring.binding import own_binding, plan_binding
 from crosshook.features.wiring.slots import Slot
 from crosshook.guard.checking import heads_of
-from crosshook.guard.settings import is_wired
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT
 from crosshook.runtime.store.pause import pause_seconds_left
@@ -75,12 +74,9 @@ def bound_drift(synced: SyncResult) -> Iterator[Diagnosis]:
 
 
 def guard_heads(config: Config) -> Iterator[Diagnosis]:
-    if is_wired(config):
-        for check in heads_of(config, config.scope.project_in_use()):
-            if check.problem:
-                yield Diagnosis(
-                    PROBLEM, f"the guard's {check.part} head: {check.problem}", "Then: crosshook guard health"
-                )
+    for check in heads_of(config, config.scope.project_in_use()):
+        if check.problem:
+            yield Diagnosis(PROBLEM, f"the guard's {check.part} head: {check.problem}", "Then: crosshook guard health")
 
 
 def probes(synced: SyncResult, agents: Sequence[Agent]) -> Iterator[Diagnosis]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from crosshook.config import Config, Scope
-from crosshook.guard.settings import guards_in_force, setting_of
+from crosshook.config import Config, Scope, load
+from crosshook.guard.settings import guards_of, setting_of
 from crosshook.runtime.builtins.guard.health import check
 from crosshook.runtime.store.pause import PAUSE_FILE, pause_seconds_left
 from crosshook.sync import sync
@@ -19,15 +19,17 @@ class Check:
 
 
 def health(project: Scope) -> list[Check]:
-    configs = guards_in_force(project)
+    configs = [config for config in (load(project), load(Scope.home())) if guards_of(config)]
     if not configs:
         return [Check("-", "wiring", "the guard is not set up. Run: crosshook guard init")]
     return [each for config in configs for each in (_wiring(config), *heads_of(config, project))]
 
 
 def heads_of(config: Config, project: Scope) -> list[Check]:
-    setting = setting_of(config, project.root)
-    return [Check(setting.scope, head, problem) for head, problem in check(setting).items()]
+    """Those of every guard in one scope."""
+    settings = [setting_of(layer.config, project.root) for layer in guards_of(config)]
+    found = (Check(each.scope, head, problem) for each in settings for head, problem in check(each).items())
+    return list(dict.fromkeys(found))
 
 
 def _wiring(config: Config) -> Check:

@@ -9,7 +9,7 @@ from crosshook import testing
 from crosshook.adapters.registry import select
 from crosshook.config import Config, Scope, load
 from crosshook.features.wiring.trial import scopes_in_force, try_event
-from crosshook.guard.settings import guards_in_force, guards_of_packs, setting_of
+from crosshook.guard.settings import guards_in_force, setting_of
 from crosshook.runtime.builtins.guard import examine
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.settings import LEVELS, GuardSettings
@@ -49,7 +49,7 @@ class Explanation:
 
 def explain(command: str, project: Scope, cwd: Path, shell: str | None = None) -> Explanation:
     """Where a guard is wired, the verdict is that of `try`: every hook of the project's and the user's has its say."""
-    wired = [*guards_in_force(project), *guards_of_packs(project)]
+    wired = guards_in_force(project)
     files, content = shell_changes(command, str(cwd), shell)
     fields = {"command": command, "cwd": str(cwd), "files": files, "content": content, "shell": shell}
     event = Event("crosshook", "pre_tool", kind="shell", **fields)

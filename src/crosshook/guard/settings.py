@@ -5,8 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 from crosshook.adapters.registry import agents_files
-from crosshook.config import Config, Scope, load, resolve
-from crosshook.config.origins import PACK
+from crosshook.config import Config, Layer, Scope, load, resolve
+from crosshook.config.layers import resolve_with_local
+from crosshook.config.origins import FOLDER
+from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.launcher.builtin import HookSetup
 
 
@@ -27,11 +29,13 @@ def setting_of(config: Config, project: Path, *, trial: bool = False) -> HookSet
     )
 
 
+def guards_of(config: Config) -> list[Layer]:
+    """Each layer of one scope that wires the guard. A person's overlay runs only through the team's entries."""
+    is_gated = any(PRE_TOOL in hook.events for hook, _ in resolve(config).hooks)
+    return [layer for layer in (resolve_with_local if is_gated else resolve)(config).layers if is_wired(layer.config)]
+
+
 def guards_in_force(project: Scope) -> list[Config]:
-    """The project's guard and the user's, where they are wired. Both judge every call."""
-    return [config for config in (load(project), load(Scope.home())) if is_wired(config)]
-
-
-def guards_of_packs(project: Scope) -> list[Config]:
-    layers = resolve(load(project), load(Scope.home())).layers
-    return [layer.config for layer in layers if layer.kind == PACK and is_wired(layer.config)]
+    """Those that judge every call here. A package's judges only the calls that concern it."""
+    layers = (layer for scope in (project, Scope.home()) for layer in guards_of(load(scope)))
+    return [layer.config for layer in layers if layer.kind != FOLDER]

@@ -93,8 +93,9 @@ def _lines(config: Config, box: Box) -> Iterator[tuple[str, str, str]]:
         yield FAIL, "the launcher has every hook", why
         return
     # Only gates are run below, so this is all that would notice another hook's script is gone.
-    for script in (hook.script for hook in hooks if hook.script and not (config.scope.root / hook.script).exists()):
-        yield FAIL, "each handler is there", f"{script} is missing"
+    for script in (Path(hook.within, hook.script) for hook in hooks if hook.script):
+        if not (config.scope.root / script).exists():
+            yield FAIL, "each handler is there", f"{script.as_posix()} is missing"
     wired = [e for e in names.EVENTS if each.dialect.natives(e) and any(e in hook.events for hook in hooks)]
     trials = [trial for event in witnessable(box.agent, wired) for trial in _trials_at(event, hooks, box)]
     if untried := [event for event in wired if all(trial.event != event for trial in trials)]:
