@@ -4,6 +4,7 @@ import pytest
 
 from crosshook import testing
 from tests.support.git import commit, git, start
+from tests.support.project import files_in
 
 API = """[[rule]]
 name = "no-pip"
@@ -45,6 +46,10 @@ def add_many_packages(repo):
     [
         (testing.shell("pip install x"), "packages/api", "deny"),
         (testing.shell("cd packages/api && pip install x"), "", "deny"),
+        (testing.shell("for a in packages/*; do (cd $a && pip install x); done"), "", "deny"),
+        (testing.shell('cd "$(cat where)" && pip install x'), "", "deny"),
+        (testing.shell('cd "$CLAUDE_PROJECT_DIR/packages/api" && pip install x'), "", "deny"),
+        (testing.shell('cd "$CLAUDE_PROJECT_DIR" && pip install x'), "packages/api", "allow"),
         (testing.shell("pip install x"), "packages/web", "allow"),
         (testing.shell("cat packages/api/note.py; pip install x"), "", "allow"),
         (testing.shell("echo > packages/api/db/a.sql"), "", "deny"),
@@ -126,3 +131,35 @@ def test_an_overlay_says_what_the_teams_entries_cannot_carry(repo):
     repo.put("crosshook.local.toml", '[[hook]]\ncommand = "true"\nevents = ["stop"]\n[instructions]\ntext = "x"\n')
     said = " ".join(repo.cli("sync").out.split())
     assert "never runs at stop" in said and "instructions would change tracked files" in said
+
+
+@pytest.mark.parametrize(
+    ("permissions", "told"),
+    [
+        ('rules = ["deny:shell:ufw allow *"]', False),
+        ('rules = [" Allow:shell:ls"]', True),
+        ('group = [{agents = ["claude_code"], rules = ["allow:shell:ls"]}]', True),
+    ],
+)
+def test_an_overlay_is_told_that_its_allow_rules_do_not_hold(repo, permissions, told):
+    repo.put("crosshook.local.toml", f"[permissions]\n{permissions}\n")
+    assert ("only deny and ask permissions hold" in repo.cli("sync").out) == told
+
+
+@pytest.mark.parametrize("name", ["crosshook.local.toml", "packages/api/crosshook.toml"])
+def test_a_misspelt_permission_is_refused_with_its_line(repo, name):
+    repo.put(name, '[permissions]\nrules = [\n  "deny:shell:ls",\n  "deny:shel:make *",\n]\n')
+    before = files_in(repo.root)
+    assert f"{name}:4: rule 'deny:shel:make *'" in repo.cli("sync", code=2).err
+    assert files_in(repo.root) == before
+
+
+def test_an_overlay_with_no_wiring_to_ride_on_is_not_called_healthy(project):
+    start(project).put("crosshook.local.toml", '[[hook]]\ncommand = "builtin:guard"\n')
+    for command in ("sync", "status"):
+        assert project.cli(command).out.count("never runs") == 1
+    assert "not set up" in project.cli("guard", "health", code=1).out
+
+
+def test_uninstall_says_where_another_layers_hook_is(repo):
+    assert "Delete it at packages/api/crosshook.toml:8" in repo.cli("uninstall", "all", "--name", "note", code=2).err

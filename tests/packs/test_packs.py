@@ -275,3 +275,13 @@ def test_why_offers_a_skip_only_where_one_works(team, table, skippable):
         team.put("crosshook.toml", team.read("crosshook.toml") + '\n[[rule]]\nshell = "npm *"\n')  # keeps an entry
         team.cli("sync")
         assert outcomes(team, FORCE) == ["allow"]
+
+
+def test_with_no_pack_there_is_none_to_remove(team):
+    assert 'no pack "acme"' in team.cli("remove", "acme", code=2).err
+
+
+def test_the_projects_own_permission_is_written_beside_a_packs(team):
+    team.cli("add", url(pack_repo(team, files={"crosshook.toml": '[permissions]\nrules = ["deny:shell:nc *"]\n'})))
+    team.cli("permissions", "--rule", "deny:shell:curl *", "--write", "--agents", "claude_code")
+    assert {"Bash(curl *)", "Bash(nc *)"} <= set(json.loads(team.read(".claude/settings.json"))["permissions"]["deny"])

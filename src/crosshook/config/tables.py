@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crosshook.config.checking import Route
 from crosshook.config.loading import Config
 from crosshook.runtime.unhooked import SETTING
+
+if TYPE_CHECKING:
+    from crosshook.runtime.builtins.permissions.rules import Rule
 
 
 def table_for(config: Config, name: str) -> Any:
@@ -24,6 +27,19 @@ def permission_groups(table: dict[str, Any]) -> list[tuple[Route, dict[str, Any]
     """The [permissions] table and each of its groups, with their routes in the file."""
     groups = [(("permissions", "group", index), group) for index, group in enumerate(table.get("group", ()))]
     return [(("permissions",), table), *groups]
+
+
+def checked_rules(config: Config, route: Route, group: dict[str, Any]) -> list[Rule]:
+    """The rules of one of the `permission_groups`. An error names the faulty rule's line."""
+    from crosshook.runtime.builtins.permissions.rules import parse_rule
+
+    rules = []
+    for index, text in enumerate(group.get("rules", ())):
+        try:
+            rules.append(parse_rule(text))
+        except ValueError as error:
+            raise config.error((*route, "rules", index), str(error)) from None
+    return rules
 
 
 def as_written(key: str, value: Any) -> str:

@@ -77,7 +77,8 @@ def update(name: str | None, scope: Scope, *, rev: str | None = None, dry_run: b
 
 def remove(name: str, scope: Scope, *, dry_run: bool = False) -> PackChange:
     config = load(scope)
-    table = config.data["pack"][_place_of(config, name)]
+    place = _place_of(config, name)
+    table = config.data["pack"][place]
 
     def edit(editor: ConfigEditor) -> None:
         editor.remove(("pack", _place_of(editor.config, name)))

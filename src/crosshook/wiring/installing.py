@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crosshook.adapters.registry import agent, every_agent, select
-from crosshook.config import ConfigEditor, Hook, Scope, load
+from crosshook.config import Config, ConfigEditor, Hook, Scope, load
 from crosshook.config.hooks import ALL, names, script_in, split_names, words_of
+from crosshook.config.layers import resolve_with_local
+from crosshook.config.origins import PACK
 from crosshook.errors import CrosshookError, unknown
 from crosshook.features.wiring.registered import registered_events
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS
@@ -150,8 +152,7 @@ def uninstall(
 
     def edit(editor: ConfigEditor) -> None:
         if name is not None and _index_of(editor, name) is None:
-            known = [hook.name for hook in editor.config.hooks]
-            raise unknown("hook", name, known) if known else CrosshookError(f'there is no hook "{name}", nor any other')
+            raise _not_in_this_file(name, editor.config)
         remove_hooks(editor, chosen, name)
 
     synced = sync(scope or Scope.project(), edit, dry_run=dry_run)
@@ -165,6 +166,14 @@ def uninstall(
                 f"{' and '.join(sharers)} share one entry, so hooks run in both until both are taken off."
             )
     return synced
+
+
+def _not_in_this_file(name: str, config: Config) -> CrosshookError:
+    hooks = [each for each in resolve_with_local(config).hooks if each.value.builtin != "rules"]
+    for _, origin in (each for each in hooks if each.value.name == name):
+        way = "Add it to that pack's skip" if origin.layer.kind == PACK else f"Delete it at {origin}"
+        return CrosshookError(f'hook "{name}" is in the layer "{origin.layer.name}". {way}, then run: crosshook sync')
+    return unknown("hook", name, [hook.name for hook, _ in hooks])
 
 
 def remove_hooks(editor: ConfigEditor, agents: Iterable[str], name: str | None = None) -> None:

@@ -19,6 +19,7 @@ from crosshook.config.tables import as_written, permission_groups
 from crosshook.features.instructions.claims import missed_in_subfolders
 from crosshook.features.permissions.claims import configured
 from crosshook.features.wiring import trial
+from crosshook.features.wiring.local import NOTHING_TO_RIDE_ON
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE
 from crosshook.runtime.store.pause import pause_seconds_left
@@ -72,6 +73,8 @@ def overview(project: Scope | None, here: Path) -> Overview:
                 _add(seen, sync(scope, dry_run=True), in_subfolder=scope.root in here.resolve().parents)
             except PackDrift as drift:
                 seen.problems.append(f"Drift: {drift}")
+        elif not scope.user and (scope.root / LOCAL_SOURCE).exists():
+            seen.notes.append(NOTHING_TO_RIDE_ON)
     if pause_seconds_left():
         seen.notes.append(
             "crosshook is paused: broken hooks are skipped" + (", but for managed ones." if managed else ".")

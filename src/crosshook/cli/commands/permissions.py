@@ -8,7 +8,7 @@ from crosshook.adapters.registry import agent, select
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table, print_verbatim
 from crosshook.cli.syncing import print_result, result_json
-from crosshook.config import Scope, load
+from crosshook.config import Scope, load, resolve
 from crosshook.permissions import AgentRules, configured, preview, remove_rules, write_rules
 from crosshook.sync import SyncResult
 from crosshook.wiring.installing import listed_agents
@@ -86,7 +86,8 @@ def _with_steps(found: AgentRules, outcome: SyncResult) -> AgentRules:
     """Adds what is left to do before the backstop runs."""
     if not any(placement.backstop for placement in found.placements):
         return found
-    name = next(hook.name for hook in outcome.config.hooks if hook.builtin == "permissions")
+    hooks = [*outcome.config.hooks, *(hook for hook, _ in resolve(outcome.config).hooks)]  # a pack brings its own
+    name = next((hook.name for hook in hooks if hook.builtin == "permissions"), None)
     [row] = rows(outcome, [found.agent], name)
     steps = "; ".join(
         filter(None, [f"{row.limit} until crosshook sync --bind" if row.limit == ROOT_ONLY else row.limit, *row.steps])

@@ -47,7 +47,7 @@ def _print(seen: Overview) -> None:
     )
     if lapsed:
         print_lines([f"A gate is not in force on {', '.join(lapsed)}."])
-    elif not seen.declared:
+    elif seen.ok and not seen.declared:
         print("No hook or rule is wired here. To start: crosshook init")
     elif seen.ok and any(row.file and not row.in_force for row in seen.agents):
         print("Where a row is not in force, that agent is not on this machine, or its hooks only observe.")

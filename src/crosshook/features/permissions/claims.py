@@ -13,7 +13,7 @@ from crosshook.config.hooks import ALL
 from crosshook.config.origins import FOLDER, PROJECT, USER
 from crosshook.config.scope import has_lost_its_ledger
 from crosshook.config.sources import theirs_in
-from crosshook.config.tables import permission_groups
+from crosshook.config.tables import checked_rules, permission_groups
 from crosshook.editing import read_data
 from crosshook.editing.claims import Contribution
 from crosshook.editing.theirs import Theirs
@@ -95,10 +95,7 @@ def configured(config: Config) -> list[AgentRules]:
 
 def _groups(config: Config) -> Iterator[tuple[list[str], list[Rule]]]:
     for route, group in permission_groups(config.data.get("permissions", {})):
-        rules = []
-        for index, text in enumerate(group.get("rules", ())):
-            with config.blaming((*route, "rules", index)):
-                rules += parse_rules([text])
+        rules = checked_rules(config, route, group)
         yield list(select(config.agents_at(route, group))), rules
 
 

@@ -11,6 +11,7 @@ from crosshook.adapters.registry import agent
 from crosshook.config import Layer
 from crosshook.config.layers import resolve_with_local
 from crosshook.config.origins import LOCAL
+from crosshook.config.tables import checked_rules, permission_groups
 from crosshook.editing import Change, read_bytes
 from crosshook.features.wiring.compiling import compile_hook, dumped, slots_by_host
 from crosshook.features.wiring.hooks import Wiring
@@ -20,6 +21,7 @@ from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE, VERSIO
 
 _NEED_TRACKED_FILES = ("instructions", "mcp", "skill", "command", "subagent")
 _INSTEAD = "Ask the team to wire it, or put it in your own config with --user."
+NOTHING_TO_RIDE_ON = f"{LOCAL_SOURCE} never runs, since the team has wired no hook or rule. {_INSTEAD}"
 
 
 def _layer(wiring: Wiring) -> Layer | None:
@@ -64,8 +66,12 @@ def notes(wiring: Wiring) -> Iterator[str]:
     data = layer.config.data
     if unused := [name for name in _NEED_TRACKED_FILES if name in data]:
         yield f"{LOCAL_SOURCE}: {', '.join(unused)} would change tracked files, so it is left out. Use --user for that."
-    if "allow" in str(data.get("permissions", "")).lower():
+    groups = [checked_rules(layer.config, *each) for each in permission_groups(data.get("permissions", {}))]
+    if any(rule.action == "allow" for rules in groups for rule in rules):
         yield f"{LOCAL_SOURCE}: only deny and ask permissions hold. To allow, write a [[rule]] whose action is approve."
+    if not wiring.hooks:
+        yield from [NOTHING_TO_RIDE_ON] if layer.config.hooks else []
+        return
     for hook in _compiled(layer, wiring):
         unheard: dict[str, list[str]] = {}
         for host, slots in slots_by_host([hook]).items():
