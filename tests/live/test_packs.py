@@ -49,3 +49,20 @@ def test_a_pack_blocks_in_a_fresh_clone_without_its_source_and_update_moves_it(a
         publish(source, {"crosshook.toml": POLICY.format("second")})
         box.crosshook("update")
         assert made() == ["first"]
+
+
+@pytest.mark.parametrize("agent", ["claude_code", "codex_cli"])
+def test_a_packages_rule_holds_however_a_command_gets_into_it(agent):
+    lines = [
+        "cd packages/web && touch allowed.made",
+        "for each in packages/*; do (cd $each && touch loop.made); done",
+        'cd "$(head -1 where)" && touch computed.made',
+    ]
+    with Box(agent) as box:
+        box.put(box.repo / "crosshook.toml", f'agents = ["{agent}"]\nfolders = ["packages/*"]\n')
+        box.put(box.repo / "packages/api/crosshook.toml", '[[rule]]\nshell = "touch *"\n')
+        box.put(box.repo / "packages/web/index.js", "")
+        box.put(box.repo / "where", "packages/api\n")
+        box.crosshook("sync")
+        box.run([box.recipe.shell(line) for line in lines])
+        assert [path.stem for path in box.repo.rglob("*.made")] == ["allowed"]
