@@ -85,6 +85,12 @@ def test_a_call_that_takes_a_folder_above_a_package_concerns_it(repo, command, c
     assert (repo.root / "packages/api/calls").exists() == concerned
 
 
+@pytest.mark.parametrize("folder", ["$CLAUDE_PROJECT_DIR", "$(git rev-parse --show-toplevel)", "$OTHER_PROJECT_DIR"])
+def test_a_packages_handler_hears_a_call_from_a_folder_that_is_only_guessed(repo, folder):
+    repo.fire("claude_code", testing.shell(f'cd "{folder}" && pytest packages/api'))
+    assert repo.read("packages/api/calls") == "x"
+
+
 def test_status_and_why_name_the_package_and_a_config_that_never_runs(repo):
     said = json.loads(repo.cli("status", "--json", code=None).out)
     rule = next(each for each in said["declared"] if each["name"] == "no-pip")

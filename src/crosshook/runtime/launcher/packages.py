@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.codec.events import event_of
 from crosshook.runtime.effects.account import Effects
+from crosshook.runtime.effects.shell.unknown import is_known
 from crosshook.runtime.launcher.deadline import Deadline, TimeUp
 from crosshook.runtime.matching.paths import folded
 from crosshook.runtime.matching.spelling import portable, real
@@ -27,10 +28,10 @@ def concerned_by(call: Call, root: str) -> Callable[[str], bool]:
     try:
         with Deadline(_SECONDS):
             effects = Effects(event_of(call), root)
-            places = effects.places()
-            if effects.unsure_folders():
+            # A folder that is only taken for the root is a doubt too: the files named from it are not found.
+            if effects.unsure_folders() or not all(is_known(each.cwd) for each in effects.commands):
                 return _every_package
-            inside, taken = _spellings(places), _spellings([*effects.written(), *effects.read()])
+            inside, taken = _spellings(effects.places()), _spellings([*effects.written(), *effects.read()])
     except (Exception, TimeUp):
         return _every_package
     tops = [f"{top}/" for top in _spellings([root])]
