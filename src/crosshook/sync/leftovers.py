@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from crosshook.adapters.registry import Agent, every_agent
@@ -69,19 +70,22 @@ def allow_rules_that_stay(earlier: Config, config: Config, claims: list[Claim], 
     def known_by(claim: Item | Member) -> object:
         return claim.path, claim.keys, hashable(claim.value)
 
+    @cache
+    def kept() -> set[object]:
+        return {(each.agent, one.rule) for each in configured(config) for one in each.placements}
+
     wanted = {known_by(claim) for claim in claims if isinstance(claim, Item | Member)}
-    kept = {(each.agent, one.rule) for each in configured(config) for one in each.placements}
     after = {change.path: change.after for change in planned.changes}
     for each in configured(earlier):
         if each.file is None or not any(one.entries and one.entries[0].keys for one in each.placements):
             continue
         data = parse_data(after[each.file] or b"", each.file) if each.file in after else read_data(each.file)
-        allows = (one for one in each.placements if one.rule.action == "allow")
-        for placement in (one for one in allows if (each.agent, one.rule) not in kept):
+        for placement in (one for one in each.placements if one.rule.action == "allow"):
             for entry in placement.entries:
                 held = value_at(data, entry.keys)
                 stays = any(same(entry.value, one) for one in (held if isinstance(held, list) else [held]))
-                if stays and (each.file, entry.keys, hashable(entry.value)) not in wanted:
+                is_stray = stays and (each.file, entry.keys, hashable(entry.value)) not in wanted
+                if is_stray and (each.agent, placement.rule) not in kept():
                     yield (
                         f"{earlier.scope.shown(each.file)} still has {placement.rule}: the ledger does not say that "
                         "crosshook put it there. If it is not your own, take it out by hand."

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.effects.access import Access
     from crosshook.runtime.effects.shell.model import SimpleCommand, Stream
     from crosshook.runtime.event import Event
+    from crosshook.runtime.matching.paths import PathMatcher
 
 _READS = ("read", "send", "move", "link")  # a move or a link takes the text out from under its name
 _WRITES = ("create", "overwrite", "edit", "delete", "delete-tree", "move", "unpack")
@@ -107,20 +108,31 @@ class Effects(Survey):
         """Where one command runs and the files that it names; or the same for the whole call."""
         if command is None:
             return [self.cwd, *self.written(), *self.read()]
+        return self._once(("places", command), lambda: self._find_places(command))
+
+    def _find_places(self, command: SimpleCommand) -> list[str]:
         own = [a.target for a in self.accesses if a.command is command and a.action in (*_READS, *_WRITES)]
-        folders = [each for folder in self._folders_of(command) for each in (folder, *_expanded(folder))]
-        return [*folders, *own, *_given_files(command)]
+        return [*_with_expansions(self._folders_of(command)), *own, *_given_files(command)]
+
+    def matcher(self, path: str) -> PathMatcher:
+        """One for each path, since making it follows links on the disk."""
+        key = ("matcher", path)
+        if key not in self.memo:
+            from crosshook.runtime.matching.paths import PathMatcher
+
+            self.memo[key] = PathMatcher(path)
+        found: PathMatcher = self.memo[key]
+        return found
 
     def may_reach(self, patterns: Collection[str], base: str, command: SimpleCommand | None = None) -> bool:
         """Whether the call, or one command, may touch what a pattern names though none of its places shows that."""
-        trees = [a.target for a in self.accesses if a.action in _TREES and command in (None, a.command)]
-        folders = [*self.unsure_folders(command), *(each for tree in trees for each in (tree, *_expanded(tree)))]
-        if not folders:
-            return False
-        from crosshook.runtime.matching.paths import PathMatcher
+        folders = self._once(("reached", command), lambda: self._find_reached(command))
+        return any(self.matcher(folder).may_hold(pattern, base) for folder in folders for pattern in patterns)
 
-        matchers = [PathMatcher(folder.removesuffix("/*")) for folder in folders if is_known(folder)]
-        return any(each.may_hold(pattern, base) for each in matchers for pattern in patterns)
+    def _find_reached(self, command: SimpleCommand | None) -> list[str]:
+        trees = [a.target for a in self.accesses if a.action in _TREES and command in (None, a.command)]
+        folders = [*self.unsure_folders(command), *_with_expansions(trees)]
+        return [folder.removesuffix("/*") for folder in folders if is_known(folder)]
 
     def unsure_folders(self, command: SimpleCommand | None = None) -> list[str]:
         """Where only running would tell a command's folder: the nearest folder above it that is known."""
@@ -136,10 +148,12 @@ class Effects(Survey):
         return [self.with_root(folder) for folder in moved or [command.cwd]]
 
     def _paths(self, actions: tuple[str, ...]) -> list[str]:
-        """Globs and `find` search the disk, so each kind is worked out once for all rules."""
-        key = ("paths", actions)
+        return self._once(("paths", actions), lambda: self._find_paths(actions))
+
+    def _once(self, key: object, find: Callable[[], list[str]]) -> list[str]:
+        """Globs and `find` search the disk, so each list is worked out once for all rules."""
         if key not in self.memo:
-            self.memo[key] = self._find_paths(actions)
+            self.memo[key] = find()
         return list(self.memo[key])
 
     def _find_paths(self, actions: tuple[str, ...]) -> list[str]:
@@ -167,6 +181,10 @@ def _given_files(command: SimpleCommand) -> Iterator[str]:
             for name in {arg, arg.rpartition("=")[2].lstrip("@"), arg.rpartition(":")[2]} - {""}:
                 path = command.path(name)
                 yield from [path] if os.path.lexists(on_disk(path)) else _expanded(path)
+
+
+def _with_expansions(paths: list[str]) -> list[str]:
+    return [each for path in paths for each in (path, *_expanded(path))]
 
 
 def _expanded(path: str) -> list[str]:

@@ -158,13 +158,12 @@ class Runner:
     def _touches(self, patterns: list[str], call: Call, seconds: float) -> tuple[bool, bool]:
         """Whether the call runs in a folder, or reads or writes a file, that a pattern names: surely, and perhaps."""
         from crosshook.runtime.effects.account import Effects
-        from crosshook.runtime.matching.paths import path_matches
 
         event = event_of(call)
         root = self.project_of(event)
         with Deadline(seconds):
             effects = Effects(event, root)
-            surely = any(path_matches(pattern, place, root) for place in effects.places() for pattern in patterns)
+            surely = any(effects.matcher(place).matches(each, root) for place in effects.places() for each in patterns)
             return surely, surely or effects.may_reach(patterns, root)
 
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:

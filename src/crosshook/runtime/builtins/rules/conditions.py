@@ -21,20 +21,19 @@ def holds(
     rule: CompiledRule, base: str, effects: Effects, command: SimpleCommand | None = None, path: str | None = None
 ) -> bool:
     """Whether `paths` and `branch` hold for a command, a file, or else the call. A doubt counts against the call."""
-    some = all if rule["action"] == "approve" else any
+    approves = rule["action"] == "approve"
+    some = all if approves else any
     if "paths" in rule:
-        from crosshook.runtime.matching.paths import path_matches
-
         places = [path] if path else effects.places_of(command)
-        named = some(any(path_matches(pattern, place, base) for pattern in rule["paths"]) for place in places)
-        if not named and (path or some is all or not effects.may_reach(rule["paths"], base, command)):
+        named = some(any(effects.matcher(place).matches(each, base) for each in rule["paths"]) for place in places)
+        if not named and (path or approves or not effects.may_reach(rule["paths"], base, command)):
             return False
     if "branch" not in rule:
         return True
     from crosshook.runtime.effects.branches import possible_branches
 
     return some(
-        rule["action"] != "approve" if branch == "" else any(wildcard(pattern, branch) for pattern in rule["branch"])
+        not approves if branch == "" else any(wildcard(pattern, branch) for pattern in rule["branch"])
         for branch in possible_branches(effects, command, path) or ["HEAD"]
     )
 
