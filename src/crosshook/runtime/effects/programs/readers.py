@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
@@ -27,12 +28,11 @@ _WITH_SCRIPT = {
     "jq": ("-f --from-file --indent --arg --argjson -o -p", ("-f", "--from-file")),
 }
 _LIKE = {"egrep": "grep", "fgrep": "grep", "zgrep": "grep", "ack": "ag", "gsed": "sed", "gawk": "awk", "yq": "jq"}
-_LIKE.update(mawk="awk", nawk="awk")
 _VALUED = {"diff": "-x -X -I --exclude --label", "sort": "-o -k -t --output", "base64": "-o --output", "cut": "-d -f"}
 
 
 def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
-    name = _LIKE.get(command.name, command.name)
+    name = _LIKE.get(command.name) or program(command.name)
     if name in _WITH_SCRIPT:
         yield from _scripted(name, command)
     elif name == "openssl":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell.model import Stream
 from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
 from crosshook.runtime.effects.shell.unknown import is_known
@@ -84,7 +85,6 @@ RARE = (
     "systemd-inhibit systemd-run tmux toolbox toybox unshare vagrant valgrind volta watchexec xcrun "
 )
 _ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
-_ALIASES.update(k="kubectl", oc="kubectl")
 _REMOTE = ("ssh", "docker", "kubectl", "heroku")
 _DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}
 _XARGS = "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-lines --process-slot-var"
@@ -109,7 +109,7 @@ class Launch:
 
 def launches(command: SimpleCommand, expander: Expander) -> list[Launch]:
     """The commands that `command` runs, as far as its words tell."""
-    name = _ALIASES.get(command.name, command.name)
+    name = _ALIASES.get(command.name) or program(command.name)
     if name in _WRAPPERS:
         return wrapped(name, command, _WRAPPERS)
     if f" {name} " in RARE or (name == "tar" and any(" " in arg for arg in command.argv)):
