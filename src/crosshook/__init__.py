@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.grades import can_transform as can_rewrite
     from crosshook.runtime.router import Hooks
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "ALLOW", "ASK", "DENY", "ESCALATE", "EVENTS", "FILE_CHANGED", "INSTRUCTIONS_LOADED", "KINDS", "NOTIFICATION",

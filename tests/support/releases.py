@@ -14,6 +14,7 @@ import tarfile
 from pathlib import Path
 
 RELEASES = Path(__file__).parents[1] / "releases"
+RELEASED = sorted(path.stem for path in RELEASES.glob("*.json"))
 LOGGED = {"ls": "allow", "touch forbidden": "deny"}
 HANDLER = """\
 from crosshook import Decision, run
@@ -82,7 +83,7 @@ def fingerprint(data):
 
 def unpack(project, scene="project", release="0.1.0"):
     """The files hold marks where the real ones had a path, the repo's key, or the fingerprint of a file with either."""
-    from crosshook.runtime.store.folders import repo_key  # the recording release has it elsewhere
+    from crosshook.runtime.store.folders import repo_key  # the recording release may have it elsewhere
 
     values = {b"@ROOT@": project.root, b"@HOME@": project.home, b"@KEY@": repo_key(str(project.root))}
 

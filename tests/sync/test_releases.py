@@ -6,7 +6,7 @@ from crosshook import __version__
 from crosshook.editing.releases import rank
 from crosshook.runtime.checksum import source_checksum
 from tests.support.project import files_in
-from tests.support.releases import THEIRS, unpack
+from tests.support.releases import RELEASED, THEIRS, unpack
 
 
 def test_releases_are_ranked_by_number():
@@ -29,11 +29,12 @@ def test_a_newer_releases_wiring_is_refused_with_both_versions(project, kept):
 
 
 @pytest.mark.parametrize("scene", ["project", "user"])
-def test_an_upgrade_says_so_and_keeps_what_the_ledger_knew(project, scene):
-    unpack(project, scene)
+@pytest.mark.parametrize("release", RELEASED)
+def test_an_upgrade_says_so_and_keeps_what_the_ledger_knew(project, scene, release):
+    unpack(project, scene, release)
     top, flags = (project.home / ".config/crosshook", ["--user"]) if scene == "user" else (project.root, [])
     said = project.cli("sync", *flags, code=None).out
-    assert f"Upgrading the wiring from crosshook 0.1.0 to {__version__}" in said
+    assert f"Upgrading the wiring from crosshook {release} to {__version__}" in said
     assert "was edited" not in said
     # 0.1.0 stops at a ledger of any later version.
     assert json.loads((top / ".crosshook/ledger.json").read_text())["version"] > 1

@@ -1,4 +1,4 @@
-"""A repo that 0.1.0 wired goes through an upgrade, a merge, a worktree, its formatters and removal."""
+"""A repo that an earlier release wired goes through an upgrade, a merge, a worktree, its formatters and removal."""
 
 import json
 import subprocess
@@ -9,7 +9,7 @@ import pytest
 from crosshook import testing
 from tests.support.git import commit, git, merge_branches, start
 from tests.support.project import files_in, handler
-from tests.support.releases import THEIRS, unpack
+from tests.support.releases import RELEASED, THEIRS, unpack
 
 AGENTS = ("claude_code", "codex_cli", "kimi_code")
 
@@ -35,12 +35,12 @@ def run_formatters(project):
             path.write_text(path.read_text().replace("-->\n", "-->\n\n").replace("\n- ", "\n* "))
 
 
-def test_from_upgrade_to_removal(project):
-    pytest.importorskip("ruff")
-    commit(start(unpack(project, "bound")))
+@pytest.mark.parametrize("release", RELEASED)
+def test_from_upgrade_to_removal(project, release):
+    commit(start(unpack(project, "bound", release)))
     holds(project)
 
-    assert "Upgrading the wiring from crosshook 0.1.0" in project.cli("sync", code=1).out
+    assert f"Upgrading the wiring from crosshook {release}" in project.cli("sync", code=1).out
     assert not (project.root / ".crosshook/crosshook").exists()
     project.cli("sync", "--check")
     holds(project)
