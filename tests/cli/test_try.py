@@ -39,8 +39,11 @@ def test_a_payload_is_said_again_in_the_other_dialects(project):
     assert [(answer["agent"], answer["reason"]) for answer in json.loads(out)][1] == ("goose", "pytest -q")
 
 
-def test_wiring_that_0_1_0_wrote_is_read_rightly_on_every_agent(project):
-    answers = json.loads(unpack(project).cli("try", "--shell", "touch forbidden", "--json").out)
+def test_wiring_that_0_1_0_wrote_is_tried_after_the_sync_that_is_asked_for(project):
+    assert "Run: crosshook sync" in unpack(project).cli("try", "--shell", "ls", code=2).err
+    assert "cannot be tried" in project.cli("doctor", code=1).out
+    project.cli("sync", code=1)
+    answers = json.loads(project.cli("try", "--shell", "touch forbidden", "--json").out)
     assert {"gemini_cli", "claude_code"} <= {each["agent"] for each in answers}
     assert {each["outcome"] for each in answers} == {"deny"}
 

@@ -11,7 +11,15 @@ from tests.support import surface
 from tests.support.releases import RELEASES
 
 RECORDS = [json.loads(path.read_text()) for path in sorted(RELEASES.glob("*.json"))]
-NAMES = [(name, was) for record in RECORDS for name, was in record["names"].items()]
+CHANGELOG = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+# A name may go only with an upgrade step: a row of the changelog that starts with it.
+REMOVED = tuple(re.findall(r"^ *\| `(crosshook\.[\w.]+)` \|", CHANGELOG, re.M))
+NAMES = [
+    (name, was)
+    for record in RECORDS
+    for name, was in record["names"].items()
+    if name not in REMOVED and name.rpartition(".")[0] not in REMOVED
+]
 
 
 def lost_parameters(old, new):

@@ -118,8 +118,8 @@ def test_the_entries_of_the_first_release_keep_working_and_are_renewed_unless_tr
         assert "that is forbidden" in started(project, agent, before[agent], FORBIDDEN, ["sh"], "stdin").reason, agent
 
 
-def test_try_reads_wiring_that_the_first_release_wrote(project):
-    unpack(project, "project")
+def test_try_reads_wiring_that_0_2_0_wrote(project):
+    unpack(project, "project", "0.2.0")
     before = files_in(project.root)
     agents = ("--agents", "claude_code", "codex_cli")
     project.cli("try", "--shell", "touch forbidden", "--expect", "deny", *agents)

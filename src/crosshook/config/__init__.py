@@ -7,8 +7,6 @@ from crosshook.config.loading import Config, load
 from crosshook.config.origins import Declared, Layer, Origin
 from crosshook.config.scope import Scope
 
-Source = ConfigEditor  # its name in 0.1.0
-
 __all__ = [
     "Config",
     "ConfigEditor",
@@ -18,7 +16,6 @@ __all__ = [
     "Origin",
     "ResolvedPolicy",
     "Scope",
-    "Source",
     "load",
     "resolve",
 ]

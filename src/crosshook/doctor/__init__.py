@@ -14,9 +14,8 @@ from crosshook.sync import sync
 from crosshook.wiring.in_force import Inspection
 from crosshook.wiring.in_force.obstacle import is_problem
 
-__all__ = ["NOTE", "PROBLEM", "Diagnosis", "Finding", "Installation", "examine", "installations"]
+__all__ = ["NOTE", "PROBLEM", "Diagnosis", "Installation", "examine", "installations"]
 
-Finding = Diagnosis  # its name in 0.1.0
 installations = machine.installations
 
 

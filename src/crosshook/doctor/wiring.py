@@ -83,8 +83,12 @@ def probes(synced: SyncResult, agents: Sequence[Agent]) -> Iterator[Diagnosis]:
     """Runs each installed command. Finding the files proves nothing: python3 may be a stub."""
     scope = synced.config.scope
     work = [(each, slot) for each in agents for slot in synced.wiring.slots.get(each.host.id, ())]
-    with ThreadPoolExecutor(4) as pool:
-        yield from filter(None, pool.map(lambda pair: _probe(pair[0], pair[1], scope), work))
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            yield from filter(None, pool.map(lambda pair: _probe(pair[0], pair[1], scope), work))
+    except trial.OldWiring as error:
+        what, _, fix = str(error).rpartition(". ")
+        yield Diagnosis(NOTE, what, fix)
 
 
 def _probe(each: Agent, slot: Slot, scope: Scope) -> Diagnosis | None:

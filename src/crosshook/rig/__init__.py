@@ -13,23 +13,17 @@ from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe
 from crosshook.rig.sandbox import Sandbox
 from crosshook.rig.script import INPUT_TOKENS, OUTPUT_TOKENS, Request, Say, ScriptedCall, Step
 
-# Their names in 0.1.0.
-Call = ScriptedCall
-Run = AgentRun
-
 __all__ = [
     "INPUT_TOKENS",
     "OUTPUT_TOKENS",
     "AgentRun",
     "BareHooks",
     "Box",
-    "Call",
     "Launch",
     "Options",
     "Program",
     "Recipe",
     "Request",
-    "Run",
     "Sandbox",
     "Say",
     "ScriptedCall",

@@ -4,6 +4,4 @@ from crosshook.editing.claims import Contribution
 from crosshook.sync import SyncResult, sync
 from crosshook.wiring.installing import install, uninstall
 
-Outcome = SyncResult  # its name in 0.1.0
-
-__all__ = ["Contribution", "Outcome", "SyncResult", "install", "sync", "uninstall"]
+__all__ = ["Contribution", "SyncResult", "install", "sync", "uninstall"]

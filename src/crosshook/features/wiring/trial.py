@@ -17,7 +17,8 @@ from typing import Any
 from crosshook.adapters.registry import Agent, agent
 from crosshook.config import Scope
 from crosshook.editing import read_bytes, read_data, value_at
-from crosshook.features.wiring import binding, journal_0_1
+from crosshook.errors import CrosshookError
+from crosshook.features.wiring import binding
 from crosshook.features.wiring.binding import binding_of
 from crosshook.features.wiring.entries import SCRIPTS, InstalledEntry, commands_in
 from crosshook.features.wiring.hooks import location_of
@@ -35,6 +36,10 @@ EXPECTATIONS = (*OUTCOMES, *ALIASES)
 LAUNCHER = "launcher"  # in `failures`, when it gave no reply
 _MAX_SECONDS = 3600
 _STOPPING = (DENY, ESCALATE, TRANSFORM)
+
+
+class OldWiring(CrosshookError):
+    """Its launcher writes no trace."""
 
 
 @dataclass(frozen=True)
@@ -124,13 +129,14 @@ def run_entry(entry: InstalledEntry, call: Call, stdin: bytes, scope: Scope, roo
     environment |= {TRIAL: "1", "PWD": str(cwd), "PYTHONDONTWRITEBYTECODE": "1", "CROSSHOOK_CODE": _code_cache().name}
     if "project_variable" in each.dialect.data:
         environment[each.dialect.data["project_variable"]] = str(root)
-    is_old = journal_0_1.wrote(scope.folder if file else binding.folder())
-    with tempfile.TemporaryDirectory(prefix="crosshook-") as name:
-        scratch = Path(name)
-        environment |= {"PATH": journal_0_1.listening_path(scratch)} if is_old else {TRACE: str(scratch / "trace")}
+    if ((scope.folder if file else binding.folder()) / "warmstart.py").exists():
+        flag = " --user" if scope.user else "" if file else " --bind"
+        raise OldWiring(f"0.1.0 wrote this wiring, and its hooks cannot be tried. Run: crosshook sync{flag}")
+    with tempfile.TemporaryDirectory(prefix="crosshook-") as scratch:
+        environment[TRACE] = os.path.join(scratch, "trace")
         argv = ["sh", "-c", entry.command]
         done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd, env=environment, timeout=_MAX_SECONDS)
-        trace = journal_0_1.summary(scratch, call) if is_old else json.loads(read_bytes(scratch / "trace") or "null")
+        trace = json.loads(read_bytes(Path(environment[TRACE])) or "null")
     return _answer(each, str(call.native), done, trace)
 
 
