@@ -93,7 +93,7 @@ def test_leaving_clears_this_repos_compiled_code_and_says_what_stays(repo, comma
     other = repo.base / "cache/crosshook/code/other/start"
     repo.cli("init")
     repo.fire("claude_code", testing.shell("ls"))
-    assert list((repo.base / "cache").rglob("start.pyc"))
+    assert list((repo.base / "cache").rglob("start"))
     other.parent.mkdir()
     other.write_text("another repo's")
     said = repo.cli(*command).out

@@ -118,8 +118,7 @@ class Project:
     def _compile_runtime(self):
         """Nearly every real call follows an earlier one, and so starts another way than the first."""
         folder = self.root / ".crosshook"
-        quick_start = f"{self.base}/cache/crosshook/start{folder}/start.pyc"
-        arguments = ["-BES", folder / "launch.py", "nobody", "nothing", "hooks", quick_start]
+        arguments = ["-BES", folder / "launch.py", "nobody", "nothing", "hooks"]
         with contextlib.suppress(OSError):
             subprocess.run([self.bin / "python3", *arguments], input=b"", capture_output=True, env=self.env)
 

@@ -51,12 +51,8 @@ def dumps(value: Any, *, strict: bool = False) -> str:
 
 
 def load_file(path: str) -> Any:
-    return loads(text_of(path))
-
-
-def text_of(path: str) -> str:
     with open(path, "rb") as file:
-        return file.read().decode().lstrip("\ufeff")
+        return loads(file.read().decode().lstrip("\ufeff"))
 
 
 def _refuse(value: object) -> None:

@@ -22,11 +22,6 @@ def clear_compiled_code(scope: Scope) -> None:
         with suppress(OSError):
             if any(path.is_file() and runtime in path.read_bytes() for path in kept):
                 shutil.rmtree(folder)
-    quick = cache.joinpath("start", *scope.folder.parts[1:], "start.pyc")
-    with suppress(OSError):
-        quick.unlink()
-        for folder in quick.parents[: len(scope.folder.parts)]:
-            folder.rmdir()
 
 
 def log_note(scope: Scope) -> list[str]:

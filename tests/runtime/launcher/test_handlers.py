@@ -193,7 +193,7 @@ def test_cut_bytecode_heals_at_the_next_call(project, damage):
     assert project.fire("claude_code", LS).outcome == "allow"
     # A script that was slow to start was also fed its Event, which takes modules that the later calls may not load.
     healed = {path.name for path, size in whole.items() if path.stat().st_size > 0.9 * size}
-    assert {"start", "start.pyc", "names", "crosshook.runtime.builtins.guard"} <= healed
+    assert {"start", "names", "crosshook.runtime.builtins.guard"} <= healed
 
 
 def test_a_script_leaves_nothing_in_the_process_for_the_next(project):
@@ -233,3 +233,22 @@ def test_a_handler_has_its_interpreters_packages(project):
     project.put(f"{packages}/editable.pth", f"{project.base}/source")
     project.put("../source/theirs.py", "WORD = 'found'")
     assert project.fire("claude_code", LS).reason == "found"
+
+
+def test_a_script_and_its_children_get_the_launchers_variables(project):
+    body = """import subprocess
+child = subprocess.check_output("echo $CROSSHOOK_AGENT $GIVEN", shell=True, text=True)
+return Decision.warn(f"{os.environ['CROSSHOOK_AGENT']} {os.environ['GIVEN']} {child.strip()}")"""
+    project.install("claude_code", handler(body))
+    answer = project.fire("claude_code", testing.shell("ls"), env={"GIVEN": "é"})
+    assert answer.reason == "claude_code é claude_code é"
+
+
+def test_a_rule_runs_its_command_with_the_launchers_variables(project):
+    run = "echo $CROSSHOOK_AGENT $GIVEN {files}; exit 1"
+    project.put("crosshook.toml", f'agents = ["claude_code"]\n[[rule]]\nafter_write = "*.py"\nrun = "{run}"\n')
+    project.cli("sync")
+    written = testing.write(str(project.put("a.py", "")), "")
+    written.event = "post_tool"
+    project.env["GIVEN"] = "given"
+    assert "claude_code given a.py" in project.fire("claude_code", written).reason

@@ -9,7 +9,7 @@ from crosshook.runtime import fastjson
 from crosshook.runtime.codec.payload import MAX_BYTES
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.failure import frames_in, place
-from crosshook.runtime.launcher import script, site_setup
+from crosshook.runtime.launcher import script
 from crosshook.runtime.launcher.deadline import Deadline, TimeUp
 from crosshook.runtime.launcher.job import Job, Output
 
@@ -35,8 +35,7 @@ def is_possible() -> bool:
 class ForkedScript:
     """It prints and reports into files, which a child that it leaves behind can neither hold open nor die of.
 
-    The one pipe from it is a bell, which it closes when it is done. `start` makes the fork, which readies itself and
-    runs none of the script until `run`.
+    The one pipe from it is a bell, which it closes when it is done.
     """
 
     def __init__(self, job: Job, payload_size: int) -> None:
@@ -52,31 +51,25 @@ class ForkedScript:
         self._last_words = ""  # the stack that it printed at its alarm
         self._called_run = self._finished = self._reaped = False
 
-    def start(self) -> None:
-        self._pid = os.fork()
-        if not self._pid:
-            try:
-                self._script.run_in_this_process(
-                    self._its_stdin, self._stdout, self._stderr, self._reports, self._its_bell
-                )
-            finally:
-                os._exit(1)
-
-    def dismiss(self) -> None:
-        """For one whose turn will not come."""
-        os.close(self._its_stdin)
-        os.close(self._its_bell)
-        self._close()
-        if self._pid:
-            self._kill()
-
-    def run(self, seconds: float) -> Output:
-        output = self._output
-        os.write(self._stdin, b"%*.6f" % (script.TURN_BYTES, max(seconds, 0.001)))
-        self._gives_up_at = time.monotonic() + seconds + _LATE_SECONDS
-        os.close(self._its_stdin)
-        os.close(self._its_bell)
+    def _start(self) -> None:
         try:
+            self._pid = os.fork()
+            if not self._pid:
+                try:
+                    self._script.run_in_this_process(
+                        self._its_stdin, self._stdout, self._stderr, self._reports, self._its_bell
+                    )
+                finally:
+                    os._exit(1)
+        finally:
+            os.close(self._its_stdin)
+            os.close(self._its_bell)
+
+    def run(self) -> Output:
+        output, seconds = self._output, self._job.seconds
+        self._gives_up_at = time.monotonic() + seconds + _LATE_SECONDS
+        try:
+            self._start()
             try:
                 with Deadline(min(self._feed_after, seconds / 4)) as armed:
                     if armed:
@@ -89,7 +82,7 @@ class ForkedScript:
             output.stdout, output.stderr = _text_of(self._stdout), _text_of(self._stderr)
         finally:
             self._close()
-            if output.status in (None, -_SIGALRM):
+            if self._pid and output.status in (None, -_SIGALRM):
                 self._kill()
         if output.status == -_SIGALRM:
             # It lists the main thread last, innermost frame first.
@@ -160,8 +153,7 @@ class ForkedScript:
         elif word == script.FAILED:
             output.failure = output.failure or fastjson.loads(rest)
         elif word == script.ENDED:
-            output.status, used_site = map(int, rest.split())
-            site_setup.wanted = site_setup.wanted or bool(used_site)
+            output.status = int(rest)
             # A script with no answer yet may still print one from a thread, or as it exits.
             if output.answers or output.status or output.failure or os.fstat(self._stdout).st_size:
                 self._gives_up_at = min(self._gives_up_at, time.monotonic() + _TIDYING_SECONDS)

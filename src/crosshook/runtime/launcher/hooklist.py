@@ -13,11 +13,9 @@ from crosshook.runtime.event import GATE_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from crosshook.runtime.engine.compiled import CompiledHook, CompiledList
-    from crosshook.runtime.launcher.long_list import Unread
 
 VERSION = 1
 NESTED = "CROSSHOOK_NESTED"  # set for whatever a handler starts
@@ -29,19 +27,18 @@ MARGIN, LEAST_SHARE = 15, 0.6
 POLICY = "CROSSHOOK_POLICY"  # in a bundle: the folder that holds the handlers' own files
 
 LOCAL_SOURCE, LOCAL_LIST = "crosshook.local.toml", "local.json"
-_LONG = 8192  # characters, from which it pays to leave some of a list unread
 
 
 class HookList:
     def __init__(self, folder: str, name: str) -> None:
         self.folder = folder
-        self.data, self._unread = _read(os.path.join(folder, f"{name}.json"))
+        self.data: CompiledList = fastjson.load_file(os.path.join(folder, f"{name}.json"))
         if self.data["version"] != VERSION:
             raise ValueError("the hook list is from another release")
         self.scope = self.data["scope"]
         self.is_carried = self.scope in ("plugin", "managed")  # its files lie outside the project that it works in
         self.base: str = self.data.get("base") or os.path.dirname(folder)
-        self.hooks = self.data["hooks"]  # in a long list, a package's rules join these when a call concerns them
+        self.hooks = self.data["hooks"]
         self._local_source: str | None = None
         self.entry = ""  # the agent whose entry is being served
 
@@ -78,12 +75,10 @@ class HookList:
         return given or os.getcwd()
 
     def due(self, entry: str, call: Call, *, readable: bool) -> list[CompiledHook]:
-        """A list answers this for one call only."""
         own = self.data["hosts"].get(call.dialect.agent, call.dialect.agent)
-        concerns = self._read_packages(call if readable else None) if self._unread else None
         hooks = [hook for hook in self.hooks if entry in hook["agents"] or own in hook["agents"]]
         if readable:
-            hooks = self.applying(hooks, call, concerns)
+            hooks = self.applying(hooks, call)
         else:
             hooks = [hook for hook in hooks if {call.event_name, call.spec["event"]}.intersection(hook["events"])]
         if own != entry and self.has_entry(own, call.event_name):
@@ -92,31 +87,13 @@ class HookList:
             return []  # an agent started by a stop hook would start another, for ever
         return hooks
 
-    def applying(
-        self, hooks: list[CompiledHook], call: Call, concerns: Callable[[str], bool] | None = None
-    ) -> list[CompiledHook]:
+    def applying(self, hooks: list[CompiledHook], call: Call) -> list[CompiledHook]:
         hooks = [hook for hook in hooks if hears(hook, call)]
         if any("within" in hook for hook in hooks) and self.scope != "bound":  # that one's checkout is not known yet
             from crosshook.runtime.launcher.packages import concerned_by, of_touched_packages
 
-            return of_touched_packages(hooks, concerns or concerned_by(call, self.base))
+            return of_touched_packages(hooks, concerned_by(call, self.base))
         return hooks
-
-    def _read_packages(self, call: Call | None) -> Callable[[str], bool] | None:
-        """Those that the call concerns, or else all. Returns the test for that, if it had to be worked out."""
-        from crosshook.runtime.launcher.long_list import with_unread
-
-        concerns, wanted = None, self._unread
-        if call and self.scope != "bound":
-            event = f'"{call.event_name}"'
-            wanted = [each for each in wanted if event in each[2]]
-            if wanted:
-                from crosshook.runtime.launcher.packages import concerned_by
-
-                concerns = concerned_by(call, self.base)
-                wanted = [each for each in wanted if concerns(each[1])]
-        self.hooks, self._unread = with_unread(self.hooks, wanted), []
-        return concerns
 
     def has_entry(self, agent: str, event: str) -> bool:
         """Whether that agent's own file really holds our entry. In doubt the answer is no, and hooks run twice."""
@@ -158,12 +135,3 @@ class HookList:
             except OSError:
                 return name
         return None
-
-
-def _read(path: str) -> tuple[CompiledList, list[Unread]]:
-    text = fastjson.text_of(path)
-    if len(text) > _LONG and '"sources": {\n' in text:
-        from crosshook.runtime.launcher.long_list import partly_read
-
-        return partly_read(text)
-    return fastjson.loads(text), []

@@ -129,7 +129,6 @@ def _judged(call: Call, due: list[CompiledHook], runner: Runner) -> Trace:
     stale = hooks.stale_source(due)
     pausable = hooks.scope != "managed"
     paused = pausable and pause_seconds_left() > 0
-    runner.expect(due, call)
     trace = decide(call, due, runner.run, paused=paused, repair=hooks.data.get("repair"), pausable=pausable)
     if stops:
         trace.decision = stops.capped(trace.decision)

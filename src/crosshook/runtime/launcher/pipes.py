@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.codec.reply import Reply
 
-# hook.sh knows these. Until the first is printed, the payload is unread, and another start may be tried.
-BEGAN = "crosshook-began"
+# hook.sh knows these.
 REPLY = "crosshook-reply-"
 WHY = "crosshook-why:"
 _CHUNK = 1 << 16
@@ -31,7 +30,6 @@ class AgentPipes:
         for descriptor in (0, 1, 2):
             os.dup2(nowhere, descriptor)
         os.close(nowhere)
-        write_all(self._stdout, f"{BEGAN}\n")
         for stream in (sys.stdin, sys.stdout, sys.stderr):  # for the forks, whatever the locale is
             stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
         # For what the launcher and the built-ins themselves have to say. A forked script gets the first streams back.

@@ -8,18 +8,15 @@ import time
 from crosshook.runtime.codec.events import event_of
 from crosshook.runtime.decision import VOUCH, Decision
 from crosshook.runtime.engine.trace import HookRun
-from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
 from crosshook.runtime.launcher import forking
 from crosshook.runtime.launcher.builtin import Builtin, HookSetup
 from crosshook.runtime.launcher.deadline import Deadline, TimeUp
 from crosshook.runtime.launcher.job import Job
-from crosshook.runtime.launcher.lineup import MOST_WAITING, Lineup
 from crosshook.runtime.store.repos import enclosing_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
     from crosshook.runtime.codec.call import Call
@@ -29,7 +26,6 @@ if TYPE_CHECKING:
     from crosshook.runtime.launcher.hooklist import HookList
 
 _WORKING_IN_A_PACKAGE = ("context", "tdd", "tests_before_push", "tests_before_stop")  # they run its commands
-_ONLY_LOOKING = ("guard", "rules")  # before a call they change nothing that a script could see
 
 
 class Runner:
@@ -48,34 +44,12 @@ class Runner:
         self.obstacle: str | None = None
         self.printed = ""
         self._memos: dict[str, dict[object, Any]] = {}  # by hook
-        self._scripts_to_come: list[CompiledHook] = []
-        self._lineup = Lineup(payload_size)
-        self._early_runs: dict[tuple[int, Call], HookRun] = {}  # by the hook's `id`
+        self._payload_size = payload_size
+        self._forks: list[forking.ForkedScript] = []
         self._latest: tuple[Call, Event] | None = None
 
-    def expect(self, hooks: list[CompiledHook], call: Call) -> None:
-        """Readies the scripts among the hooks that are about to be run. Without this, each waits for its fork.
-
-        Work after the forks takes twice as long, so built-ins are loaded first, and those that only look are run.
-        """
-        sure = [hook for hook in hooks if "arguments" in hook and not hook.keys() & {"protocol", "paths"}]
-        if sure and not self.obstacle and forking.is_possible():
-            self._scripts_to_come = sure
-            for hook in (hook for hook in hooks if "builtin" in hook):
-                if hook["builtin"] in _ONLY_LOOKING and call.event_name == PRE_TOOL:
-                    self._early_runs[id(hook), call] = self.run(hook, call)
-                    continue
-                try:
-                    Builtin(hook["builtin"])
-                except Exception:
-                    continue  # it fails again in its turn
-            self._lineup.fill(self._later_scripts(call), call)
-
     def run(self, hook: CompiledHook, call: Call) -> HookRun:
-        if early := self._early_runs.pop((id(hook), call), None):
-            return early
         started = time.monotonic()
-        self._scripts_to_come = [each for each in self._scripts_to_come if each is not hook]
         seconds = min(hook["timeout"], self.ends_at - started)
         if self.obstacle or seconds <= 0:
             return HookRun(hook["name"], None, self.obstacle or "had no time left to run")
@@ -109,7 +83,8 @@ class Runner:
                 trace.notices.append(f'crosshook: hook "{hook["name"]}" {from_exception(error)}.')
 
     def reap(self) -> None:
-        self._lineup.reap()
+        for fork in self._forks:
+            fork.reap()
 
     def folder_for(self, call: Call) -> str:
         """Where the hooks run."""
@@ -133,7 +108,8 @@ class Runner:
             self.printed += printed if self.trial else ""
             return decision
         if "arguments" in hook and forking.is_possible():
-            output = self._lineup.run(job, call, self._later_scripts(call))
+            self._forks.append(forking.ForkedScript(job, self._payload_size))
+            output = self._forks[-1].run()
         else:
             from crosshook.runtime.launcher.spawning import spawn
 
@@ -146,14 +122,6 @@ class Runner:
         if not self._latest or self._latest[0] is not call:
             self._latest = call, event_of(call)
         return self._latest[1]
-
-    def _later_scripts(self, call: Call) -> Iterator[Job]:
-        """Their time is set when their turn comes."""
-        for hook in self._scripts_to_come[:MOST_WAITING]:
-            try:
-                yield self._job(hook, call, 0)
-            except Failure:
-                continue
 
     def _touches(self, patterns: list[str], call: Call, seconds: float) -> tuple[bool, bool]:
         """Whether the call runs in a folder, or reads or writes a file, that a pattern names: surely, and perhaps."""

@@ -14,7 +14,7 @@ import sys
 
 from crosshook.runtime import api, fastjson
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
-from crosshook.runtime.launcher import bytecode, site_setup
+from crosshook.runtime.launcher import bytecode
 from crosshook.runtime.launcher.deadline import alarm_after
 from crosshook.runtime.launcher.pipes import write_all
 
@@ -30,16 +30,15 @@ CALLED_RUN = "@run"
 ALLOWED = "@allow"  # with nothing to add
 ANSWERED = "@answer"  # then the Decision, as JSON
 FAILED = "@failure"  # then why, as JSON
-ENDED = "@end"  # the script's last line has run; then its status, and whether it needed `site`
+ENDED = "@end"  # the script's last line has run; then its status
 TIDY = "@tidy"  # so have its threads and exit functions
-TURN_BYTES = 16  # the first on its stdin, which say that its turn has come and how many seconds it has
 
 _SIGALRM = 14
 _MAX_DESCRIPTORS = 1024
 _BUFFERING = (_io.TextIOWrapper, _io.BufferedWriter, _io.BufferedRandom)
 _PLAIN_ALLOW = {"outcome": "allow"}
 _running: list[Script] = []  # in a fork, its own
-_clean_modules = {*sys.modules, *site_setup.BEFORE_ANY_SCRIPT, "_json"}  # those that were loaded before any hook ran
+_clean_modules = {*sys.modules, "_json"}  # those that were loaded before any hook ran
 
 
 class Script:
@@ -53,9 +52,9 @@ class Script:
         self._code = bytecode.compiled(path)
         self._main = type(sys)("__main__")
         vars(self._main).update(__file__=path, __builtins__=builtins)  # the runtime has built-ins of its own
-        if site_setup.wanted and not site_setup.is_done():
+        if "site" not in sys.modules:  # the launcher starts without it, since only scripts need installed packages
             before = set(sys.modules)
-            site_setup.run()
+            __import__("site").main()
             _clean_modules.update(sys.modules.keys() - before)
         own_folder = os.path.dirname(os.path.realpath(path) if os.path.islink(path) else os.path.normpath(path))
         # The runtime's folder is for the Pythons that `multiprocessing` starts.
@@ -81,13 +80,10 @@ class Script:
         faulthandler.register(_SIGALRM, reports, True, True)
         gc.freeze()  # what the launcher holds is not the script's to collect or flush
         self._enter()
-        seconds = os.read(0, TURN_BYTES)
-        if not seconds:  # the call has changed, or the launcher is gone
-            os._exit(0)
-        alarm_after(float(seconds))
+        alarm_after(max(self._job.seconds, 0.001))
         status = self._execute()
         _flush_open_files()
-        self._report(f"{ENDED} {status} {int(site_setup.is_done())}")
+        self._report(f"{ENDED} {status}")
         self._tidy_up()
         self._report(TIDY)
         self.fall_silent()
@@ -104,7 +100,6 @@ class Script:
         sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
         sys.dont_write_bytecode = self._job.trial
         bytecode.compile_helpers_from_source()
-        site_setup.run_when_needed()
         api.host = self._answer
 
     def _execute(self) -> int:

@@ -15,7 +15,7 @@ ch_folder=$1 ch_agent=$2 ch_event=$3 ch_list=$4 ch_refusal=$5
 # -E: the environment may name the agent's repo as a place to import from.
 # -S: the launcher sets up site-packages itself, if there is a script to run. -B: no bytecode in the repo.
 ch_launch() {
-    ch_said=$("$1" -BES "${2:-$ch_folder/launch.py}" "$ch_agent" "$ch_event" "$ch_list" ${3:+"$3"}) || return
+    ch_said=$("$1" -BES "$ch_folder/launch.py" "$ch_agent" "$ch_event" "$ch_list") || return
     case $ch_said in *crosshook-reply-*) ch_said=${ch_said#*crosshook-reply-} ;; *) return ;; esac
     case $ch_said in
         0:) exit 75 ;;
@@ -29,12 +29,7 @@ if [ "$OS" = Windows_NT ]; then
     # There python3 is often the Store's stub, which runs nothing.
     if command -v py >/dev/null; then ch_python=py; elif command -v python >/dev/null; then ch_python=python; fi
 fi
-# An earlier call may have left the launcher compiled. If that is stale or cut it does not begin, and is written anew.
-ch_quick=${XDG_CACHE_HOME:-$HOME/.cache}/crosshook/start$ch_folder/start.pyc
-case $CROSSHOOK_TRIAL$ch_quick in /*) ;; *) ch_quick= ;; esac
-ch_said=
-[ -O "$ch_quick" ] && [ -s "$ch_folder/launch.py" ] && ch_launch "$ch_python" "$ch_quick"
-case $ch_said in *crosshook-began* | *crosshook-why:*) ;; *) ch_launch "$ch_python" "" "$ch_quick" ;; esac
+ch_launch "$ch_python"
 
 # No reply came. If that Python is too old or does not start, the payload is still unread, and another may do.
 ch_version() {

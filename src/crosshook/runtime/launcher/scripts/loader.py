@@ -5,6 +5,7 @@ They stand as comments, so Python compiles only those that a call needs, and kee
 
 import builtins
 import marshal
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -13,38 +14,10 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import CodeType, ModuleType
     from typing import Any
-# Before 3.11, what `os` imports is searched for on the path, where a script's own modules could later hide it.
-if (
-    TYPE_CHECKING
-    or "os" in sys.modules
-    or __name__ != "__main__"
-    or sys.platform == "win32"
-    or sys.version_info < (3, 11)
-):
-    import os
-else:
-    os = None  # a quick start, in which `_start_warm` makes a light one
-
-LIGHT_OS = "crosshook.runtime.launcher.light_os"
 EVERY_CALL = ("crosshook.runtime.launcher.main",)
 BUILT_INS = "crosshook.runtime.builtins"
 _PLAIN_IMPORT = builtins.__import__
 KEPT_SECONDS = 30 * 24 * 3600
-QUICK_START = """
-import gc, marshal, sys
-gc.set_threshold(20_000)
-system = sys.modules.get("posix") or sys.modules["nt"]
-try:
-    status = system.stat(RUNTIME)
-    with open(CACHE + "/start", "rb", 0) as file:
-        is_own = system.fstat(file.fileno()).st_uid == getattr(system, "getuid", int)()
-        stamp, loader, warm = marshal.loads(file.read() if is_own else b"")
-except Exception:
-    sys.exit(1)
-if sys.version == PYTHON and stamp[:4] == (RUNTIME, status.st_size, status.st_mtime_ns, status.st_ctime_ns):
-    exec(loader)
-    Runtime(RUNTIME, CACHE, stamp).launch(None, warm)
-"""
 
 
 class Runtime:
@@ -61,7 +34,6 @@ class Runtime:
         sys.meta_path.insert(0, self)
 
     def launch(self, loader: "CodeType", warm: "Any") -> None:
-        """The arguments are the launcher's three, and perhaps the path at which hook.sh would like a quick start."""
         import gc
 
         gc.set_threshold(20_000)  # a usual call then ends before the first collection
@@ -70,8 +42,6 @@ class Runtime:
             self._start_warm(*warm)
         else:
             self._start_cold(loader)
-        if sys.argv[4:] and self.cache and sys.argv[4].endswith("/start.pyc"):
-            self._write_quick_start(sys.argv[4])
         sys.modules[EVERY_CALL[0]].main(os.path.dirname(self._path), sys.argv[1:4])
 
     def cached(self, name: str, key: object, build: "Callable[[], Any]") -> "Any":
@@ -128,36 +98,14 @@ class Runtime:
         # sys.modules lists each module after all that it imports, which is the order to run them in.
         ours = [(name, self._file_of(name)) for name in list(sys.modules) if name.partition(".")[0] == "crosshook"]
         modules = tuple((name, file, self.get_code(name)) for name, file in ours if self.cache)
-        warm = self.names, modules, self.get_code(LIGHT_OS), _file_of_extension("_json")
+        warm = self.names, modules, _file_of_extension("_json")
         self._keep("start", (self._stamp, loader, warm))
 
-    def _write_quick_start(self, path: str) -> None:
-        """A file that Python can run with no compiling at all, which even for launch.py takes a twentieth of a call."""
-        from _frozen_importlib_external import MAGIC_NUMBER
-
-        try:
-            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-        except OSError:
-            return
-        source = f"RUNTIME, CACHE, PYTHON = {(self._path, self.cache, sys.version)!a}{QUICK_START}"
-        code = compile(source, path, "exec", dont_inherit=True)
-        _write(path, MAGIC_NUMBER + bytes(12) + marshal.dumps(code))
-        _write(f"{self.cache}/quick-start", os.fsencode(path))
-
     def _start_warm(
-        self,
-        names: "frozenset[str]",
-        modules: "Sequence[tuple[str, str, CodeType]]",
-        light_os: "CodeType",
-        json: "str | None",
+        self, names: "frozenset[str]", modules: "Sequence[tuple[str, str, CodeType]]", json: "str | None"
     ) -> None:
         """Importing these one by one would take three times as long."""
-        global os
         self.names = names
-        if not os:
-            made: dict[str, Any] = {"__name__": LIGHT_OS}
-            exec(light_os, made)
-            os = made["OS"]
         if json:
             _load_extension("_json", json)
         self._builtins = {**self._builtins, "__import__": self._import}
@@ -170,8 +118,6 @@ class Runtime:
         self, name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
     ) -> "Any":
         """For the runtime's modules. Until there may be threads, they need none of importlib's locks and searches."""
-        if name in ("os", os.path.__name__) and fromlist is None:
-            return os if name == "os" else os.path
         if name.startswith("crosshook.") and "threading" not in sys.modules:
             module = sys.modules.get(name) or self._load_in_a_batch(name)
             if module and fromlist and vars(module).keys() >= {*fromlist}:
@@ -317,11 +263,6 @@ def _remove_cache(path: str) -> None:
         if os.path.isfile(path):
             os.unlink(path)
         elif os.path.isfile(f"{path}/start"):  # never a folder that is not ours
-            if os.path.isfile(f"{path}/quick-start"):
-                with open(f"{path}/quick-start", "rb") as file:
-                    quick_start = file.read()
-                if quick_start.endswith(b"/start.pyc") and os.path.isfile(quick_start):
-                    os.unlink(quick_start)
             __import__("shutil").rmtree(path)
     except OSError:
         pass
