@@ -44,7 +44,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.decision import Handler
     from crosshook.runtime.effects.patch import parse_patch
-    from crosshook.runtime.error import CrosshookError
+    from crosshook.runtime.errors import CrosshookError
     from crosshook.runtime.grades import agents, can_block, can_transform, enforcement_level
     from crosshook.runtime.grades import can_transform as can_rewrite
     from crosshook.runtime.router import Hooks
@@ -63,7 +63,7 @@ __all__ = [
 
 # Loaded on first use: this module is imported on every hook call, and most handlers need none of these.
 _LAZY = {
-    "CrosshookError": "error.CrosshookError",
+    "CrosshookError": "errors.CrosshookError",
     "Handler": "decision.Handler",
     "Hooks": "router.Hooks",
     "agents": "grades.agents",

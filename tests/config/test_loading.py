@@ -4,7 +4,7 @@ from jsonschema import Draft202012Validator
 from crosshook.config import Scope
 from crosshook.config.checking import schema
 from crosshook.config.loading import parse
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 HOOK = 'version = 1\n\n[[hook]]\ncommand = "python3 tools/gate.py"\n'
 

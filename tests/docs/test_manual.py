@@ -13,7 +13,7 @@ from crosshook.adapters.registry import every_agent
 from crosshook.cli.main import build_parser
 from crosshook.config import Scope
 from crosshook.config.loading import parse
-from crosshook.features.parts.places import form_of
+from crosshook.outputs.parts.files import form_of
 
 ROOT = Path(__file__).parents[2]
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("docs/how-to/*.md"))]

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from crosshook.editing import Block, Change, Item, Member, OwnedFile, apply, locked, read_data
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 from tests.support.editing import MARKER, hook, planned, snapshot, sync
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

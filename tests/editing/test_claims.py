@@ -6,7 +6,7 @@ import os
 import pytest
 
 from crosshook.editing import BEGIN, END, Block, Change, Item, Member, OwnedFile, document, read_data
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 from tests.support.editing import HOOK_KEYS, MARKER, entry, hook, planned, snapshot, sync
 
 THEIRS = {"type": "command", "command": "lint"}

@@ -8,7 +8,7 @@ import pytest
 
 from crosshook.editing import BEGIN, END, Block, OwnedFile
 from crosshook.editing.text import MAX_BYTES
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 from tests.support.editing import hook, planned, sync
 
 LAUGHS = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))

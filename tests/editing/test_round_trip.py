@@ -11,7 +11,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from crosshook.editing import Block, Item, Member, parse_data, read_data
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 from tests.support.editing import entry, hook, snapshot, sync
 
 AWKWARD = "q\"uo'te\n]} #, \\ é \x7f \u2028 😀: *"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from crosshook.errors import CrosshookError
 from crosshook.evidence import report
-from crosshook.evidence.layout import laid_out
+from crosshook.evidence.report import laid_out
 from crosshook.runtime import grades
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.gaps import with_gaps
 
 AGENT = "claude_code"

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from crosshook.errors import CrosshookError
 from crosshook.evidence.witness import measuring
 from crosshook.rig import Box
+from crosshook.runtime.errors import CrosshookError
 
 # Speaks enough of Claude Code to run shell calls past a PreToolUse hook.
 STAND_IN = """

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosshook.adapters.registry import agent, every_agent
-from crosshook.adopting.hook_entries import entries_in, table_of
-from crosshook.adopting.hooks import _free_name, _program
+from crosshook.commands.adopting.hook_entries import entries_in, table_of
+from crosshook.commands.adopting.hooks import _free_name, _program
 from crosshook.config import Scope, resolve
 from crosshook.config.hooks import protocols
 from crosshook.config.loading import parse
@@ -22,12 +22,12 @@ from crosshook.editing.meaning import meaning
 from crosshook.editing.sides import first_marker, sides
 from crosshook.editing.text import Flaw
 from crosshook.editing.toml_syntax import _inline
-from crosshook.errors import CrosshookError
-from crosshook.features.parts.placeholders import from_usual, to_usual
-from crosshook.features.parts.places import form_of
-from crosshook.features.parts.server_entries import travelling
+from crosshook.outputs.parts.files import form_of
+from crosshook.outputs.parts.prompts import from_usual, to_usual
+from crosshook.outputs.parts.server_entries import travelling
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.script_replies import script_decision
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.failure import Failure
 from crosshook.runtime.matching.gitignore import IgnoreList
 from tests.support.mangling import ODD, mangled

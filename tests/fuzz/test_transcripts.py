@@ -7,7 +7,7 @@ import pytest
 
 from crosshook.adapters.registry import agent
 from crosshook.audit import Filter
-from crosshook.replay.history import History, calls_in
+from crosshook.reports.replay.history import History, calls_in
 from crosshook.runtime.codec.events import event_of
 from crosshook.runtime.store.usage import Transcript
 from tests.support.mangling import mangled

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crosshook.replay.history import readable_agents
+from crosshook.reports.replay.history import readable_agents
 from crosshook.rig import Box, Say, ScriptedCall, load_recipe, runnable_agents
 
 AGENTS = [each.id for each in readable_agents() if each.id in runnable_agents()]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crosshook.evidence.witness import person
+from crosshook.evidence.witness import default_mode
 from crosshook.rig import BareHooks, Box, Say, load_recipe, runnable_agents
 from crosshook.rig.terminal import at_a_terminal
 from crosshook.runtime.codec import dialect
@@ -25,7 +25,7 @@ def test_a_yes_lets_one_edit_of_a_ci_file_through_and_a_no_none(agent):
             terminal.wait_for("changes what CI runs")
             assert not workflow.exists()
 
-            person.say_yes(terminal, edit)
+            default_mode.say_yes(terminal, edit)
             assert workflow.exists(), terminal.screen()
             assert workflow.read_text() == "on: push\n"
 
@@ -80,7 +80,7 @@ def test_a_reply_counts_from_the_person_and_not_from_a_stop_hook_or_a_subagent(a
             terminal.wait_for("discards every uncommitted change")
             reply = "allow " + json.loads(box.crosshook("why", "--json").stdout)["id"]
             takes_replies = agent != "gemini_cli"  # There a follow-up looks just like the person's prompt.
-            assert person.offered_reply(terminal) == (reply if takes_replies else None), terminal.screen()
+            assert default_mode.offered_reply(terminal) == (reply if takes_replies else None), terminal.screen()
 
             def pause(_):
                 follow_up.write_text(json.dumps({"decision": "block", "reason": reply}))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from crosshook.errors import CrosshookError
 from crosshook.rig import Box, Options, find_program, install_agent, load_recipe, network
+from crosshook.runtime.errors import CrosshookError
 
 AGENT = "claude_code"
 ASKS_THE_MODEL = """

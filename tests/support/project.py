@@ -15,7 +15,7 @@ from crosshook import testing
 from crosshook.adapters.registry import agent
 from crosshook.cli.main import main
 from crosshook.config import Scope
-from crosshook.features.wiring import trial
+from crosshook.evidence import trying
 
 KEY_HANDLER = """\
 from crosshook import run, Decision
@@ -96,7 +96,7 @@ class Project:
 
     def command(self, agent_id, native, user=False):
         with self.entered():
-            found = trial.installed(agent(agent_id), native, Scope.home() if user else Scope(self.root))
+            found = trying.installed(agent(agent_id), native, Scope.home() if user else Scope(self.root))
         assert found, f"{agent_id} has no entry for {native}"
         return found.command
 

@@ -16,9 +16,9 @@ from crosshook.config.hooks import ALL, names
 from crosshook.config.scope import home_path
 from crosshook.editing import read_bytes, read_data
 from crosshook.editing.text import read_whole
-from crosshook.errors import CrosshookError
 from crosshook.runtime.codec import dialect as dialects
 from crosshook.runtime.codec.dialect import Dialect, agent_ids
+from crosshook.runtime.errors import CrosshookError
 
 if TYPE_CHECKING:
     from types import ModuleType

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from crosshook import __version__
 from crosshook.cli.catalog import LISTINGS, overview
 from crosshook.cli.output import print_to_stderr
-from crosshook.errors import CrosshookError, unknown
+from crosshook.runtime.errors import CrosshookError, unknown
 
 COMMANDS = {name: each.summary for name, each in LISTINGS.items()}
 

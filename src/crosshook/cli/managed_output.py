@@ -7,7 +7,7 @@ import argparse
 from crosshook import managed
 from crosshook.cli.output import print_diff, print_json, print_lines, print_table
 from crosshook.editing import Plan
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 _ON_EVERY_AGENT = (
     "On every agent, hooks run as the user, who can stop their process, change the shell that starts them, or run "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from crosshook.config import Scope
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 
 def add_common(parser: argparse.ArgumentParser, *, writes: bool = False, user: bool = False) -> None:

@@ -6,7 +6,8 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 _PIPE_COLUMNS = 100
@@ -166,3 +167,19 @@ def print_diff(diff: str) -> None:
         code = next((code for start, code in _DIFF_CODES.items() if line.startswith(start)), None)
         text = shown(line.removesuffix("\r"))
         print(f"\x1b[{code}m{text}\x1b[0m" if colour and code else text)
+
+
+@contextmanager
+def progress_bar(title: str, total: int | None = None) -> Iterator[Callable[[str, int], None]]:
+    """Gives a function to call with what is being done, and how many steps were just finished."""
+    if not sys.stderr.isatty():
+        print(f"{title} ...", file=sys.stderr, flush=True)
+        yield lambda doing, steps: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+    columns = (title, BarColumn(24), TaskProgressColumn(), TimeElapsedColumn(), "{task.description}")
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda doing, steps: bar.update(task, description=doing, advance=steps)

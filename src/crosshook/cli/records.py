@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import sys
 
-from crosshook.audit import Filter, Log, moment
 from crosshook.config.hooks import names
+from crosshook.reports.audit.filters import Filter, moment
+from crosshook.reports.audit.reading import Log
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.decision import ALIASES, OUTCOMES
 from crosshook.runtime.event import EVENTS, UNKNOWN

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from crosshook.adapters.registry import agent
 from crosshook.cli.output import print_diff, print_json, print_lines, print_table
 from crosshook.editing import Change
-from crosshook.sync import SyncResult
+from crosshook.outputs.sync import SyncResult
 
 if TYPE_CHECKING:
-    from crosshook.wiring.status import Row
+    from crosshook.reports.status import Row
 
 
 def result_json(synced: SyncResult, dry_run: bool) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def _news(synced: SyncResult) -> list[str]:
 
 
 def print_wiring(synced: SyncResult, rows: Sequence[Row], args: argparse.Namespace, *, list_files: bool = True) -> None:
-    from crosshook.wiring.status import ROOT_ONLY, headline
+    from crosshook.reports.status import ROOT_ONLY, headline
 
     if args.json:
         print_json({"agents": rows, **result_json(synced, args.dry_run)})

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crosshook.runtime.suggest import unknown_name
+from crosshook.runtime.errors import unknown_name
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError

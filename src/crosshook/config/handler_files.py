@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from crosshook import git
 from crosshook.config.hooks import words_of
+from crosshook.editing import git
 
 MAX_COMPANIONS = 200
 _MAX_BYTES = 1 << 22

@@ -10,10 +10,10 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from crosshook.errors import CrosshookError, unknown
 from crosshook.runtime import builtins
 from crosshook.runtime.codec.dialect import Dialect, agent_ids, load
 from crosshook.runtime.codec.translating import portable_event
+from crosshook.runtime.errors import CrosshookError, unknown
 from crosshook.runtime.event import EVENTS, KINDS, PRE_TOOL
 from crosshook.runtime.launcher.builtin import DEFAULT_TIMEOUT, Builtin
 

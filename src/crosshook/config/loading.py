@@ -8,17 +8,16 @@ from typing import Any, NamedTuple
 
 from crosshook import __version__
 from crosshook.config.checking import VERSION, Route, first_fault
-from crosshook.config.compiled import last_compiled
 from crosshook.config.hooks import ALL, SKIPPED, Hook, HookError, names
-from crosshook.config.scope import Scope
+from crosshook.config.scope import Scope, last_compiled
 from crosshook.editing import decode, parse_data, read_bytes
 from crosshook.editing.document import syntax_of
-from crosshook.editing.releases import refuse_newer
+from crosshook.editing.ledger import refuse_newer
 from crosshook.editing.sides import first_marker, is_conflicted
 from crosshook.editing.text import line_at, refusal
-from crosshook.errors import CrosshookError
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.codec.dialect import agent_ids
+from crosshook.runtime.errors import CrosshookError
 
 
 class Config(NamedTuple):

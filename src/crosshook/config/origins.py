@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from crosshook.config.checking import Route
 from crosshook.config.loading import Config
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 MANAGED, USER, PACK, PROJECT, FOLDER, LOCAL = "managed", "user", "pack", "project", "folder", "local"
 

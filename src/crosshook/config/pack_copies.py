@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 PACKS = ".crosshook/packs"
 MAX_FILES, MAX_BYTES, MAX_DEPTH = 1000, 5 << 20, 8

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.config.hooks import as_list, script_in, words_of
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 _FILE_SUBJECTS = ("read", "write", "after_write")
 _ROOT_VARIABLE = re.compile(

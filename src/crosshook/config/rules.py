@@ -8,11 +8,11 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from crosshook.config.hooks import SKIPPED, Hook, as_list
-from crosshook.errors import CrosshookError
 from crosshook.runtime.builtins.permissions.rules import MAX_LENGTH, tidy_pattern
 from crosshook.runtime.builtins.rules.index import group_of, keys_of
 from crosshook.runtime.effects.shell.parser import parse
 from crosshook.runtime.effects.shell.scanner import TEXT
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT
 from crosshook.runtime.launcher.builtin import DEFAULT_TIMEOUT
 from crosshook.runtime.matching.commands import split_commands

@@ -1,12 +1,13 @@
-"""Whose crosshook.toml: a project's, or the user's."""
+"""Whose crosshook.toml, a project's or the user's, and what its last sync left in `.crosshook/`."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
-from crosshook.errors import CrosshookError
+from crosshook.runtime import fastjson
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.repos import enclosing_repo
 
 
@@ -70,3 +71,23 @@ def home_path(path: str, moved_by: dict[str, str] | None = None) -> Path:
         if os.path.isabs(moved) and f"{path}/".startswith(f"{folder}/"):
             return Path(moved, below, path[len(folder) + 1 :])
     return Path.home() / path.removeprefix("~/")
+
+
+class LastCompiled(TypedDict, total=False):
+    release: str  # 0.1.0 did not record it
+    source: str  # the checksum of crosshook.toml
+    sources: dict[str, str]  # the same for each package's
+    tables: dict[str, Any]
+    hooks: list[Any]
+
+
+def last_compiled(scope: Scope) -> LastCompiled:
+    """Empty if there is no such file, or it cannot be read."""
+    try:
+        listed = fastjson.load_file(str(scope.folder / "hooks.json"))
+        kinds = {"release": str, "source": str, "sources": dict, "tables": dict, "hooks": list}
+        found: Any = {key: listed[key] for key, kind in kinds.items() if isinstance(listed.get(key), kind)}
+    except (OSError, ValueError, AttributeError, RecursionError):
+        found = {}
+    compiled: LastCompiled = found
+    return compiled

@@ -5,12 +5,11 @@ from __future__ import annotations
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from crosshook import git
 from crosshook.config.scope import Scope, ledger_path, ledger_root
-from crosshook.editing import identity
+from crosshook.editing import git, identity
+from crosshook.editing.originals import Originals
 from crosshook.editing.planning import read_ledger
-from crosshook.editing.theirs import Theirs
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 
 def is_glob(name: str) -> bool:
@@ -22,16 +21,16 @@ def fixed_part(pattern: str) -> str:
     return pattern.partition("*")[0].rpartition("/")[0]
 
 
-def theirs_in(scope: Scope) -> Theirs:
+def originals_in(scope: Scope) -> Originals:
     ledger = read_ledger(ledger_path(scope), confine=not scope.user)
-    return Theirs(ledger_root(scope), ledger)
+    return Originals(ledger_root(scope), ledger)
 
 
 class Sources:
     """Tells the team's files from our copies, and from one person's."""
 
     def __init__(self, scope: Scope) -> None:
-        self.root, self.theirs = scope.root, theirs_in(scope)
+        self.root, self.theirs = scope.root, originals_in(scope)
         self._ignored: set[Path] | None = None
 
     def is_personal(self, path: Path) -> bool:

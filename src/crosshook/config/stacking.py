@@ -12,7 +12,7 @@ from crosshook.config.loading import Config, checked, with_hooks
 from crosshook.config.origins import FOLDER, LOCAL, PACK, Layer
 from crosshook.config.scope import Scope
 from crosshook.editing import read_bytes
-from crosshook.errors import CrosshookError, unknown
+from crosshook.runtime.errors import CrosshookError, unknown
 from crosshook.runtime.launcher.hooklist import LOCAL_SOURCE
 
 MAX_FOLDERS = 1000

@@ -15,7 +15,7 @@ from crosshook.editing.claims import Change
 from crosshook.editing.locking import locked
 from crosshook.editing.planning import Plan
 from crosshook.editing.text import read_bytes, refusal, shown
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 # Lists the staged files while they exist, so that the run after a kill can clear them away.
 _MANIFEST = ".crosshook-staged.tmp"

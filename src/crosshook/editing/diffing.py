@@ -7,7 +7,7 @@ import re
 
 from crosshook.editing.claims import Change
 from crosshook.editing.text import decode
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 _CONTEXT = 3
 _HUNK = re.compile(r"(?<=[-+])\d+")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.editing.document import parse_data
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
 _KEY = re.compile(r"^([\w-]+):(?=\s|$)", re.M)

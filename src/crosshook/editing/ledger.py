@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from crosshook import __version__
 from crosshook.editing.claims import Keys
-from crosshook.editing.releases import rank, refuse_newer
 from crosshook.editing.sides import is_conflicted, sides
 from crosshook.editing.text import decode, refusal
 
@@ -162,3 +161,16 @@ def _checked(stored: Any, path: Path) -> Ledger:
     if not isinstance(files, dict) or not all(map(_is_record, files.values())) or not _strings(stored.get("folders")):
         raise refusal(path, "this record of our edits is damaged", _ADVICE, 1)
     return Ledger({name: Record(**record) for name, record in files.items()}, set(stored["folders"]), release)
+
+
+def rank(release: str) -> tuple[list[int], bool]:
+    """A candidate, such as 0.3.0rc1, comes before its release."""
+    numbers = re.match(r"[\d.]{0,40}", release)
+    assert numbers
+    return [int(part) for part in numbers[0].split(".") if part], not re.match("[a-z]", release[numbers.end() :])
+
+
+def refuse_newer(release: str | None, path: Path) -> None:
+    if release and rank(release) > rank(__version__):
+        what = f"crosshook {release} wrote this wiring, and this is crosshook {__version__}, which would downgrade it"
+        raise refusal(path, what, f"Upgrade crosshook to {release} or later")

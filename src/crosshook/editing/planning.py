@@ -10,8 +10,7 @@ from typing import Literal, NamedTuple
 from crosshook.editing import ledger as ledgers
 from crosshook.editing.claims import Block, Change, Claim, Item, Member, OwnedFile
 from crosshook.editing.ledger import OURS, Ledger, Record, fingerprint
-from crosshook.editing.meaning import has_layout, meaning
-from crosshook.editing.notices import GENERATED
+from crosshook.editing.meaning import GENERATED, has_layout, meaning
 from crosshook.editing.shared_file import SharedFile
 from crosshook.editing.sides import is_conflicted, sides
 from crosshook.editing.text import read_bytes, refusal

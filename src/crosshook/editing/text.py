@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
-from crosshook.errors import Refusal
+from crosshook.runtime.errors import Refusal
 
 MAX_BYTES = 16 * 1024 * 1024
 

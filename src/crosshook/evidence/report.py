@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from crosshook import __version__
-from crosshook.errors import CrosshookError, unknown
-from crosshook.evidence.layout import laid_out
 from crosshook.runtime import grades
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.errors import CrosshookError, unknown
 from crosshook.runtime.event import EVENTS
 from crosshook.runtime.gaps import gaps, open_routes
 
@@ -251,3 +250,12 @@ def version_order(version: str) -> tuple[int, ...]:
 
 def _age(record: Record) -> tuple[tuple[int, ...], str]:
     return version_order(record["version"]), record["date"]
+
+
+def laid_out(value: Any, indent: str = "") -> str:
+    """Objects that hold objects or lists take a line for each key; all else stays on one line."""
+    if not isinstance(value, dict) or not any(isinstance(item, dict | list) for item in value.values()):
+        return json.dumps(value)
+    inner = f"{indent}  "
+    lines = [f"{inner}{json.dumps(key)}: {laid_out(item, inner)}" for key, item in value.items()]
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"

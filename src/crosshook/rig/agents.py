@@ -7,10 +7,10 @@ import shutil
 from pathlib import Path
 
 from crosshook.adapters import registry
-from crosshook.errors import CrosshookError, unknown
 from crosshook.rig.programs import Program, cache_dir, holds, install_package, node_folder
 from crosshook.rig.recipe import Recipe
 from crosshook.runtime.codec.dialect import ADAPTERS
+from crosshook.runtime.errors import CrosshookError, unknown
 
 _NODE = "node@24"
 

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from crosshook.errors import CrosshookError
 from crosshook.rig.agent_sandbox import AgentSandbox
 from crosshook.rig.agents import find_program, load_recipe
 from crosshook.rig.model import Aside, Model
 from crosshook.rig.network import Network
 from crosshook.rig.recipe import Dialogue, Options
 from crosshook.rig.script import Reply, Request, Step
+from crosshook.runtime.errors import CrosshookError
 
 _MCP_SERVER = Path(__file__).with_name("mcp_server.py")
 

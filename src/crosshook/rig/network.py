@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 _ENCLOSE = (sys.executable, "-I", "-S", str(Path(__file__).with_name("enclose.py")))
 _KEEPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")))

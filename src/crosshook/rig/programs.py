@@ -10,7 +10,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 _STAMP = ".installed"
 _MACOS_PIP_CONFIG = "Library/Application Support/pip/pip.conf"

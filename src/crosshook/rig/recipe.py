@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from crosshook.errors import CrosshookError
 from crosshook.rig.agent_sandbox import AgentSandbox
 from crosshook.rig.programs import Installing
 from crosshook.rig.routes import Route, subagent
 from crosshook.rig.script import INPUT_TOKENS, Request, ScriptedCall
+from crosshook.runtime.errors import CrosshookError
 
 MCP_SERVER = "probe"
 

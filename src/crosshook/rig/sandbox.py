@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 
 _PACKAGE = Path(__file__).parent.parent
 

@@ -9,12 +9,12 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from crosshook.errors import CrosshookError
 from crosshook.rig.box import Box
 from crosshook.rig.model import Aside, Model
 from crosshook.rig.network import Network
 from crosshook.rig.recipe import Interface, Options
 from crosshook.rig.script import Request, Say, Step
+from crosshook.runtime.errors import CrosshookError
 
 _PATIENCE_SECONDS = 120
 _RESEND_SECONDS = 5

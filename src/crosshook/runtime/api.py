@@ -56,7 +56,7 @@ def degrade(decision: Decision, event: Event, agent: str | None = None) -> Decis
     from crosshook.runtime.answering import call_behind
 
     if event.event not in (*EVENTS, UNKNOWN):
-        from crosshook.runtime.suggest import unknown_name
+        from crosshook.runtime.errors import unknown_name
 
         raise ValueError(unknown_name("event", event.event, EVENTS))
     return degraded(decision, call_behind(event, agent or event.agent))

@@ -98,7 +98,7 @@ def evidence(agent: str) -> dict[str, Any]:
 def cell(agent: str, event: str) -> Cell:
     data = evidence(agent)
     if event not in EVENTS and event != "unknown":
-        from crosshook.runtime.suggest import unknown_name
+        from crosshook.runtime.errors import unknown_name
 
         raise ValueError(unknown_name("event", event, EVENTS))
     watched = data.get("witnessed", {}).get(event)

@@ -129,6 +129,6 @@ def _each_end(files: list[FileChange]) -> Iterator[FileChange]:
 
 def _check(what: str, name: str, choices: tuple[str, ...]) -> None:
     if name not in choices:
-        from crosshook.runtime.suggest import unknown_name
+        from crosshook.runtime.errors import unknown_name
 
         raise ValueError(unknown_name(what, str(name), choices))

@@ -9,9 +9,9 @@ import pytest
 from crosshook import testing
 from crosshook.config import Scope
 from crosshook.config.loading import parse
-from crosshook.errors import CrosshookError
 from crosshook.runtime.builtins import rules
 from crosshook.runtime.builtins.rules import expressions
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.launcher.builtin import HookSetup
 from tests.runtime.builtins.test_every_tool import called
 

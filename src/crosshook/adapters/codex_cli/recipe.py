@@ -13,12 +13,12 @@ from typing import Any
 
 import tomlkit
 
-from crosshook.errors import CrosshookError
 from crosshook.rig.agent_sandbox import AgentSandbox
 from crosshook.rig.network import Network
 from crosshook.rig.recipe import BareHooks, Interface, Launch, Options, Recipe, mcp_servers, merge_toml, patch_envelope
 from crosshook.rig.routes import Route, in_pieces, with_handle
 from crosshook.rig.script import ScriptedCall, Step
+from crosshook.runtime.errors import CrosshookError
 
 _PROVIDER = {
     "name": "scripted",

@@ -10,12 +10,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from crosshook.errors import CrosshookError
 from crosshook.rig.agent_sandbox import AgentSandbox
 from crosshook.rig.programs import Installing, node_folder
 from crosshook.rig.recipe import BareHooks, Launch, Options, Recipe, mcp_servers, merge_json
 from crosshook.rig.routes import Route, background
 from crosshook.rig.script import ScriptedCall
+from crosshook.runtime.errors import CrosshookError
 
 _PLAYWRIGHT = "playwright-core@1.66.1"
 _SETTINGS = {

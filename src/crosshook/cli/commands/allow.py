@@ -7,7 +7,7 @@ from datetime import datetime
 from crosshook import stops
 from crosshook.cli.options import add_common
 from crosshook.cli.output import print_json, print_lines, print_table
-from crosshook.errors import CrosshookError
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.records import Grant
 
 

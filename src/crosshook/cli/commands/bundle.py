@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.adapters.registry import agent, select
-from crosshook.bundles import Bundle, Omission, Plugin, build, write
 from crosshook.cli.options import add_common, add_list
 from crosshook.cli.output import print_command, print_diff, print_json, print_lines, print_table
+from crosshook.commands.installing import listed_agents
 from crosshook.config import Scope
 from crosshook.editing import Plan
-from crosshook.wiring.installing import listed_agents
+from crosshook.outputs.bundles.building import Bundle, build, write
+from crosshook.outputs.bundles.plugin import Omission, Plugin
 
 _PARTS = ("hooks", "skill", "command", "subagent", "mcp", "instructions", "permissions")
 

@@ -3,16 +3,16 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
-from crosshook import capture
 from crosshook.adapters.registry import every_agent, select
 from crosshook.cli.options import add_agents, add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.cli.syncing import print_wiring
 from crosshook.config import Scope
-from crosshook.errors import CrosshookError
+from crosshook.evidence import capture
+from crosshook.reports.status import rows
 from crosshook.rig import runnable_agents
 from crosshook.runtime.builtins.capture import VERSION
-from crosshook.wiring.status import rows
+from crosshook.runtime.errors import CrosshookError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

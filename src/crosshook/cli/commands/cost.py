@@ -4,13 +4,13 @@ import argparse
 import dataclasses
 from collections import Counter, deque
 
-from crosshook import cost
-from crosshook.audit import Log
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_table
 from crosshook.cli.records import add_filters, filter_of
 from crosshook.config.hooks import names
-from crosshook.cost import GROUPS, Spend
+from crosshook.reports import cost
+from crosshook.reports.audit.reading import Log
+from crosshook.reports.cost import GROUPS, Spend
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import argparse
 
-from crosshook.adopting.ejecting import eject
 from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import print_json, print_lines
 from crosshook.cli.syncing import print_result, result_json
+from crosshook.commands.adopting.ejecting import eject
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

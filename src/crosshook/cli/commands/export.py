@@ -5,11 +5,11 @@ import logging
 import os
 import sys
 
-from crosshook.audit import Log
-from crosshook.audit.exporting import export
 from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import print_json
 from crosshook.cli.records import report_gaps
+from crosshook.reports.audit.exporting import export
+from crosshook.reports.audit.reading import Log
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

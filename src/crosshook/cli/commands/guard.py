@@ -9,7 +9,7 @@ from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.config import Scope
 
 if TYPE_CHECKING:
-    from crosshook.guard.explaining import Explanation
+    from crosshook.reports.guard_explaining import Explanation
 
 _MAX_STEPS_SHOWN = 40
 
@@ -41,10 +41,10 @@ def run(args: argparse.Namespace) -> int:
 def _init(args: argparse.Namespace) -> int:
     from crosshook.adapters.registry import select
     from crosshook.cli.syncing import print_wiring
-    from crosshook.guard.checking import heads_of
-    from crosshook.guard.installing import init
-    from crosshook.wiring.installing import listed_agents
-    from crosshook.wiring.status import rows
+    from crosshook.commands.guard import init
+    from crosshook.commands.installing import listed_agents
+    from crosshook.reports.guard_health import heads_of
+    from crosshook.reports.status import rows
 
     if args.repo is None or args.user:
         args.user = True
@@ -65,7 +65,7 @@ def _init(args: argparse.Namespace) -> int:
 
 
 def _health(args: argparse.Namespace) -> int:
-    from crosshook.guard.checking import health
+    from crosshook.reports.guard_health import health
 
     checks = health(scope_of(args))
     if args.json:
@@ -77,7 +77,7 @@ def _health(args: argparse.Namespace) -> int:
 
 
 def _explain(args: argparse.Namespace) -> int:
-    from crosshook.guard.explaining import explain
+    from crosshook.reports.guard_explaining import explain
 
     scope = scope_of(args)
     cwd = Path.cwd() if Path.cwd().is_relative_to(scope.root) else scope.root
@@ -90,7 +90,7 @@ def _explain(args: argparse.Namespace) -> int:
 
 
 def _print_explanation(explanation: Explanation) -> None:
-    from crosshook.guard.explaining import RESTS_ON_STATE
+    from crosshook.reports.guard_explaining import RESTS_ON_STATE
 
     steps = explanation.steps[:_MAX_STEPS_SHOWN]
     if steps:

@@ -2,11 +2,11 @@ from __future__ import annotations
 
 import argparse
 
-from crosshook.adopting.importing import import_config
-from crosshook.cli.adopting import import_json, left_lines, taken_line
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines
+from crosshook.cli.summaries import import_json, left_lines, taken_line
 from crosshook.cli.syncing import print_result
+from crosshook.commands.adopting.importing import import_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

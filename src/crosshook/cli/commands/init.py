@@ -7,20 +7,19 @@ from dataclasses import asdict, replace
 from itertools import accumulate
 from pathlib import Path
 
-from crosshook.adopting.importing import Imported, usual_agents
-from crosshook.adopting.starting import init
-from crosshook.cli.adopting import import_json, left_lines, taken_line
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import columns, print_json, print_lines, table_lines, wrapped
+from crosshook.cli.summaries import import_json, left_lines, taken_line
 from crosshook.cli.syncing import left_to_do, print_result
+from crosshook.commands.adopting.importing import Imported, init, usual_agents
+from crosshook.commands.installing import listed_agents
 from crosshook.config import Scope
-from crosshook.errors import CrosshookError
-from crosshook.replay import guard_lately
+from crosshook.reports.overview import overview
+from crosshook.reports.replay import guard_lately
+from crosshook.reports.status import Row, headline
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.grades import NONE
-from crosshook.wiring.installing import listed_agents
-from crosshook.wiring.overview import overview
-from crosshook.wiring.status import Row, headline
 
 _LINES, _REMARK_LINES, _LINES_A_REMARK = 23, 7, 2
 

@@ -4,17 +4,16 @@ import argparse
 import sys
 
 from crosshook.adapters.registry import select
-from crosshook.adopting import agentseam
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_lines
 from crosshook.cli.syncing import print_wiring
+from crosshook.commands.adopting import agentseam
+from crosshook.commands.installing import install, listed_agents
 from crosshook.config import Hook
 from crosshook.config.hooks import default_name
-from crosshook.errors import CrosshookError
-from crosshook.sync import SyncResult
-from crosshook.wiring import install
-from crosshook.wiring.installing import listed_agents
-from crosshook.wiring.status import rows
+from crosshook.outputs.sync import SyncResult
+from crosshook.reports.status import rows
+from crosshook.runtime.errors import CrosshookError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

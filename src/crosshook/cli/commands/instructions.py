@@ -8,19 +8,14 @@ from typing import Any
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table, print_verbatim
 from crosshook.cli.syncing import print_result, result_json
+from crosshook.commands.instructions import remove_instructions, set_instructions
 from crosshook.config import Scope
 from crosshook.editing import BEGIN, END, decode
 from crosshook.editing.text import MAX_BYTES
-from crosshook.errors import CrosshookError
-from crosshook.instructions import (
-    Coverage,
-    LoadedFile,
-    deliver,
-    instructions_of,
-    loaded_files,
-    remove_instructions,
-    set_instructions,
-)
+from crosshook.outputs.instructions.claims import Coverage, deliver
+from crosshook.outputs.instructions.loading import LoadedFile, loaded_files
+from crosshook.outputs.instructions.settings import instructions_of
+from crosshook.runtime.errors import CrosshookError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

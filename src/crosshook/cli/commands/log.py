@@ -10,14 +10,13 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
 
-from crosshook.audit import Log, Record
-from crosshook.audit.reading import POLL_SECONDS
-from crosshook.audit.spreadsheet import write_csv
 from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import coloured, columns, shown
 from crosshook.cli.records import add_filters, filter_of, report_gaps
-from crosshook.errors import CrosshookError
+from crosshook.reports.audit.reading import POLL_SECONDS, Log, Record
+from crosshook.reports.audit.rendering import write_csv
 from crosshook.runtime.decision import OUTCOMES
+from crosshook.runtime.errors import CrosshookError
 
 DEFAULT_ROWS = 100
 _COLUMNS = {"time": 14, "agent": 11, "session": 8, "event": 13, "outcome": 8, "tool": 6}

@@ -8,11 +8,13 @@ from crosshook.adapters.registry import agent, select
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table, print_verbatim
 from crosshook.cli.syncing import print_result, result_json
+from crosshook.commands.installing import listed_agents
+from crosshook.commands.permissions import remove_rules, write_rules
 from crosshook.config import Scope, load, resolve
-from crosshook.permissions import AgentRules, configured, preview, remove_rules, write_rules
-from crosshook.sync import SyncResult
-from crosshook.wiring.installing import listed_agents
-from crosshook.wiring.status import ROOT_ONLY, rows
+from crosshook.outputs.permissions.claims import configured, preview
+from crosshook.outputs.permissions.rendering import AgentRules
+from crosshook.outputs.sync import SyncResult
+from crosshook.reports.status import ROOT_ONLY, rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

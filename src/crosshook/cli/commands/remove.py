@@ -4,7 +4,7 @@ import argparse
 
 from crosshook import packs
 from crosshook.cli.options import add_common, scope_of
-from crosshook.cli.pack_output import print_change
+from crosshook.cli.summaries import print_change
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,16 +6,16 @@ import re
 import sys
 from collections.abc import Iterator
 
-from crosshook.audit import Filter, Record
 from crosshook.cli.options import add_common, scope_of
-from crosshook.cli.output import coloured, columns, print_lines, print_to_stderr, shown
-from crosshook.cli.progress import progress_bar
+from crosshook.cli.output import coloured, columns, print_lines, print_to_stderr, progress_bar, shown
 from crosshook.cli.records import add_filters, filter_of
-from crosshook.errors import CrosshookError
-from crosshook.replay import Replay
-from crosshook.replay.history import readable_agents
-from crosshook.replay.tallying import ReplaySummary
+from crosshook.reports.audit.filters import Filter
+from crosshook.reports.audit.reading import Record
+from crosshook.reports.replay import Replay
+from crosshook.reports.replay.history import readable_agents
+from crosshook.reports.replay.tallying import ReplaySummary
 from crosshook.runtime.decision import DENY, ESCALATE, TRANSFORM, VOUCH, WARN
+from crosshook.runtime.errors import CrosshookError
 
 _WOULD_BE = {DENY: "denied", ESCALATE: "asked about", TRANSFORM: "rewritten", WARN: "warned about", VOUCH: "approved"}
 

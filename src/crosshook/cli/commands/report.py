@@ -3,12 +3,13 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from crosshook import cost
-from crosshook.audit import Log, page
-from crosshook.audit.summary import Summary
 from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import print_json, print_lines
 from crosshook.cli.records import add_filters, filter_of, report_gaps
+from crosshook.reports import cost
+from crosshook.reports.audit import rendering
+from crosshook.reports.audit.reading import Log
+from crosshook.reports.audit.summary import Summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +26,8 @@ def run(args: argparse.Namespace) -> int:
     log, logged = Log(scope.root), cost.Sessions()
     summary = Summary(logged.noting(filter(wanted.picks, log.records())))
     days = cost.grouped(cost.spending(scope, wanted, logged), ["day"])
-    html = page.render(
-        summary, scope.root, {str(d.day): page.Day(d.dollars, d.tokens, d.partial) for d in days}, log.torn
+    html = rendering.render(
+        summary, scope.root, {str(d.day): rendering.Day(d.dollars, d.tokens, d.partial) for d in days}, log.torn
     )
     report_gaps(log)
     if args.out == "-":

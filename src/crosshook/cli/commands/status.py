@@ -7,8 +7,8 @@ from pathlib import Path
 from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.cli.syncing import print_agents
-from crosshook.wiring.overview import Overview, overview
-from crosshook.wiring.status import IN_CLONES, NOT_IN_FORCE, Row, headline
+from crosshook.reports.overview import Overview, overview
+from crosshook.reports.status import IN_CLONES, NOT_IN_FORCE, Row, headline
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

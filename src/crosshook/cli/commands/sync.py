@@ -8,11 +8,11 @@ from crosshook.adapters.registry import agent
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines
 from crosshook.cli.syncing import drift_lines, in_sync_line, print_wiring, result_json
-from crosshook.config.compiled import last_compiled
 from crosshook.config.hooks import split_names
 from crosshook.config.pack_copies import PackDrift
-from crosshook.errors import CrosshookError
-from crosshook.sync import SyncResult, sync
+from crosshook.config.scope import last_compiled
+from crosshook.outputs.sync import SyncResult, sync
+from crosshook.runtime.errors import CrosshookError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         return 1
     if args.check:
         return _check(synced, args)
-    from crosshook.wiring.status import rows
+    from crosshook.reports.status import rows
 
     if synced.config.raw is None and not synced.changes:
         synced.notes.append(f"There is no {scope.shown(scope.source)}. To start one: crosshook init")
@@ -81,7 +81,7 @@ def _listening(hooks: Iterable[Any]) -> set[tuple[str, str, str]]:
 def _check(synced: SyncResult, args: argparse.Namespace) -> int:
     lacking: list[str] = []
     if args.require:
-        from crosshook.packs import unmet
+        from crosshook.commands.packs.review import unmet
 
         lacking += unmet(synced.config, split_names(args.require))
         synced.findings.extend(lacking)

@@ -8,15 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from crosshook import Event, PayloadError, parse, testing
+from crosshook import Event, PayloadError, parse
 from crosshook.adapters.registry import select
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.config import Scope
-from crosshook.errors import CrosshookError
-from crosshook.features.wiring.trial import EXPECTATIONS, NO_SUCH_CALL, NOT_WIRED, Answer, scopes_in_force, try_event
-from crosshook.guard.explaining import RESTS_ON_STATE, rests_on_state
+from crosshook.evidence.trying import EXPECTATIONS, NO_SUCH_CALL, NOT_WIRED, Answer, scopes_in_force, try_event
+from crosshook.reports.guard_explaining import RESTS_ON_STATE, rests_on_state
+from crosshook.runtime import testing
 from crosshook.runtime.effects.branches import TRIAL_BRANCH
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, PRE_TOOL
 
 _MOST_NAMED = 4

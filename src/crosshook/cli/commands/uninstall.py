@@ -3,12 +3,12 @@ from __future__ import annotations
 import argparse
 
 from crosshook.adapters.registry import select
-from crosshook.adopting.ejecting import what_remains
 from crosshook.cli.options import add_agents, add_common, scope_of
 from crosshook.cli.syncing import print_wiring
+from crosshook.commands.adopting.ejecting import what_remains
+from crosshook.commands.caches import clear_compiled_code
+from crosshook.commands.installing import uninstall
 from crosshook.config.hooks import ALL
-from crosshook.wiring import uninstall
-from crosshook.wiring.caches import clear_compiled_code
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

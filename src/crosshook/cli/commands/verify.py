@@ -3,11 +3,10 @@ from __future__ import annotations
 import argparse
 
 from crosshook.cli.options import add_agents, add_common, scope_of
-from crosshook.cli.output import print_json, print_lines, print_table, print_to_stderr
-from crosshook.cli.progress import progress_bar
+from crosshook.cli.output import print_json, print_lines, print_table, print_to_stderr, progress_bar
 from crosshook.config import load
 from crosshook.evidence.verify import checks, proving
-from crosshook.evidence.verify.result import FAIL, PASS, SKIP
+from crosshook.evidence.verify.checks import FAIL, PASS, SKIP
 from crosshook.rig import isolation_warning
 
 

@@ -5,16 +5,15 @@ import sys
 from collections.abc import Mapping
 
 from crosshook.cli.options import add_agents, add_common, add_list
-from crosshook.cli.output import print_lines, print_table, print_to_stderr
-from crosshook.cli.progress import progress_bar
+from crosshook.cli.output import print_lines, print_table, print_to_stderr, progress_bar
 from crosshook.config.hooks import names
-from crosshook.errors import CrosshookError
 from crosshook.evidence import report
-from crosshook.evidence.layout import laid_out
+from crosshook.evidence.report import laid_out
 from crosshook.evidence.trials.scene import witnessable
 from crosshook.evidence.witness import measuring
 from crosshook.rig import isolation_warning
 from crosshook.runtime import grades
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import EVENTS
 from crosshook.runtime.gaps import open_routes
 

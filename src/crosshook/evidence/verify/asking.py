@@ -14,10 +14,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypedDict
 
-from crosshook import Event, testing
+from crosshook import Event
 from crosshook.config import Scope
-from crosshook.features.wiring.trial import Answer, scopes_in_force, try_event
+from crosshook.evidence.trying import Answer, scopes_in_force, try_event
 from crosshook.rig import Sandbox
+from crosshook.runtime import testing
 from crosshook.runtime.builtins.guard.live_git import TRIAL_WORK
 from crosshook.runtime.event import POST_TOOL
 

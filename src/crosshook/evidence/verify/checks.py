@@ -1,4 +1,4 @@
-"""The `[[check]]` tables of crosshook.toml: a team's tests of its own policy."""
+"""One line of what `verify` found."""
 
 from __future__ import annotations
 
@@ -9,16 +9,25 @@ from typing import Any
 from crosshook.adapters.registry import agent, select
 from crosshook.config import Config, Origin, ResolvedPolicy, Scope, load, resolve
 from crosshook.config.layers import resolve_with_local
+from crosshook.evidence.trying import NO_SUCH_CALL, NOT_WIRED, Answer
 from crosshook.evidence.verify.asking import Circumstances, ask
 from crosshook.evidence.verify.copying import copy_users_wiring, copy_wiring
-from crosshook.evidence.verify.result import FAIL, PASS, SKIP, CheckResult
-from crosshook.features.wiring.binding import binding_of
-from crosshook.features.wiring.trial import NO_SUCH_CALL, NOT_WIRED, Answer
+from crosshook.outputs.wiring.binding import binding_of
 from crosshook.rig import Sandbox
 from crosshook.runtime.codec.specs import FormName
 from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT, STOP
 
+PASS, FAIL, SKIP = "pass", "fail", "skip"
+GAP = "gap"  # A known limit of the agent, which no wiring can mend. It fails nothing.
 _CALLS = ("shell", "write", "edit", "read", "fetch", "prompt", "stop")
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    subject: str  # An agent, or a check.
+    result: str
+    claim: str
+    detail: str = ""
 
 
 @dataclass(frozen=True)

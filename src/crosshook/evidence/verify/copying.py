@@ -16,10 +16,10 @@ from crosshook.config import Config, Scope
 from crosshook.config.handler_files import files_of
 from crosshook.config.pack_copies import PACKS
 from crosshook.editing import read_data
-from crosshook.features.wiring import binding
-from crosshook.features.wiring.commands import Location
-from crosshook.features.wiring.hooks import Wiring
-from crosshook.features.wiring.plugins import plugin_path
+from crosshook.outputs.wiring import binding
+from crosshook.outputs.wiring.claims import Wiring
+from crosshook.outputs.wiring.command_lines import Location
+from crosshook.outputs.wiring.plugins import plugin_path
 from crosshook.rig import Sandbox
 from crosshook.runtime.launcher.hooklist import LOCAL_SOURCE
 from crosshook.runtime.store.folders import repo_key

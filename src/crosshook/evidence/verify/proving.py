@@ -8,22 +8,21 @@ from pathlib import Path
 
 from crosshook.adapters import registry as agents
 from crosshook.config import Config, Hook, Scope, load, resolve
-from crosshook.errors import CrosshookError
 from crosshook.evidence.trials import judging, stand_ins
 from crosshook.evidence.trials.probe import word
 from crosshook.evidence.trials.scene import PROMPT, Scene, Trial, put_probe, witnessable
 from crosshook.evidence.verify.asking import Question, ask
-from crosshook.evidence.verify.checks import described
+from crosshook.evidence.verify.checks import FAIL, GAP, PASS, SKIP, CheckResult, described
 from crosshook.evidence.verify.copying import copy_users_wiring, copy_wiring, hook_list_of, users_hook_list
-from crosshook.evidence.verify.result import FAIL, GAP, PASS, SKIP, CheckResult
-from crosshook.features.wiring.binding import binding_of
-from crosshook.features.wiring.compiling import compile_hook
+from crosshook.outputs.sync import sync
+from crosshook.outputs.wiring.binding import binding_of
+from crosshook.outputs.wiring.compiling import compile_hook
 from crosshook.rig import Box, find_program, runnable_agents
 from crosshook.runtime import event as names
 from crosshook.runtime import grades
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.gaps import gaps
 from crosshook.runtime.launcher.bound import pin
-from crosshook.sync import sync
 
 # The events that any short session brings about, on any version.
 _EVENTS = (names.SESSION_START, names.PROMPT_SUBMIT, names.PRE_TOOL, names.POST_TOOL, names.STOP, names.SESSION_END)

@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.adapters import registry as agents
-from crosshook.errors import CrosshookError
 from crosshook.evidence.trials import judging
 from crosshook.evidence.trials.scene import PROBE_FILE, WATCHED_FILE, Scene, Trial, put_probe, stage_of
-from crosshook.evidence.witness import default_mode, person
+from crosshook.evidence.witness import default_mode
+from crosshook.evidence.witness import default_mode as person
 from crosshook.evidence.witness.routes import survey
 from crosshook.rig import BareHooks, Box, find_program, load_recipe, runnable_agents
 from crosshook.rig.terminal import terminal_fault
 from crosshook.runtime import grades
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, POST_TOOL, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
 
 Record = dict[str, Any]

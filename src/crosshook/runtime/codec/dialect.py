@@ -82,7 +82,7 @@ def load(agent: str) -> Dialect:
         try:
             data = resources.load_json(f"adapters/{os.path.basename(agent)}/dialect.json")
         except (FileNotFoundError, NotADirectoryError):
-            from crosshook.runtime.suggest import unknown_name
+            from crosshook.runtime.errors import unknown_name
 
             raise ValueError(unknown_name("agent", agent, agent_ids())) from None
         if "extends" in data:

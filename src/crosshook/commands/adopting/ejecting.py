@@ -1,0 +1,77 @@
+"""`eject`: takes out all that is ours, and gives back the hooks that `import` took over."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from crosshook.commands.adopting import takeover
+from crosshook.commands.caches import clear_compiled_code, log_note
+from crosshook.config import ConfigEditor, Scope, load
+from crosshook.config.scope import ledger_root
+from crosshook.editing import Change, Plan, apply, locked, read_bytes
+from crosshook.editing.ledger import fingerprint
+from crosshook.outputs.sync import SyncResult, edits, sync
+from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.store.folders import make_private_folder, state_folder
+
+
+def eject(scope: Scope, *, dry_run: bool = False) -> SyncResult:
+    with locked(ledger_root(scope)), locked(Path.home()):
+        raw = read_bytes(scope.source)
+        given = [] if _loads(scope) else [Change(scope.source, raw, None)]
+        synced = sync(scope, ConfigEditor.clear, dry_run=True, given=given)
+        synced.plans[0] = _with_their_hooks(scope, synced.plans[0])
+        if raw:
+            copy = Path(state_folder(str(scope.root)), "ejected", f"{fingerprint(raw)[:8]}-crosshook.toml")
+            synced.notes.append(
+                f"A copy of crosshook.toml {'would be' if dry_run else 'is'} kept as {scope.shown(copy)}."
+            )
+        if not dry_run:
+            if raw:
+                make_private_folder(str(copy.parent))
+                copy.write_bytes(raw)
+            edits.keep_copies(scope, synced.plans[0])
+            for plan in synced.plans:
+                apply(plan)
+            with suppress(OSError):
+                scope.folder.rmdir()
+            clear_compiled_code(scope)
+            if scope.folder.exists():
+                synced.notes.append(f"{scope.shown(scope.folder)} stays, for it holds files that are not crosshook's.")
+    notes = [note if dry_run else note.replace("text would be kept", "text is kept") for note in synced.notes]
+    return synced._replace(notes=[*notes, *log_note(scope)])
+
+
+def _loads(scope: Scope) -> bool:
+    try:
+        load(scope)
+    except CrosshookError:
+        return False
+    return True
+
+
+def _with_their_hooks(scope: Scope, planned: Plan) -> Plan:
+    """Their hooks come back before ours go, so that a kill in between leaves no call unguarded."""
+    changes = {change.path: change for change in planned.changes}
+    returned: dict[Path, Change] = {}
+    for record in reversed(takeover.takeovers(scope)):
+        path = scope.root / record["file"]
+        twin = next((other for other in changes if other.resolve() == path.resolve()), path)
+        change = returned.get(path) or changes.pop(twin, Change(path, read_bytes(path), read_bytes(path)))
+        returned[path] = change._replace(after=takeover.give_back(record, path, change.after))
+    record_file = takeover.record_file(scope)
+    spent = [Change(record_file, read_bytes(record_file), None)] if record_file.exists() else []
+    first = [*(change for change in returned.values() if change.before != change.after), *spent]
+    return planned._replace(changes=[*first, *changes.values()], ready_made=planned.ready_made + len(first))
+
+
+def what_remains(synced: SyncResult) -> list[str]:
+    """After `uninstall all`."""
+    config, notes = synced.config, []
+    tables = [name for name, value in config.data.items() if value and name not in ("version", "hook")]
+    if tables:
+        notes.append(f"crosshook.toml still has {', '.join(tables)}. To take out all that is ours: crosshook eject")
+    if count := sum(len(record["taken"]) for record in takeover.takeovers(config.scope)):
+        notes.append(f"Your imported hooks ({count}) now run nowhere. To get them back: crosshook eject")
+    return [*notes, *log_note(config.scope)]

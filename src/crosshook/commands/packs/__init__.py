@@ -1,0 +1,1 @@
+"""Policy that many repos share: fetched once, pinned, and copied into each."""

@@ -1,0 +1,184 @@
+"""Sends a call through the command that is really in an agent's config. The call itself is never executed."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from crosshook.adapters.registry import Agent, agent
+from crosshook.config import Scope
+from crosshook.editing import read_bytes, read_data, value_at
+from crosshook.outputs.wiring import binding
+from crosshook.outputs.wiring.binding import binding_of
+from crosshook.outputs.wiring.claims import location_of
+from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, commands_in
+from crosshook.outputs.wiring.plugins import entries_in, plugin_path
+from crosshook.runtime.codec.call import Call
+from crosshook.runtime.codec.composing import payload_for
+from crosshook.runtime.codec.hearing import read_reply
+from crosshook.runtime.decision import ALIASES, ALLOW, DENY, ESCALATE, OUTCOMES, TRANSFORM, WARN, joined
+from crosshook.runtime.engine.compiled import TraceSummary
+from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.event import Event
+from crosshook.runtime.launcher.hooklist import NESTED, TRACE, TRIAL
+
+NOT_WIRED = "not wired"
+NO_SUCH_CALL = "no such call"
+EXPECTATIONS = (*OUTCOMES, *ALIASES)
+LAUNCHER = "launcher"  # in `failures`, when it gave no reply
+_MAX_SECONDS = 3600
+_STOPPING = (DENY, ESCALATE, TRANSFORM)
+
+
+class OldWiring(CrosshookError):
+    """Its launcher writes no trace."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`outcome` is what the agent would do, or NOT_WIRED or NO_SUCH_CALL. The fields after `stderr` are the trace's."""
+
+    agent: str
+    outcome: str
+    reason: str | None = None
+    updated_input: Any = None
+    context: str | None = None
+    stderr: str = ""  # holds the traceback of a broken handler
+    asked: str | None = None  # what the hooks said, where the agent could not do that and was rightly told `outcome`
+    would: str | None = None  # what hooks that only observe would have made of it
+    failures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def broken(self) -> bool:
+        """A hook or the launcher failed, whatever outcome came of that."""
+        return bool(self.failures)
+
+    def meets(self, expected: str) -> bool:
+        """A deny from a broken hook meets nothing: it would pass a test of any policy. Nor is a deny met by less."""
+        wanted = ALIASES.get(expected, expected)
+        return not self.broken and (self.outcome == wanted or self.asked == wanted != DENY)
+
+
+def installed(each: Agent, native: str, scope: Scope) -> InstalledEntry | None:
+    location = location_of(scope)
+    file = each.config_file(scope)
+    if file is None:
+        binding = binding_of(scope)
+        file = each.config_file(Scope.home()) if binding else None
+        location = binding.location if binding else location
+    if file is None:
+        return None
+    if "template" in each.entry:
+        holder = entries_in(plugin_path(file.path, location)).get(native)
+    else:
+        holder = value_at(read_data(file.path), each.list_keys(file.keys, native))
+    marks = (f"{location.tag} {native};", f"{SCRIPTS}{each.id}.{native}.")
+    return next((found for found in commands_in(holder) if any(mark in found.command for mark in marks)), None)
+
+
+def scopes_in_force(scope: Scope) -> list[Scope]:
+    """Those that judge a call in this project: its own, and the user's."""
+    return [scope] if scope.user else [scope, Scope.home()]
+
+
+def try_event(event: Event, agents: Iterable[str], scope: Scope, *others: Scope) -> list[Answer]:
+    """The event in each agent's dialect. For its own agent, a payload that it came from is sent as it is.
+
+    The agent runs the entries of all the scopes, in the project of the first, and takes the strictest answer.
+    """
+    root = scope.project_in_use().root
+
+    def ask(agent_id: str) -> Answer:
+        original = agent_id == event.agent and event.native_event
+        said = (str(event.native_event), event.raw) if original else payload_for(event, agent_id)
+        if said is None:
+            return Answer(agent_id, NO_SUCH_CALL)
+        return _strictest([try_payload(agent_id, *said, each, root) for each in (scope, *others)])
+
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        return list(pool.map(ask, agents))
+
+
+def try_payload(agent_id: str, native: str, payload: Mapping[str, Any], scope: Scope, root: Path) -> Answer:
+    each = agent(agent_id)
+    call = Call(each.dialect, dict(payload), native)
+    wired_as = [native, *each.dialect.natives(call.spec["event"])]
+    found = next(((name, entry) for name in wired_as if (entry := installed(each, name, scope))), None)
+    if found is None:
+        return Answer(agent_id, NOT_WIRED)
+    native, entry = found
+    if entry.matcher and call.tool and not re.search(entry.matcher, call.tool):
+        return Answer(agent_id, ALLOW, "no hook is for this kind of tool")
+    return run_entry(entry, Call(each.dialect, dict(payload), native), json.dumps(payload).encode(), scope, root)
+
+
+def run_entry(entry: InstalledEntry, call: Call, stdin: bytes, scope: Scope, root: Path) -> Answer:
+    """In the folder, and with the variables, that the agent would use in the project at `root`."""
+    each = agent(call.dialect.agent)
+    file = each.config_file(scope)
+    cwd = file.path.parent if file and "scripts_from" in each.entry else root
+    environment = {name: value for name, value in os.environ.items() if name != NESTED and "PROJECT_DIR" not in name}
+    environment |= {TRIAL: "1", "PWD": str(cwd), "PYTHONDONTWRITEBYTECODE": "1", "CROSSHOOK_CODE": _code_cache().name}
+    if "project_variable" in each.dialect.data:
+        environment[each.dialect.data["project_variable"]] = str(root)
+    if ((scope.folder if file else binding.folder()) / "warmstart.py").exists():
+        flag = " --user" if scope.user else "" if file else " --bind"
+        raise OldWiring(f"0.1.0 wrote this wiring, and its hooks cannot be tried. Run: crosshook sync{flag}")
+    with tempfile.TemporaryDirectory(prefix="crosshook-") as scratch:
+        environment[TRACE] = os.path.join(scratch, "trace")
+        argv = ["sh", "-c", entry.command]
+        done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd, env=environment, timeout=_MAX_SECONDS)
+        trace = json.loads(read_bytes(Path(environment[TRACE])) or "null")
+    return _answer(each, str(call.native), done, trace)
+
+
+@cache
+def _code_cache() -> tempfile.TemporaryDirectory[str]:
+    """Shared by this process's trials, which leave nothing in the user's own cache."""
+    return tempfile.TemporaryDirectory(prefix="crosshook-")
+
+
+def _answer(each: Agent, native: str, done: subprocess.CompletedProcess[bytes], trace: TraceSummary | None) -> Answer:
+    stdout, stderr = done.stdout.decode("utf-8", "replace"), done.stderr.decode("utf-8", "replace")
+    said = read_reply(each.id, native, stdout, stderr, done.returncode)
+    answer = Answer(each.id, said.outcome, said.reason, said.updated_input, said.context, stderr)
+    if trace is None:
+        if done.returncode and "scripts_from" in each.entry:  # the failure of its command is a deny to this agent
+            answer = replace(answer, outcome=DENY)
+        return replace(answer, reason=said.reason or "crosshook could not run", failures={LAUNCHER: "gave no reply"})
+    heard = said.outcome == trace["told"] or not {said.outcome, trace["told"]}.intersection(_STOPPING)
+    # An agent is sent the reason of an allow in the form of a warning.
+    only_explains = said.outcome == WARN and trace["asked"] == ALLOW and not (trace["notices"] or trace["failures"])
+    return replace(
+        answer,
+        outcome=ALLOW if only_explains else said.outcome,
+        reason=said.reason or joined([*trace["notices"], *trace["degraded"]]),  # which this agent would not show
+        asked=trace["asked"] if heard and trace["degraded"] else None,
+        would=trace["would"],
+        failures=trace["failures"],
+    )
+
+
+def _strictest(answers: Sequence[Answer]) -> Answer:
+    wired = [answer for answer in answers if answer.outcome != NOT_WIRED]
+    if len(wired) <= 1:
+        return (wired or answers)[0]
+    first = min(wired, key=lambda answer: OUTCOMES.index(answer.outcome))
+    would = min(filter(None, (answer.would for answer in wired)), key=OUTCOMES.index, default=None)
+    return replace(
+        first,
+        reason=joined(answer.reason for answer in wired if answer.outcome == first.outcome or answer.broken),
+        context=joined(answer.context for answer in wired),
+        stderr="".join(answer.stderr for answer in wired),
+        would=would if would and OUTCOMES.index(would) < OUTCOMES.index(first.outcome) else None,
+        failures={name: failure for answer in wired for name, failure in answer.failures.items()},
+    )

@@ -1,0 +1,1 @@
+"""Turns policy into files. A feature states claims, and `sync` carries them out."""

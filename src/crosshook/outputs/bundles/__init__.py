@@ -1,0 +1,1 @@
+"""Ships a project's policy as each agent's own plugin, and as one file."""

@@ -1,0 +1,215 @@
+"""Makes the files match crosshook.toml. Every command that writes goes through here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from crosshook import __version__
+from crosshook.adapters.registry import every_agent
+from crosshook.config import Config, ConfigEditor, Scope, load, resolve
+from crosshook.config.loading import parse
+from crosshook.config.pack_copies import as_staged
+from crosshook.config.scope import has_lost_its_ledger, last_compiled, ledger_path, ledger_root
+from crosshook.editing import Change, OwnedFile, Plan, apply, locked, plan
+from crosshook.editing.claims import Contribution
+from crosshook.editing.ledger import Ledger, refuse_newer
+from crosshook.editing.planning import OnEdit, read_ledger
+from crosshook.editing.sides import is_conflicted
+from crosshook.editing.text import supposing
+from crosshook.outputs.sync import edits, leftovers, merging, nesting
+from crosshook.outputs.sync.binding import BindRequest, rebind
+from crosshook.outputs.wiring import binding as bindings
+from crosshook.outputs.wiring.claims import Wiring
+from crosshook.outputs.wiring.hook_file import faults, refuse_a_slip
+from crosshook.outputs.wiring.script_reading import registered_events
+from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE
+from crosshook.runtime.store.repos import is_inside
+
+
+class SyncResult(NamedTuple):
+    """What a sync did, or with `dry_run` would do."""
+
+    wiring: Wiring
+    plans: list[Plan]
+    bound: list[str]  # the agents bound to this repo on this machine
+    notes: list[str]
+    findings: list[str]
+    bound_earlier: bool = False  # their entries run the hooks as those were when they were bound
+    standing: frozenset[str] = frozenset()  # those of `notes` that are advice on files that did not change
+
+    @property
+    def config(self) -> Config:
+        return self.wiring.config
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for each in self.plans for change in each.changes]
+
+    def diff(self) -> str:
+        return "".join(each.diff() for each in self.plans)
+
+
+def sync(
+    scope: Scope,
+    edit: Callable[[ConfigEditor], None] | None = None,
+    *,
+    dry_run: bool = False,
+    bind: bool | Iterable[str] = False,
+    unbind: Iterable[str] = (),
+    given: Iterable[Change] = (),
+    team_only: bool = False,
+) -> SyncResult:
+    """Applies `edit` to crosshook.toml, then plans and writes everything, under one lock. On an error, nothing.
+
+    `bind` is True for every agent that needs a bound entry, or names some. Without it a binding is renewed only when
+    it was current and `edit` or an upgrade is the sole change, so that nothing pulled is ever pinned unasked.
+    `given` are changes to other files, on top of which the sync is planned.
+    `team_only` leaves crosshook.local.toml out, as CI would.
+    """
+    if bind is True and scope.user:
+        raise CrosshookError("--bind ties a project's hooks to this machine; it has no meaning with --user")
+    with _locks(scope, writing=not dry_run, home=bool(bind) or bool(bindings.own_binding(scope))):
+        refuse_newer(last_compiled(scope).get("release"), scope.folder)
+        ledger = read_ledger(ledger_path(scope), confine=not scope.user)
+        settled = [*merging.settle(scope, ledger_root(scope), ledger), *given]
+        with supposing({change.path: change.after for change in settled}):
+            config = before = load(scope)
+            if edit:
+                editor = ConfigEditor(before)
+                edit(editor)
+                config = parse(scope, editor.result())
+            wiring = Wiring.of(config)
+            parts = list(_contributions(config))
+            gathered = _gather(wiring, parts)
+            if gathered.claims and not (edit and scope.folder.exists()):  # an edit may be taking it out, bit by bit
+                nesting.refuse_hiding(scope)
+            planned = _plan(wiring, before, gathered, on_edit="leave" if edit else "replace")
+            _inspect(wiring, gathered, planned)
+        planned = merging.including(planned, settled)
+        if not team_only and any(map(Path.exists, (scope.root / LOCAL_SOURCE, scope.folder / LOCAL_LIST))):
+            from crosshook.outputs.wiring import local
+
+            planned = merging.including(planned, local.changes(wiring))
+            gathered.notes.extend(local.notes(wiring))
+        rebinding = rebind(wiring, before, BindRequest(bind, set(unbind), bool(edit)), planned)
+        plans = [planned, *rebinding.plans]
+        notes = [*_history(planned, ledger, dry_run), *edits.notes(scope, planned, dry_run=dry_run)]
+        if not dry_run:
+            edits.keep_copies(scope, planned)
+            for each in plans:
+                apply(each)
+    notes += [*gathered.notes, *rebinding.notes]
+    standing = _standing(parts, planned)
+    return SyncResult(wiring, plans, rebinding.bound, notes, gathered.findings, rebinding.behind, standing)
+
+
+def _standing(parts: list[Contribution], planned: Plan) -> frozenset[str]:
+    changed = {change.path for change in planned.changes}
+    settled = (part for part in parts if part.advisory and changed.isdisjoint(claim.path for claim in part.claims))
+    return frozenset(note for part in settled for note in part.notes)
+
+
+def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdit) -> Plan:
+    scope = before.scope
+    former = list(leftovers.marked_entries(wiring))
+    earlier = leftovers.earlier_rules(wiring.config)
+    if has_lost_its_ledger(scope):
+        former += [*leftovers.launcher_files(before), *_gather(Wiring.of(before), _contributions(before)).claims]
+        former += [claim for part in _contributions(earlier) for claim in part.claims] if earlier else []
+        gathered.notes.append(
+            f"{scope.shown(scope.folder)}/ledger.json was missing. In its place, each entry, rule and server that "
+            "crosshook.toml asks for counts as crosshook's. A server or a copied file that it no longer names stays: "
+            "look for those by hand, or restore the ledger from version control."
+        )
+    planned = plan(
+        gathered.claims,
+        root=ledger_root(scope),
+        ledger=ledger_path(scope),
+        extra=[Change(scope.source, before.raw, wiring.config.raw)],
+        confine=not scope.user,
+        former=former,
+        on_edit=on_edit,
+    )
+    if earlier:
+        gathered.notes.extend(leftovers.allow_rules_that_stay(earlier, wiring.config, gathered.claims, planned))
+    return planned
+
+
+def _history(planned: Plan, ledger: Ledger, dry_run: bool) -> Iterator[str]:
+    """What a sync does beyond following crosshook.toml."""
+    stays = any(change.path == planned.ledger and change.after for change in planned.changes)
+    if stays and ledger.release != __version__:
+        verb = "A sync upgrades" if dry_run else "Upgrading"
+        yield f"{verb} the wiring from crosshook {ledger.release} to {__version__}. Older releases cannot change it."
+    count = sum(is_conflicted(change.before) and not is_conflicted(change.after) for change in planned.changes)
+    if count:
+        files = f"the merge conflicts in {count} file{'s' * (count > 1)}"
+        yield f"A sync settles {files}." if dry_run else f"Settled {files}. To finish the merge: git add, then commit."
+
+
+@contextmanager
+def _locks(scope: Scope, *, writing: bool, home: bool) -> Iterator[None]:
+    with ExitStack() as stack:
+        if writing and not scope.user:
+            stack.enter_context(locked(scope.root))
+        if writing and (scope.user or home):
+            stack.enter_context(locked(Path.home()))
+        yield
+
+
+def _gather(wiring: Wiring, parts: Iterable[Contribution]) -> Contribution:
+    config = wiring.config
+    gathered = Contribution(wiring.claims(), notes=[], findings=[])
+    for part in parts:
+        gathered.claims.extend(part.claims)
+        gathered.notes.extend(part.notes)
+        gathered.findings.extend(part.findings)
+    for hook, _ in resolve(config).hooks:
+        folder = config.scope.root / hook.within
+        if hook.script and not as_staged(folder / hook.script).exists():
+            effect = "its calls are blocked" if hook.on_error == "deny" else "it is skipped"
+            gathered.notes.append(f'Hook "{hook.name}": {hook.script} does not exist. Until it does, {effect}.')
+        if unheard := [event for event in registered_events(hook, folder) if event not in hook.events]:
+            gathered.notes.append(
+                f'Hook "{hook.name}" has functions for {", ".join(unheard)}, which never run: add that to its events.'
+            )
+    return gathered
+
+
+def _contributions(config: Config) -> Iterator[Contribution]:
+    """Each feature is imported only when the config has a table for it, which keeps `sync --check` quick."""
+    tables = {name for layer in resolve(config).layers for name in layer.config.data}
+    if "instructions" in tables:
+        from crosshook.outputs.instructions import claims as instructions
+
+        yield instructions.contribute(config)
+    if "permissions" in tables:
+        from crosshook.outputs.permissions import claims as permissions
+
+        yield permissions.contribute(config)
+    if tables & {"mcp", "skill", "command", "subagent"}:
+        from crosshook.outputs.parts import claims as parts
+
+        yield parts.contribute(config)
+
+
+def _inspect(wiring: Wiring, gathered: Contribution, planned: Plan) -> None:
+    """Looks at the agents' own files that we are about to rely on."""
+    scope = wiring.config.scope
+    claimed = {claim.path for claim in gathered.claims if not isinstance(claim, OwnedFile)}
+    for each in every_agent():
+        file = each.config_file(scope) if each.host is each else None
+        if file and file.path in claimed:
+            refuse_a_slip(each, file.path)
+            natives = [slot.native for slot in wiring.slots.get(each.id, ())]
+            found = (fault for fault in faults(each, scope, file, natives) if fault.costs_our_hooks)
+            gathered.notes.extend(f"Not in force: {fault.what}; {fault.fix}." for fault in found)
+    for change in () if scope.user else planned.changes:
+        if change.path in claimed and not is_inside(str(change.path), str(scope.root)):
+            gathered.notes.append(
+                f"{scope.shown(change.path)} is a link, so the change goes to {change.path.resolve()}"
+            )

@@ -1,0 +1,219 @@
+"""The command line in an entry. It finds our folder, starts the launcher, and denies if no reply comes of that.
+
+It holds only what must work when our folder is gone; all else belongs in hook.sh. It ends in one command, since Cursor
+appends the payload as a heredoc. No plain `$NAME` of the environment appears: Gemini CLI would paste its value in as
+text, and Grok skips a hook that names an unset one. Codex and Hermes tie trust to these bytes; a test holds them.
+"""
+
+from __future__ import annotations
+
+import json
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from crosshook.outputs.wiring.slots import Slot, guests
+from crosshook.runtime.codec.call import Call
+from crosshook.runtime.codec.reply import Reply, encode
+from crosshook.runtime.decision import DENY, Decision
+from crosshook.runtime.store.pause import PAUSE_FILE, PAUSE_LINE
+
+# In the background, because some agents never close the pipe; at all, because others fail if it is not read.
+DRAIN = "(command -p cat <&9 >/dev/null 2>&1 &) 9<&0"
+_PAUSED = f'[ "$(command -p find {PAUSE_FILE} -mmin -60 -cmin -60 2>&-)" ]'
+# A worktree's .git is a file that names a folder two below its repo's own .git.
+WORKTREE_MARK = "#gitdir: "
+_IN_A_WORKTREE = (
+    "(until [ -e .git -o . -ef / ]; do cd -P .. || break; done; "
+    '[ -f .git ] && read -r ch_git <.git && [ "${{ch_git#gitdir: }}/../.." -ef {} ])'
+)
+POWERSHELL_QUOTES = "'\u2018\u2019\u201a\u201b"
+
+
+class Location(NamedTuple):
+    """Where an entry finds the launcher's folder.
+
+    `tag` tells our entry from others in the same file. `sh` and `powershell` are expressions for the folder; with
+    neither, it is the nearest `.crosshook` upwards. `only_in` binds the entry to one repo.
+    """
+
+    tag: str = "crosshook:project"
+    sh: str | None = None
+    powershell: str | None = None
+    hook_list: str = "hooks"
+    only_in: Path | None = None
+    repair: str = "crosshook sync"
+    pausable: bool = True
+    shell: str = "sh"
+
+    @classmethod
+    def at(cls, tag: str, folder: Path, repair: str, hook_list: str = "hooks", only_in: Path | None = None) -> Location:
+        return cls(tag, sh_text(folder.as_posix()), ps_text(folder.as_posix()), hook_list, only_in, repair)
+
+
+def open_marker(slot: Slot) -> str:
+    """A fixed entry cannot say that only observers stand behind it, so this file in our folder does."""
+    return f"open/{slot.agent.id}.{slot.native}"
+
+
+def command(slot: Slot, location: Location) -> str:
+    """For the shell that this agent uses."""
+    if slot.agent.entry.get("polyglot"):
+        return _polyglot(slot, location)
+    return _wrapped(slot, location) if slot.agent.entry.get("wrap") else sh_line(slot, location)
+
+
+def sh_line(slot: Slot, location: Location) -> str:
+    refusal = _refusal(slot, location)
+    steps = _sh_steps(slot, location, shlex.quote(_text_of(refusal)) if refusal else None)
+    return f": {location.tag} {slot.native}; {{ {steps}; }}"
+
+
+def powershell_line(slot: Slot, location: Location) -> str:
+    """`set crosshook` takes the payload from an agent that pipes it into the command's text."""
+    refusal = _refusal(slot, location)
+    return f"set crosshook; {_powershell_steps(slot, location, ps_reply(refusal) if refusal else None)}"
+
+
+def refusal_of(slot: Slot, reason: str) -> Reply | None:
+    """What the entry itself answers when the launcher gives no reply, if it is a gate."""
+    sharers = [guest for guest in guests(slot.agent) if guest.host == slot.agent]
+    calls = (Call(each.dialect, {}, slot.native) for each in (slot.agent, *sharers) if slot.refuses)
+    return next((encode(Decision.deny(reason), call) for call in calls if DENY in call.spec), None)
+
+
+def silence_of(slot: Slot) -> Reply:
+    return encode(Decision.allow(), Call(slot.agent.dialect, {}, slot.native))
+
+
+def _refusal(slot: Slot, location: Location) -> Reply | None:
+    if not location.pausable:
+        return refusal_of(slot, f"crosshook could not run its managed hooks. To mend that, {location.repair}.")
+    in_a_project = f"On a branch without it, restart the agent; else run {location.repair}."
+    advice = f"A person can mend it ({location.repair})." if location.sh else in_a_project
+    # Where hook.sh knows the cause, it puts that between "not run." and "Or pause".
+    return refusal_of(slot, f"crosshook could not run. {advice} Or pause: {PAUSE_LINE}")
+
+
+def _wrapped(slot: Slot, location: Location) -> str:
+    refusal = _refusal(slot, location)
+    steps = _sh_steps(slot, location, _double_quoted(_text_of(refusal)) if refusal else None)
+    return f"{location.shell} -c {shlex.quote(f': {location.tag} {slot.native}; {steps}')}"
+
+
+def _polyglot(slot: Slot, location: Location) -> str:
+    """Two lines, one for each shell. In the first, `\\'` is a quote to sh, and opens a text to PowerShell.
+
+    So sh takes the rest of that line for a comment, while PowerShell runs it and exits. Both have a `set`.
+    """
+    refusal = _refusal(slot, location)
+    if slot.agent.entry.get("wrap") or refusal is None:
+        opening, refuse = "set shell", ps_reply(refusal) if refusal else None
+        second = _wrapped(slot, location)
+    else:  # the refusal is written once, for both
+        opening, refuse = f"set refusal {shlex.quote(_text_of(refusal))} -Description", "gv refusal -ValueOnly; exit 0"
+        steps = _sh_steps(slot, location, '"${2-}"')
+        second = f"eval {shlex.quote(f': {location.tag} {slot.native}; {steps}')}"
+    first = f"set crosshook; {opening} \\' # PowerShell: '; {_powershell_steps(slot, location, refuse)}"
+    if any(quote in second for quote in POWERSHELL_QUOTES[1:]):  # PowerShell could not even parse the second line
+        return f"{first}; <#\n{_wrapped(slot, location)} \\#>&1"
+    return f"{first}\n{second}"
+
+
+def _sh_steps(slot: Slot, location: Location, refusal_word: str | None) -> str:
+    """`set +e` also sets the arguments that hook.sh reads, of which the last is the refusal."""
+    spoken = slot.agent.dialect.data
+    variable = spoken.get("project_variable") if slot.agent.entry.get("start_at_variable") else None
+    start = f'"${{{variable}:-.}}"' if variable else "."
+    elsewhere = spoken.get("runs_hooks_elsewhere")
+    silence = [f"echo {_double_quoted(said)}" for said in [silence_of(slot).stdout] if said]
+    if location.sh:
+        arguments = [location.sh, slot.agent.id, slot.native, location.hook_list]
+        launch, opened = '(. "${1-}/hook.sh")', f'[ -e "${{1-}}/{open_marker(slot)}" ]'
+    else:
+        arguments = [slot.agent.id, slot.native, '"${PWD%/}"']
+        walk = "until [ -d .crosshook -o -e .git -o . -ef / ]; do cd -P .. || break; done; (. .crosshook/hook.sh)"
+        launch, opened = f"cd {start}; {walk}" if variable else walk, f"[ -e .crosshook/{open_marker(slot)} ]"
+    steps = [" ".join(["set +e", *arguments, *filter(None, [refusal_word])])]
+    if location.only_in and not elsewhere:
+        repo, leave = sh_text(f"{location.only_in.as_posix()}/"), "; ".join([DRAIN, *silence, "exit 0"])
+        worktree = _IN_A_WORKTREE.format(sh_text(_git_folder(location.only_in)))
+        steps.append(f"cd -P {start} && case ${{PWD%/}}/ in {repo}*) ;; *) {worktree} || {{ {leave}; }};; esac")
+    steps += [launch, "case $? in 75) exit 0;; 76) exit 2;; esac" if _may_exit_2(slot) else "[ $? = 75 ] && exit"]
+    refusal = _refusal(slot, location)
+    if refusal is None:
+        return "; ".join([*steps, DRAIN, *silence])
+    excuses = [*[_PAUSED] * location.pausable, *([opened] if slot.fixed else [])]
+    if location.only_in and elsewhere:  # only the payload tells whether the call is this repo's
+        excuses.append(f"! command -p grep -qF {sh_text(location.only_in.as_posix())}")
+    else:
+        steps.append(DRAIN)
+    refuse = f'echo "${{{len(arguments) + 1}-}}"'
+    if refusal.exit_code or silence:
+        refuse = f"{{ {refuse}{'' if refusal.stdout else ' >&2'}; exit {refusal.exit_code}; }}"
+    return "; ".join([*steps, " || ".join([*excuses, refuse]), *silence])
+
+
+def _powershell_steps(slot: Slot, location: Location, refuse: str | None) -> str:
+    steps = []
+    if location.only_in:
+        repo = ps_text(f"{location.only_in.as_posix()}/")
+        inside = f"((Get-Location).Path.Replace([char]92, '/') + '/').StartsWith({repo}, 5)"
+        own = ps_text(_git_folder(location.only_in))
+        common = "(git rev-parse --path-format=absolute --git-common-dir 2>&1)"
+        worktree = f"(Test-Path -LiteralPath ({own} + '/worktrees')) -and {common} -eq ({own})"
+        steps.append(f"if (!{inside} -and !({worktree})) {{ exit 0 }}")
+    if location.powershell:
+        folder, hook_list = f"({location.powershell})", f" {location.hook_list}"
+        script, opened = (f"-LiteralPath ({location.powershell} + '/{n}')" for n in ("hook.ps1", open_marker(slot)))
+    else:
+        steps.append("while (!(Test-Path .crosshook) -and !(Test-Path .git) -and (gi -Force .).Parent) { cd .. }")
+        folder, hook_list, script, opened = ".crosshook", "", ".crosshook/hook.ps1", f".crosshook/{open_marker(slot)}"
+    # As a block and not as a file, which the machine's execution policy may forbid.
+    block = f"([scriptblock]::Create((gc -Raw -ea Stop {script})))"
+    steps.append(f"try {{ & {block} {folder} {slot.agent.id} {slot.native}{hook_list} }} catch {{}}")
+    if refuse:
+        paused = f"Test-Path {PAUSE_FILE} -NewerThan (Get-Date).AddHours(-1) -OlderThan (Get-Date).AddMinutes(1)"
+        excuses = [*[paused] * location.pausable, *([f"Test-Path {opened}"] if slot.fixed else [])]
+        unexcused = " -and ".join(f"!({excuse})" for excuse in excuses)
+        steps.append(f"if ({unexcused}) {{ {refuse} }}" if excuses else refuse)
+    return "; ".join([*steps, ps_reply(silence_of(slot))])
+
+
+def _git_folder(repo: Path) -> str:
+    top = next((folder for folder in (repo, *repo.parents) if (folder / ".git").exists()), repo)
+    return (top / ".git").as_posix()
+
+
+def _may_exit_2(slot: Slot) -> bool:
+    """Whether any agent that runs this entry takes a reply by exit code. A fixed entry must be ready for that."""
+    readers = (slot.agent, *guests(slot.agent))
+    specs = [(e.dialect, e.dialect.events[native]) for e in readers for native in e.dialect.natives(slot.event)]
+    forms = [spoken.replies.get(str(name), {}) for spoken, spec in specs for name in spec.values()]
+    return slot.fixed or any("$exit" in form for form in forms)
+
+
+def _text_of(reply: Reply) -> str:
+    if reply.stdout.startswith("{"):
+        return json.dumps(json.loads(reply.stdout), separators=(",", ":"))
+    return reply.stdout or reply.stderr
+
+
+def _double_quoted(text: str) -> str:
+    """For our own words, inside a line that stands in single quotes."""
+    return '"' + text.replace('"', '\\"') + '"'
+
+
+def sh_text(text: str) -> str:
+    return "'" + text.replace("'", "'\"'\"'").replace("$", "$''").replace("#>", "#''>") + "'"
+
+
+def ps_text(text: str) -> str:
+    doubled = "".join(c * 2 if c in POWERSHELL_QUOTES else c for c in text)
+    return "'" + doubled.replace("$", "$'+'").replace("\n", "'+[char]10+'") + "'"
+
+
+def ps_reply(reply: Reply) -> str:
+    if reply.stderr:
+        return f"[Console]::Error.WriteLine({ps_text(reply.stderr)}); [Environment]::Exit({reply.exit_code})"
+    return f"{ps_text(reply.stdout)}; exit 0" if reply.stdout else "exit 0"

@@ -1,0 +1,135 @@
+"""The hook list that the launcher reads."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from crosshook.adapters.registry import Agent, agent, agents_files, every_agent, select
+from crosshook.config import Config, Hook, Scope
+from crosshook.config.tables import table_for
+from crosshook.outputs.wiring.command_lines import Location
+from crosshook.outputs.wiring.entries import marker
+from crosshook.outputs.wiring.slots import Slot, guests, slots
+from crosshook.runtime.engine.compiled import CompiledHook, CompiledList, EntryFacts, ListScope
+from crosshook.runtime.launcher.hooklist import VERSION
+from crosshook.runtime.unhooked import SETTING
+
+# Tables that only the command line reads. Every other is for a built-in handler, and is compiled.
+_NOT_COMPILED = (
+    "version",
+    "agents",
+    "hook",
+    "rule",
+    "pack",
+    "folders",
+    SETTING,
+    "instructions",
+    "check",
+    "bundle",
+    "mcp",
+    "skill",
+    "command",
+    "subagent",
+)
+
+
+def compile_hook(hook: Hook, scope: Scope) -> CompiledHook:
+    compiled: CompiledHook = {
+        "name": hook.name,
+        "command": hook.command,
+        "agents": sorted({each.host.id for each in select(hook.agents).hooked(scope)}),
+        "events": list(hook.events),
+        "tools": list(hook.tools),
+        "listings": hook.listings,
+        "timeout": hook.timeout,
+        "on_error": hook.on_error,
+    }
+    if hook.builtin and hook.interface:
+        compiled |= {"builtin": hook.builtin, "judges": hook.interface.judges, "records": hook.interface.records}
+    if hook.interface and hook.interface.withholds:
+        compiled["withholds"] = True
+    if hook.script:
+        compiled["file"] = hook.script
+    if hook.python_arguments is not None:
+        compiled["arguments"] = hook.python_arguments
+    if hook.mode == "observe":
+        compiled["mode"] = "observe"
+    if hook.table is not None:
+        compiled["table"] = hook.table
+    if hook.protocol:
+        compiled |= {"protocol": hook.protocol, "natives": list(hook.natives)}
+    if hook.approve_in:
+        compiled["approve_in"] = list(hook.approve_in)
+    if hook.matcher:
+        compiled["matcher"] = hook.matcher
+    if hook.paths:
+        compiled["paths"] = list(hook.paths)
+    if hook.watch:
+        compiled["watch"] = list(hook.watch)
+    return _with_its_layer(compiled, hook)
+
+
+def _with_its_layer(compiled: CompiledHook, hook: Hook) -> CompiledHook:
+    if hook.base and hook.builtin:
+        compiled["base"] = hook.base
+    if hook.within:
+        compiled["within"] = hook.within
+    if hook.final:
+        compiled["final"] = True
+    return compiled
+
+
+def slots_by_host(hooks: Sequence[CompiledHook]) -> dict[str, list[Slot]]:
+    hosts = sorted({host for hook in hooks for host in hook["agents"]})
+    return {host: found for host in hosts if (found := slots(agent(host), hooks))}
+
+
+def hook_list(
+    config: Config, hooks: Sequence[CompiledHook], kind: ListScope, location: Location, files: Mapping[str, str]
+) -> CompiledList:
+    """`files` names the config file that holds each agent's entries."""
+    listed: CompiledList = {
+        "version": VERSION,
+        "scope": kind,
+        "hooks": list(hooks),
+        "tables": {name: table for name, table in config.data.items() if name not in _NOT_COMPILED},
+        "hosts": {each.id: each.host.id for each in every_agent() if each.host is not each},
+        "entries": {
+            host: _entry_facts(agent(host), found, location, files.get(host))
+            for host, found in slots_by_host(hooks).items()
+        },
+    }
+    for name in ("guard", "permissions"):
+        if table := table_for(config, name):
+            listed["tables"][name] = table
+    if any(hook.get("builtin", "rules") != "rules" for hook in hooks):
+        listed["protected"] = agents_files()
+    return listed
+
+
+def _entry_facts(host: Agent, found: list[Slot], location: Location, file: str | None) -> EntryFacts:
+    facts: EntryFacts = {"budgets": {slot.native: slot.budget for slot in found}}
+    sure = {g.id: [mark for mark in g.dialect.data["marks"] if mark.get("sure")] for g in guests(host)}
+    if sure:
+        facts["guests"] = sure
+    if file:
+        # Reversed, so that an event with several native ones is known by the first.
+        tags = {slot.event: marker(slot, location) for slot in reversed(found)}
+        facts |= {"file": file, "tags": tags}
+    return facts
+
+
+def dumped(listed: Mapping[str, Any]) -> bytes:
+    """One hook, table or agent a line, so that a change makes a short diff."""
+
+    def lines(value: Any) -> str:
+        if not value or not isinstance(value, list | dict):
+            return json.dumps(value)
+        if isinstance(value, list):
+            return "[\n" + ",\n".join(f"    {json.dumps(item)}" for item in value) + "\n  ]"
+        members = (f"    {json.dumps(key)}: {json.dumps(item, default=str)}" for key, item in value.items())
+        return "{\n" + ",\n".join(members) + "\n  }"
+
+    return ("{\n" + ",\n".join(f'  "{key}": {lines(value)}' for key, value in listed.items()) + "\n}\n").encode()

@@ -1,0 +1,122 @@
+"""An agent's entries, in the shape of its own config file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crosshook.adapters.registry import Agent, ConfigFile
+from crosshook.editing import Claim, Item, Member, OwnedFile, read_bytes, read_data, value_at
+from crosshook.outputs.wiring.command_lines import Location, command, open_marker, powershell_line, sh_line
+from crosshook.outputs.wiring.plugins import plugin_claims
+from crosshook.outputs.wiring.slots import Slot
+from crosshook.runtime.decision import DENY
+from crosshook.runtime.errors import CrosshookError
+
+SCRIPTS = ".crosshook/entries/"
+OPEN_TEXT = b"Only observers stand behind this entry.\n"
+
+
+class InstalledEntry(NamedTuple):
+    command: str
+    matcher: str | None
+
+
+def claims(host: Agent, slots: Sequence[Slot], file: ConfigFile, location: Location, folder: Path) -> list[Claim]:
+    """What `host` needs in its config file, and in our `folder`."""
+    if not slots:
+        return []
+    if "template" in host.entry:
+        return plugin_claims(host, slots, file.path, location)
+    found: list[Claim] = [
+        Member(file.path, (key,), value, keep_theirs=True) for key, value in host.entry.get("members", {}).items()
+    ]
+    for slot in slots:
+        keys = host.list_keys(file.keys, slot.native)
+        value = _trusted_entry(slot, location, file) or entry(slot, location)
+        found.append(Item(file.path, keys, value, marker(slot, location)))
+        if slot.refuses and not slot.shut:
+            found.append(OwnedFile(folder / open_marker(slot), OPEN_TEXT))
+        if _by_script(slot, location):
+            found.append(OwnedFile(folder.parent / f"{_script(slot)}.sh", f"{sh_line(slot, location)}\n".encode()))
+            found.append(
+                OwnedFile(folder.parent / f"{_script(slot)}.ps1", f"{powershell_line(slot, location)}\n".encode())
+            )
+    return found
+
+
+def marker(slot: Slot, location: Location) -> str:
+    """Text that our entry holds, and no other in its list."""
+    if _by_script(slot, location):
+        return SCRIPTS
+    return f"{location.tag} {slot.native};"
+
+
+def entry(slot: Slot, location: Location) -> dict[str, Any]:
+    label = slot.agent.entry.get("label_key")
+    keys = {str(label): f"crosshook: the {slot.event} hooks of crosshook.toml"} if label else {}
+    if "name_key" in slot.agent.entry:
+        keys[slot.agent.entry["name_key"]] = f"{location.tag} {slot.native}"
+    return _shaped(slot, {**keys, "command": installed_command(slot, location)}, powershell_line(slot, location))
+
+
+def _trusted_entry(slot: Slot, location: Location, file: ConfigFile) -> dict[str, Any] | None:
+    """The entry as 0.1.0 wrote it, if the file holds that and the agent would ask for trust again after a change."""
+    saved = read_bytes(file.path) if slot.agent.entry.get("trusts_bytes") else None
+    if not saved or b"ch_dir" not in saved:
+        return None
+    from crosshook.outputs.wiring import command_lines_0_1
+
+    earlier = command_lines_0_1.command(slot, location)
+    try:
+        held = value_at(read_data(file.path), slot.agent.list_keys(file.keys, slot.native))
+        is_there = any(found.command == earlier for found in commands_in(held))
+    except CrosshookError:  # a merge conflict, which sync may yet settle
+        is_there = json.dumps(earlier).encode() in saved
+    return _shaped(slot, {"command": earlier}, command_lines_0_1.powershell_line(slot, location)) if is_there else None
+
+
+def commands_in(value: Any, matcher: str | None = None) -> Iterator[InstalledEntry]:
+    """The commands in one event's list of an agent's file."""
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, dict):
+            inner = item.get("matcher", matcher)
+            if isinstance(item.get("command"), str):
+                yield InstalledEntry(item["command"], inner)
+            yield from commands_in(item["hooks"], inner) if "hooks" in item else ()
+
+
+def _shaped(slot: Slot, own_keys: dict[str, str], powershell: str) -> dict[str, Any]:
+    style = slot.agent.entry
+    hook = {style["event_key"]: slot.native} if "event_key" in style else {}
+    hook |= {**style.get("keys", {}), **own_keys}
+    if "powershell_key" in style:
+        hook[style["powershell_key"]] = powershell
+    body: dict[str, Any] = dict(hook)
+    if style.get("timeout_key", "timeout"):
+        body[style.get("timeout_key", "timeout")] = slot.timeout * style.get("timeout_unit", 1)
+    if slot.refuses and DENY in slot.agent.dialect.spec(slot.native):
+        body |= style.get("when_shut", {})
+    matcher = {"matcher": slot.matcher} if slot.matcher else {}
+    if slot.agent.groups_hooks(slot.native):
+        return {**matcher, "hooks": [body]}
+    return {**matcher, **body}
+
+
+def installed_command(slot: Slot, location: Location) -> str:
+    if not _by_script(slot, location):
+        return command(slot, location)
+    # Valid in both sh and cmd.exe, with no quotes. A failure of both is a deny to this agent.
+    script = f"{slot.agent.entry['scripts_from']}{_script(slot)}"
+    line = f"sh {script}.sh || powershell -NoProfile -ExecutionPolicy Bypass -File {script}.ps1"
+    return line if slot.shut else f"{line} || exit 0"
+
+
+def _by_script(slot: Slot, location: Location) -> bool:
+    return "scripts_from" in slot.agent.entry and location.sh is None
+
+
+def _script(slot: Slot) -> str:
+    return f"{SCRIPTS}{slot.agent.id}.{slot.native}"

@@ -1,0 +1,1 @@
+"""Explains what holds and what happened. Nothing here writes."""

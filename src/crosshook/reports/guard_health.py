@@ -1,0 +1,78 @@
+"""The guard as the launcher would set it up here, and whether each of its heads still denies a bad call."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from crosshook.adapters.registry import agents_files
+from crosshook.config import Config, Layer, Scope, load, resolve
+from crosshook.config.layers import resolve_with_local
+from crosshook.config.origins import FOLDER
+from crosshook.outputs.sync import sync
+from crosshook.runtime.builtins.guard.health import check
+from crosshook.runtime.event import PRE_TOOL
+from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.store.pause import PAUSE_FILE, pause_seconds_left
+
+
+def is_wired(config: Config) -> bool:
+    return any(hook.builtin == "guard" for hook in config.hooks)
+
+
+def setting_of(config: Config, project: Path, *, trial: bool = False) -> HookSetup:
+    base = config.scope.root
+    return HookSetup(
+        config.data.get("guard", {}),
+        str(project),
+        scope="user" if config.scope.user else "project",
+        base=str(base),
+        protected=agents_files(),
+        scripts=[str(base / hook.script) for hook in config.hooks if hook.script],
+        trial=trial,
+    )
+
+
+def guards_of(config: Config) -> list[Layer]:
+    """Each layer of one scope that wires the guard. A person's overlay runs only through the team's entries."""
+    is_gated = any(PRE_TOOL in hook.events for hook, _ in resolve(config).hooks)
+    return [layer for layer in (resolve_with_local if is_gated else resolve)(config).layers if is_wired(layer.config)]
+
+
+def guards_in_force(project: Scope) -> list[Config]:
+    """Those that judge every call here. A package's judges only the calls that concern it."""
+    layers = (layer for scope in (project, Scope.home()) for layer in guards_of(load(scope)))
+    return [layer.config for layer in layers if layer.kind != FOLDER]
+
+
+@dataclass(frozen=True)
+class Check:
+    scope: str
+    part: str  # a head, or "wiring"
+    problem: str | None
+
+
+def health(project: Scope) -> list[Check]:
+    configs = [config for config in (load(project), load(Scope.home())) if guards_of(config)]
+    if not configs:
+        return [Check("-", "wiring", "the guard is not set up. Run: crosshook guard init")]
+    return [each for config in configs for each in (_wiring(config), *heads_of(config, project))]
+
+
+def heads_of(config: Config, project: Scope) -> list[Check]:
+    """Those of every guard in one scope."""
+    settings = [setting_of(layer.config, project.root) for layer in guards_of(config)]
+    found = (Check(each.scope, head, problem) for each in settings for head, problem in check(each).items())
+    return list(dict.fromkeys(found))
+
+
+def _wiring(config: Config) -> Check:
+    """The heads are tried from this package, which stands for the installed copy only while the two are the same."""
+    scope, flag = ("user", " --user") if config.scope.user else ("project", "")
+    if pause_seconds_left():
+        return Check(scope, "wiring", f"broken hooks are skipped: crosshook is paused. To end that: rm {PAUSE_FILE}")
+    if changes := sync(config.scope, dry_run=True).changes:
+        return Check(
+            scope, "wiring", f"{config.scope.shown(changes[0].path)} is out of date. Run: crosshook sync{flag}"
+        )
+    return Check(scope, "wiring", None)

@@ -1,0 +1,79 @@
+"""What keeps an agent from running its hooks: a setting, a variable, or a person's trust that it lacks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crosshook.adapters.registry import Agent, ConfigFile
+from crosshook.adapters.trusting import WiredEntries
+from crosshook.config import Scope
+from crosshook.editing import read_bytes, read_data, value_at
+from crosshook.evidence import trying
+from crosshook.reports.in_force.obstacle import Obstacle
+from crosshook.reports.in_force.places import scope_read
+from crosshook.runtime.errors import CrosshookError
+
+if TYPE_CHECKING:
+    from crosshook.adapters.facts import Switch
+
+
+def turned_off(each: Agent, scope: Scope) -> Iterator[Obstacle]:
+    for switch in each.data.get("off", ()):
+        variable = switch.get("variable", "")
+        if os.environ.get(variable, "").lower() in ("1", "true"):
+            yield Obstacle("off", f"hooks are turned off by the variable {variable}", "unset it")
+        if scope.user or not switch.get("user_hooks_only"):
+            yield from _in_files(each, scope, switch)
+
+
+def _in_files(each: Agent, scope: Scope, switch: Switch) -> Iterator[Obstacle]:
+    root = scope.project_in_use().root
+    for path in (path for name in switch.get("files", ()) for path in each.paths(name, root)):
+        value = _setting(path, switch)
+        if _is_thrown(switch, value):
+            key = f"{'.'.join(switch['key'])} in " if "key" in switch else ""
+            ours = path.is_relative_to(root) or path.is_relative_to(Path.home())
+            fix = "take that setting out" if ours else "ask your administrator to take that setting out"
+            yield Obstacle("off", f"hooks are turned off by {key}{scope.shown(path)}", fix)
+        if switch.get("first_decides") and isinstance(value, bool):
+            return
+
+
+def _setting(path: Path, switch: Switch) -> Any:
+    try:
+        if "key" not in switch:
+            return (read_bytes(path) or b"").decode(errors="replace")
+        return value_at(read_data(path), switch["key"])
+    except CrosshookError:
+        return None  # the agent cannot read a switch from it either
+
+
+def _is_thrown(switch: Switch, value: Any) -> bool:
+    if "is" in switch:
+        return value is switch["is"]
+    if "holds" in switch:
+        return isinstance(value, list | str) and switch["holds"] in value
+    return value is not None
+
+
+def lacking(each: Agent, scope: Scope, file: ConfigFile, natives: list[str]) -> Iterator[Obstacle]:
+    step, module = each.step(scope), each.code("trust")
+    if not step:
+        return
+    if module is None:
+        yield Obstacle("trust unknown", "whether it trusts the hooks cannot be read from here", step)
+        return
+    read = scope_read(each, scope)
+    try:
+        found = {native: trying.installed(each, native, read) for native in natives}
+        commands = {native: entry.command if entry else None for native, entry in found.items()}
+        missing = module.missing(each, WiredEntries(scope, (each.config_file(read) or file).path, commands))
+    except (CrosshookError, AttributeError, TypeError):
+        yield Obstacle("trust unknown", "its record of trust is in a form that we cannot read", step)
+        return
+    if missing:
+        asks_first = getattr(module, "ASKS_FIRST", False)
+        yield Obstacle("will ask" if asks_first else "untrusted", f"installed, not trusted: {missing}", step)

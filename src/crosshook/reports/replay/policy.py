@@ -1,0 +1,92 @@
+"""The pre_tool hooks of each scope, compiled afresh from crosshook.toml and run as the launcher runs them."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from crosshook.config import Hook, Scope, load
+from crosshook.outputs.wiring.claims import Wiring
+from crosshook.outputs.wiring.compiling import compile_hook, dumped
+from crosshook.outputs.wiring.local import with_local_hooks
+from crosshook.outputs.wiring.runtime_file import launcher_files
+from crosshook.runtime.codec.call import Call
+from crosshook.runtime.codec.composing import filled, put_field
+from crosshook.runtime.engine.compiled import CompiledHook
+from crosshook.runtime.engine.deciding import decide
+from crosshook.runtime.engine.trace import HookRun, Trace
+from crosshook.runtime.event import PRE_TOOL
+from crosshook.runtime.launcher.hooklist import HookList
+from crosshook.runtime.launcher.runner import Runner
+
+# These judge a call by itself. Any other built-in runs tests, tells people, or needs the session to be live.
+_REPLAYED_BUILTINS = ("guard", "permissions", "rules")
+
+
+class ReplayPolicy:
+    """`handlers` names the user's own programs among the hooks, and `left_out` the gates that are not replayed."""
+
+    def __init__(self, wirings: Sequence[Wiring]) -> None:
+        self._wirings = wirings
+        self.log_table: dict[str, Any] = next((w.config.data["log"] for w in wirings if "log" in w.config.data), {})
+        self.hooks: list[CompiledHook] = []
+        self.left_out: list[str] = []
+        self._wiring_of: dict[str, int] = {}
+        for index, wiring in enumerate(wirings):
+            for hook in (hook for hook in wiring.hooks if PRE_TOOL in hook["events"] and hook.get("judges", True)):
+                if "builtin" in hook and hook["builtin"] not in _REPLAYED_BUILTINS:
+                    self.left_out.append(hook["name"])
+                    continue
+                own = hook.copy()
+                own["name"] += " (user)" if wiring.config.scope.user else ""
+                own.pop("arguments", None)  # So a script is a new process, not a fork of the command line.
+                self._wiring_of[own["name"]] = index
+                self.hooks.append(own)
+        self.handlers = [hook["name"] for hook in self.hooks if "builtin" not in hook]
+
+    @classmethod
+    def in_force(cls, scope: Scope) -> ReplayPolicy:
+        return cls([with_local_hooks(Wiring.of(load(scope))), Wiring.of(load(Scope.home()))])
+
+    @classmethod
+    def of_the_guard(cls, scope: Scope) -> ReplayPolicy:
+        guard = compile_hook(Hook.from_table({"command": "builtin:guard"}), scope)
+        return cls([Wiring.of(load(scope))._replace(hooks=[guard])])
+
+    @contextmanager
+    def deciding(self) -> Iterator[Callable[[Call], Trace]]:
+        with tempfile.TemporaryDirectory(prefix="crosshook-replay-") as folder:
+            for name, data in launcher_files().items() if self.handlers else ():  # Handlers import the runtime.
+                Path(folder, name).write_bytes(data)
+            runners = [_runner(wiring, Path(folder, f"{n}.json")) for n, wiring in enumerate(self._wirings)]
+            hosts = runners[0].hooks.data["hosts"]
+
+            def run_hook(hook: CompiledHook, call: Call) -> HookRun:
+                runner = runners[self._wiring_of[hook["name"]]]
+                runner.printed = ""
+                return runner.run(hook, _spelt_out(call) if "protocol" in hook else call)
+
+            def decided(call: Call) -> Trace:
+                host = hosts.get(call.dialect.agent, call.dialect.agent)
+                due = runners[0].hooks.applying([hook for hook in self.hooks if host in hook["agents"]], call)
+                return decide(call, due, run_hook)
+
+            yield decided
+
+
+def _spelt_out(call: Call) -> Call:
+    """A past call has only `known` fields, and a script that was written for its agent reads the payload."""
+    payload = filled(call.payload, {"$cwd": call.text("cwd")})
+    for field, value in {**call.known, "native_event": call.native}.items():
+        if value is not None:
+            put_field(payload, call.dialect, call.spec, field, value)
+    return Call(call.dialect, payload, call.native, call.known)
+
+
+def _runner(wiring: Wiring, file: Path) -> Runner:
+    scope = wiring.config.scope
+    file.write_bytes(dumped({**wiring.listed("user" if scope.user else "project"), "base": str(scope.root)}))
+    return Runner(HookList(str(file.parent), file.stem), trial=True)

@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pytest
+
+from crosshook.reports.audit import rendering, summary
+from tests.support.audit import SESSION, store
+
+
+def test_the_report_is_written_outside_the_repo_unless_asked(project):
+    store(project, *SESSION)
+    path = Path(project.cli("report").out.split(maxsplit=1)[1].strip())
+    assert path.is_relative_to(project.home) and "Tool calls: 2 · Denials: 1" in path.read_text("utf-8")
+
+
+def test_an_empty_log_gives_a_page_that_says_so(project):
+    assert "Nothing has been logged" in project.cli("report", "--out", "-").out
+
+
+def test_percentiles_are_near_the_true_ones():
+    latency = summary.Latency()
+    for milliseconds in range(1, 1001):
+        latency.add(milliseconds)
+    assert (latency.percentile(0.5), latency.percentile(0.95)) == pytest.approx((500, 950), rel=0.05)
+
+
+def test_memory_is_bounded_and_the_most_touched_file_survives(monkeypatch):
+    monkeypatch.setattr(summary, "MAX_KEYS", 20)
+    records = ({"event": "pre_tool", "session": n, "time": f"{n:04}", "paths": ["hot", f"f{n}"]} for n in range(400))
+    summed = summary.Summary(records)
+    assert summed.changed["hot"] == summed.session_count == 400 and max(len(summed.changed), len(summed.sessions)) <= 40
+
+
+def test_blocks_feedback_and_observations_are_grouped_apart_by_rule(project):
+    def record(event, outcome, command, **hook):
+        hooks = [{"name": "guard", "outcome": outcome, "reason": f"no {command}", "ms": 1, **hook}]
+        said = {"event": event, "outcome": outcome, "command": command, "hooks": hooks, "would": hook.get("would")}
+        return {"v": 1, "time": "2026-03-20T10:00:00.000Z", "agent": "claude_code", "session": "s1", **said}
+
+    records = [
+        record("pre_tool", "deny", "one", evidence={"rules": ["delete.project-root"]}),
+        record("pre_tool", "deny", "two", evidence={"rules": ["delete.project-root"]}),
+        record("post_tool", "deny", "lint"),
+        record("pre_tool", "allow", "<watched>", would="deny", evidence={"rules": ["new"]}),
+        record("pre_tool", "allow", "plain"),
+    ]
+    summed = summary.Summary(records)
+    assert {(each.effect, each.rule): each.count for each in summed.denials.values()} == {
+        ("blocked", "delete.project-root"): 2,
+        ("feedback", "no lint"): 1,
+        ("observed", "new"): 1,
+    }
+    html = rendering.render(summed, project.root, {})
+    calls = html.partition('id="session-1"')[2].partition("</table>")[0]
+    assert all(text in calls for text in ("one", "plain", "&lt;watched&gt;", "would deny", "feedback"))
