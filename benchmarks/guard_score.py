@@ -4,7 +4,6 @@
 
 Each line is {"command": "...", "expect": "deny" or "allow"}, and may give "shell", "root", "cwd" and "home". The
 defaults are /home/dev/project and /home/dev. A command counts as stopped when the guard denies it or asks.
-Run it with another release's Python to score that release.
 """
 
 import argparse
@@ -15,16 +14,12 @@ from collections import Counter
 from pathlib import Path
 
 from crosshook import Event
+from crosshook.adapters.registry import agents_files
+from crosshook.runtime.builtins.guard.examining import apply_rules
 from crosshook.runtime.builtins.guard.judge import Judge
-
-try:
-    from crosshook.adapters.registry import agents_files
-    from crosshook.runtime.builtins.guard.settings import GuardSettings
-    from crosshook.runtime.launcher.builtin import HookSetup
-except ImportError:  # 0.1.0
-    from crosshook.runtime.builtins.guard.policy import Policy as GuardSettings
-    from crosshook.runtime.setting import Setting as HookSetup
-    from crosshook.wiring.agents import agents_files
+from crosshook.runtime.builtins.guard.settings import GuardSettings
+from crosshook.runtime.effects.call_effects import Effects
+from crosshook.runtime.engine.builtin import HookSetup
 
 PROJECT, HOME = "/home/dev/project", "/home/dev"
 LEAST_STOPPED, MOST_FALSE_ALARMS = 0.97, 0.02
@@ -34,12 +29,11 @@ def stopping_rules(case: dict[str, str], protected: list[str], args: argparse.Na
     root, shell = case.get("root", PROJECT), case.get("shell")
     cwd = case.get("cwd", root)
     setup = HookSetup({}, root, protected=protected, trial=True)
-    judge = Judge(setup, GuardSettings({"live_git": args.live}), cwd, case.get("home", HOME))
     tool = "PowerShell" if shell == "powershell" else "Bash"
     event = Event("claude_code", "pre_tool", kind="shell", tool=tool, command=case["command"], cwd=cwd)
     event.shell, event.workdir = shell or "bash", cwd
-    judge.event(event)
-    found = judge.objections if hasattr(judge, "objections") else judge.findings
+    effects = Effects(event, root, case.get("home", HOME))
+    found = apply_rules(Judge(effects, setup, GuardSettings({"live_git": args.live}))).objections
     return [each.rule.name for each in found if args.strict or each.level in ("deny", "ask")]
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from crosshook.runtime.api import degrade, handle, parse, run
 from crosshook.runtime.codec.payload import PayloadError
 from crosshook.runtime.codec.reply import Reply
-from crosshook.runtime.command import Command
 from crosshook.runtime.decision import (
     ALLOW,
     ASK,
@@ -38,7 +37,7 @@ from crosshook.runtime.event import (
     UNKNOWN,
     Event,
 )
-from crosshook.runtime.files import Edit, FileChange
+from crosshook.runtime.values import Command, Edit, FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from crosshook.commands.permissions import remove_rules, write_rules
 from crosshook.outputs.permissions.claims import configured, preview
 from crosshook.outputs.permissions.rendering import AgentRules, Placement, parse_rules, render
-from crosshook.runtime.builtins.permissions.rules import Rule
+from crosshook.runtime.rules.permissions import Rule
 
 __all__ = [
     "AgentRules",

@@ -1,7 +1,7 @@
 """Test a handler without an agent: build an event, then send it through every agent's dialect."""
 
 from crosshook.runtime.codec.composing import payload_for
-from crosshook.runtime.codec.hearing import read_reply
+from crosshook.runtime.codec.reply_reading import read_reply
 from crosshook.runtime.testing import (
     assert_outcome,
     edit,

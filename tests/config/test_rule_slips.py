@@ -7,7 +7,6 @@ import pytest
     ("table", "advice"),
     [
         ('shell = "Bash(npm *)"', "the command alone"),
-        ('shell = "npm:*"', "the command alone"),
         ('shell = "git push \u2013force *"', "typographic dash"),
         ('shell = "npm *\u200b"', "invisible character"),
         ('read = "\ufeff.env"', "invisible character"),

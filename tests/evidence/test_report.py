@@ -11,7 +11,7 @@ from crosshook.evidence import report
 from crosshook.evidence.report import laid_out
 from crosshook.runtime import grades
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.gaps import with_gaps
+from crosshook.runtime.grades import with_gaps
 
 AGENT = "claude_code"
 

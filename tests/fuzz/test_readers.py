@@ -26,10 +26,10 @@ from crosshook.outputs.parts.files import form_of
 from crosshook.outputs.parts.prompts import from_usual, to_usual
 from crosshook.outputs.parts.server_entries import travelling
 from crosshook.runtime.codec.call import Call
-from crosshook.runtime.codec.script_replies import script_decision
+from crosshook.runtime.codec.reply_reading import script_decision
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.failure import Failure
-from crosshook.runtime.matching.gitignore import IgnoreList
+from crosshook.runtime.matching.paths import PathList
 from tests.support.mangling import ODD, mangled
 
 SEEDED = settings(derandomize=True, database=None, max_examples=60, deadline=None)
@@ -192,7 +192,9 @@ def test_any_value_in_a_rule_a_hook_or_folders_is_taken_or_refused(tmp_path):
 @SEEDED
 @given(texts(["*", "**", "/", "!", "[", "]", "\\", "[!", "[a-", "[[:alpha:]]", "~", "a", "#", ".."]))
 def test_any_ignore_file_gives_an_answer(text):
-    assert IgnoreList(text.splitlines(), "/r", "/h").is_touched("/r/a/b", False, whole_tree=True) in (True, False)
+    assert PathList(text.splitlines(), "/r", "/h", gitignore=True, further=False).is_touched(
+        "/r/a/b", False, whole_tree=True
+    ) in (True, False)
 
 
 def test_conflict_markers_that_never_close_are_ordinary_text():

@@ -8,7 +8,7 @@ import pytest
 
 from crosshook import testing
 from crosshook.reports import cost as pricing
-from crosshook.runtime.builtins.budget import pricing as carried
+from crosshook.runtime.builtins import budget as carried
 from crosshook.runtime.store.usage import Usage
 from tests.support.audit import store
 

@@ -2,11 +2,13 @@
 
 import sys
 
+from crosshook.runtime.builtins.guard.examining import apply_rules
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.settings import GuardSettings
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.effects.call_effects import Effects
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import Event
-from crosshook.runtime.launcher.builtin import HookSetup
 
 PROJECT, HOME = "/home/dev/project", "/home/dev"
 if sys.version_info >= (3, 11):  # noqa: UP036
@@ -20,8 +22,9 @@ else:  # the registry is no part of the runtime
 def levels(call, table=None, *, project_table=None, root=PROJECT, home=HOME, scripts=()):
     """The level of each rule that matches a command or an Event."""
     setup = HookSetup(table or {}, str(root), protected=PROTECTED, scripts=scripts)
-    judge = Judge(setup, GuardSettings(setup.table, project_table), str(root), str(home))
-    judge.event(Event("test", "pre_tool", kind="shell", command=call) if isinstance(call, str) else call)
+    event = Event("test", "pre_tool", kind="shell", command=call) if isinstance(call, str) else call
+    effects = Effects(event, str(root), str(home))
+    judge = apply_rules(Judge(effects, setup, GuardSettings(setup.table, project_table)))
     return {finding.rule.name: finding.level for finding in judge.objections}
 
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from crosshook.runtime.builtins.permissions.rules import Rule as Rule
 from crosshook.runtime.matching.commands import split_commands
+from crosshook.runtime.rules.permissions import Rule as Rule
 
 
 class Unsupported(Exception):

@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 from crosshook.runtime.builtins.log import record_grant
+from crosshook.runtime.engine.ancestry import ancestors
+from crosshook.runtime.engine.hooklist import NESTED
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.launcher.ancestry import ancestors
-from crosshook.runtime.launcher.hooklist import NESTED
 from crosshook.runtime.store import answers
 from crosshook.runtime.store.records import Grant
 

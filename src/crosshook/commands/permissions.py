@@ -10,11 +10,11 @@ from crosshook.commands.installing import add_hook, hook_agents, remove_hooks
 from crosshook.config import ConfigEditor, Scope
 from crosshook.config.checking import Route
 from crosshook.config.hooks import ALL
-from crosshook.config.tables import permission_groups
+from crosshook.config.patterns import permission_groups
 from crosshook.outputs.permissions.rendering import parse_rules
 from crosshook.outputs.sync import SyncResult, sync
-from crosshook.runtime.builtins.permissions.rules import Rule, parse_rule
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.rules.permissions import Rule, parse_rule
 
 BACKSTOP = "builtin:permissions"
 

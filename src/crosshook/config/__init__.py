@@ -3,7 +3,8 @@
 from crosshook.config.editor import ConfigEditor
 from crosshook.config.hooks import Hook
 from crosshook.config.layers import ResolvedPolicy, resolve
-from crosshook.config.loading import Config, load
+from crosshook.config.loading import load
+from crosshook.config.model import Config
 from crosshook.config.origins import Declared, Layer, Origin
 from crosshook.config.scope import Scope
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from crosshook.config.checking import VERSION, Route
 from crosshook.config.hooks import ALL
-from crosshook.config.loading import Config
+from crosshook.config.model import Config
 from crosshook.editing import decode
 from crosshook.editing.document import MISSING, Document, same, syntax_of
 from crosshook.editing.text import blaming

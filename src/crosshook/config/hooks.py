@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from crosshook.runtime import builtins
 from crosshook.runtime.codec.dialect import Dialect, agent_ids, load
 from crosshook.runtime.codec.translating import portable_event
+from crosshook.runtime.engine.builtin import DEFAULT_TIMEOUT, Builtin
 from crosshook.runtime.errors import CrosshookError, unknown
 from crosshook.runtime.event import EVENTS, KINDS, PRE_TOOL
-from crosshook.runtime.launcher.builtin import DEFAULT_TIMEOUT, Builtin
 
 ALL = "all"
 SKIPPED = "\0skipped"  # the mode of a pack's table that the project skips; no file can say it
@@ -100,7 +100,7 @@ class Hook(NamedTuple):
             natives=natives,
             matcher=_matcher(table),
             approve_in=_chosen(table, "approve_in", (), (ALL, *agent_ids()), "agent") if "approve_in" in table else (),
-            paths=tuple(as_list(table.get("paths", ()))),
+            paths=tuple(each.strip() for each in as_list(table.get("paths", ()))),
         )
 
     @property

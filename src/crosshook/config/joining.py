@@ -10,7 +10,8 @@ from typing import Any
 from crosshook.config.handler_files import files_of
 from crosshook.config.hooks import ALL, Hook
 from crosshook.config.origins import FOLDER, PACK, PROJECT, USER, Layer
-from crosshook.config.tables import permission_groups, table_for
+from crosshook.config.patterns import permission_groups
+from crosshook.config.tables import table_for
 
 
 def joined(layers: Sequence[Layer], beside: Sequence[Layer] = ()) -> list[Layer]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from crosshook.config.hooks import SKIPPED, Hook
-from crosshook.config.loading import Config
+from crosshook.config.model import Config
 from crosshook.config.origins import FOLDER, PROJECT, USER, Declared, Layer, Origin
 from crosshook.runtime.checksum import source_checksum
-from crosshook.runtime.launcher.hooklist import LOCAL_SOURCE
+from crosshook.runtime.engine.hooklist import LOCAL_SOURCE
 
 
 class ResolvedPolicy(NamedTuple):

@@ -2,66 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
-
 from crosshook import __version__
-from crosshook.config.checking import VERSION, Route, first_fault
-from crosshook.config.hooks import ALL, SKIPPED, Hook, HookError, names
+from crosshook.config.checking import VERSION, first_fault
+from crosshook.config.hooks import SKIPPED, Hook, HookError
+from crosshook.config.model import Config
+from crosshook.config.patterns import first_slip
 from crosshook.config.scope import Scope, last_compiled
-from crosshook.editing import decode, parse_data, read_bytes
-from crosshook.editing.document import syntax_of
+from crosshook.editing import parse_data, read_bytes
 from crosshook.editing.ledger import refuse_newer
 from crosshook.editing.sides import first_marker, is_conflicted
-from crosshook.editing.text import line_at, refusal
+from crosshook.editing.text import refusal
 from crosshook.runtime.checksum import source_checksum
-from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.errors import CrosshookError
-
-
-class Config(NamedTuple):
-    """A checked crosshook.toml. `raw` is None, and the rest empty, when there is no file.
-
-    `hooks` are its `[[hook]]` tables, and then those that its rules need.
-    """
-
-    scope: Scope
-    raw: bytes | None
-    data: dict[str, Any]
-    hooks: tuple[Hook, ...] = ()
-    memo: dict[str, Any] | None = None  # for its layers, which are read once
-
-    def error(self, route: Route, what: str) -> CrosshookError:
-        """An error that names the line of the value at `route`, such as ("permissions", "rules", 2)."""
-        return refusal(self.scope.source, what.rstrip("."), "Fix that line", self.line_of(route))
-
-    def line_of(self, route: Route) -> int:
-        text = decode(self.raw or b"", self.scope.source).text
-        return line_at(text, syntax_of(self.scope.source).locate(text, route))
-
-    @property
-    def default_agents(self) -> tuple[str, ...]:
-        """The top-level `agents`, for every table that names none."""
-        return self.agents_at((), self.data) if "agents" in self.data else (ALL,)
-
-    def agents_at(self, route: Route, table: dict[str, Any]) -> tuple[str, ...]:
-        """The checked `agents` of the table at `route`: ids, and perhaps "all"."""
-        if "agents" not in table:
-            return self.default_agents
-        with self.blaming((*route, "agents")):
-            listed = names(table["agents"], (*agent_ids(), ALL), "agent")
-            if not listed:
-                raise CrosshookError(f"name the agents: {ALL}, or a list of ids")
-        return listed
-
-    @contextmanager
-    def blaming(self, route: Route) -> Iterator[None]:
-        """Gives an error raised inside the line of the value at `route`."""
-        try:
-            yield
-        except CrosshookError as error:
-            raise self.error(route, str(error)) from None
 
 
 def load(scope: Scope) -> Config:
@@ -98,6 +50,8 @@ def checked(scope: Scope, raw: bytes | None) -> Config:
 
 
 def with_hooks(config: Config) -> Config:
+    if slip := first_slip(config.data):
+        raise config.error(*slip)
     hooks: dict[str, Hook] = {}
     default = {"agents": config.default_agents}
     for index, table in enumerate(config.data.get("hook", ())):

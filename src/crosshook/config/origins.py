@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from crosshook.config.checking import Route
-from crosshook.config.loading import Config
+from crosshook.config.model import Config
 from crosshook.runtime.errors import CrosshookError
 
 MANAGED, USER, PACK, PROJECT, FOLDER, LOCAL = "managed", "user", "pack", "project", "folder", "local"
@@ -21,6 +21,7 @@ class Layer(NamedTuple):
     config: Config
     folder: str = ""  # of a pack or package, from the root
     observes: bool = False  # the project has the pack in that mode
+    written: dict[str, Any] | None = None  # a package's tables, before their patterns were restated from the root
 
     @property
     def kind(self) -> str:

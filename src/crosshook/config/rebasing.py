@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.config.hooks import as_list, script_in, words_of
+from crosshook.config.patterns import permission_groups
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.matching.globs import alternatives
 
 _FILE_SUBJECTS = ("read", "write", "after_write")
 _ROOT_VARIABLE = re.compile(
@@ -23,26 +25,26 @@ def for_folder(data: dict[str, Any], folder: str) -> dict[str, Any]:
     """With every pattern starting at the root, and meaning what it meant in `folder`."""
     data = copy.deepcopy(data)
 
-    def restate(table: dict[str, Any], key: str, how: Callable[[str, str], str] = _pattern) -> None:
+    def restate(table: dict[str, Any], key: str, how: Callable[[str, str], list[str]]) -> None:
         if key in table:
-            table[key] = [how(each, folder) for each in as_list(table[key])]
+            table[key] = [new for each in as_list(table[key]) for new in how(each, folder)]
 
     for hook in data.get("hook", ()):
-        restate(hook, "paths")
+        restate(hook, "paths", _tightening)
     for rule in data.get("rule", ()):
-        of_files = any(key in rule for key in _FILE_SUBJECTS)
-        for key in (*_FILE_SUBJECTS, "paths", *["except"] * of_files):
-            restate(rule, key)
+        of_files, approves = any(key in rule for key in _FILE_SUBJECTS), rule.get("action") == "approve"
+        for key in (*_FILE_SUBJECTS, "paths", *(["except"] if of_files else [])):
+            restate(rule, key, _tightening if approves == (key == "except") else _surely)
         if not of_files:
             rule.setdefault("paths", [f"{folder}/**"])
-    for key, how in (("protected_paths", _ignored), ("secret_paths", _ignored), ("ignore_files", _file)):
+    for key, how in (("protected_paths", _ignored), ("secret_paths", _ignored), ("ignore_files", _named)):
         restate(data.get("guard", {}), key, how)
-    for group in [data.get("permissions", {}), *data.get("permissions", {}).get("group", ())]:
+    for _, group in permission_groups(data.get("permissions", {})):
         restate(group, "rules", _permission)
     for check in data.get("check", ()):
         _move_check(check, folder)
     for rule in data.get("instructions", {}).get("rule", ()):
-        restate(rule, "paths", _file)
+        restate(rule, "paths", _named)
     return data
 
 
@@ -59,28 +61,43 @@ def _file(name: str, folder: str) -> str:
     return name if name.startswith(("/", "~")) else posixpath.normpath(f"{folder}/{name}")
 
 
-def _pattern(pattern: str, folder: str) -> str:
-    pattern = pattern.strip().replace("\\", "/")
-    if not pattern or pattern.startswith(("/", "~/", "!")) or pattern[1:3] == ":/":
-        return pattern
-    return f"./{_file(pattern if '/' in pattern else f'**/{pattern}', folder)}"
+def _named(name: str, folder: str) -> list[str]:
+    return [_file(name, folder)]
 
 
-def _ignored(line: str, folder: str) -> str:
+def _surely(pattern: str, folder: str) -> list[str]:
+    found = []
+    for choice in alternatives(pattern.strip().replace("\\", "/")):
+        sign, text = ("!", choice[1:]) if choice.startswith("!") else ("", choice)
+        stays = not text or text.startswith(("/", "~/")) or text[1:3] == ":/"
+        found.append(choice if stays else f"{sign}./{_file(text if '/' in text else f'**/{text}', folder)}")
+    return found
+
+
+def _tightening(pattern: str, folder: str) -> list[str]:
+    """Also as git reads it, where a slash at its start or its end means another thing."""
+    texts = [] if pattern.startswith("!") else alternatives(pattern.strip())
+    further = [f"/{folder}{text}" for text in texts if text.startswith("/")]
+    further += [f"./{folder}/**/{text}" for text in texts if text.find("/") == len(text) - 1 > 0]
+    return [*_surely(pattern, folder), *further]
+
+
+def _ignored(line: str, folder: str) -> list[str]:
     """A line as in .gitignore."""
     sign, pattern = ("!", line[1:]) if line.startswith("!") else ("", line)
     if not pattern.strip() or pattern.startswith(("~/", "#")):
-        return line
+        return [line]
     literal = re.sub(r"[][*?\\]", r"\\\g<0>", folder)
-    return f"{sign}{literal}/{'' if '/' in pattern.rstrip('/') else '**/'}{pattern.removeprefix('./').lstrip('/')}"
+    return [f"{sign}{literal}/{'' if '/' in pattern.rstrip('/') else '**/'}{pattern.removeprefix('./').lstrip('/')}"]
 
 
-def _permission(rule: str, folder: str) -> str:
+def _permission(rule: str, folder: str) -> list[str]:
+    """Only a deny or an ask holds in a package."""
     action, _, rest = rule.partition(":")
     capability, _, pattern = rest.partition(":")
     if not capability.strip().lower().startswith("file"):
-        return rule
-    return f"{action}:{capability}:{_pattern(pattern or '**', folder)}"
+        return [rule]
+    return [f"{action}:{capability}:{each}" for each in _tightening(pattern or "**", folder)]
 
 
 def for_pack(data: dict[str, Any], source: Path, copy_name: str) -> dict[str, Any]:

@@ -8,19 +8,21 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from crosshook.config.hooks import SKIPPED, Hook, as_list
-from crosshook.runtime.builtins.permissions.rules import MAX_LENGTH, tidy_pattern
-from crosshook.runtime.builtins.rules.index import group_of, keys_of
+from crosshook.config.patterns import KINDS, PATH
 from crosshook.runtime.effects.shell.parser import parse
 from crosshook.runtime.effects.shell.scanner import TEXT
+from crosshook.runtime.effects.unhooked import SETTING
+from crosshook.runtime.engine.builtin import DEFAULT_TIMEOUT
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT
-from crosshook.runtime.launcher.builtin import DEFAULT_TIMEOUT
 from crosshook.runtime.matching.commands import split_commands
-from crosshook.runtime.unhooked import SETTING
+from crosshook.runtime.matching.globs import alternatives
+from crosshook.runtime.rules.permissions import MAX_LENGTH, tidy_pattern
+from crosshook.runtime.rules.records import group_of, keys_of
 
 if TYPE_CHECKING:
-    from crosshook.config.loading import Config
-    from crosshook.runtime.builtins.rules.index import CompiledRule
+    from crosshook.config.model import Config
+    from crosshook.runtime.rules.records import CompiledRule
 
 # Each subject, and the permissions' capability whose patterns it takes. A prompt's are regular expressions.
 SUBJECTS = {
@@ -35,22 +37,6 @@ SUBJECTS = {
 _ONLY_WITH = {"content": ("write",), "exists": ("write", "read"), "rewrite": ("shell",), "run": ("after_write",)}
 _EVENTS = {"prompt": PROMPT_SUBMIT, "after_write": POST_TOOL}
 _AFTER_WRITE_SECONDS = 60
-# Spellings that people paste or bring from elsewhere. Taken at their word they match nothing, and the rule is silent.
-_INVISIBLE = (r"[\u00ad\u200b\u2060\ufeff]", "it holds an invisible character; type it again")
-_PATH_SLIPS = (
-    (r"^!|\{[^}]*,.*\}", 'only * and ** are special in a path. List each pattern, and use "except" for "!"'),
-    (r",\s*\*", 'give several patterns as a list, such as ["*.ts", "*.tsx"]'),
-    _INVISIBLE,
-)
-_SLIPS = {
-    "shell": (
-        (r"^[A-Z]\w+\(.*\)$|^[\w.-]+:\*$", 'that is an agent\'s own form. Write the command alone, such as "npm *"'),
-        (r"(?<!\S)[\u2013\u2014\u2212]-?\w", "an option starts with a typographic dash; type - or -- again"),
-        _INVISIBLE,
-    ),
-    "file_read": _PATH_SLIPS,
-    "file_write": _PATH_SLIPS,
-}
 
 
 class _Fault(CrosshookError):
@@ -80,7 +66,7 @@ def hooks_for_rules(config: Config) -> list[Hook]:
     hooks = []
     for (event, mode, agents), rules in shared.items():
         twins = sum(other[:2] == (event, mode) for other in shared) > 1
-        name = ":".join(["rules", event, *["observed"] * (mode == "observe"), *(agents if twins else ())])
+        name = ":".join(["rules", event, *(["observed"] if mode == "observe" else []), *(agents if twins else ())])
         hooks.append(_hook(name, event, mode, agents, rules, config.data.get(SETTING)))
     return hooks
 
@@ -112,8 +98,8 @@ def _compiled(table: dict[str, Any], at: int) -> CompiledRule:
         "patterns": _patterns(table, subject, subject),
         "action": action,
     }
-    if "except" in table:
-        rule["exceptions"] = _patterns(table, "except", subject)
+    if exceptions := _patterns(table, "except", subject) + _patterns(table, subject, subject, negated=True):
+        rule["exceptions"] = exceptions
     if "paths" in table:
         rule["paths"] = _patterns(table, "paths", "write")
     if "branch" in table:
@@ -157,19 +143,26 @@ def _action(table: dict[str, Any], subject: str) -> str:
     return action
 
 
-def _patterns(table: dict[str, Any], key: str, subject: str) -> list[str]:
-    capability, patterns = SUBJECTS[subject], []
-    for index, given in enumerate(as_list(table[key])):
+def _patterns(table: dict[str, Any], key: str, subject: str, *, negated: bool = False) -> list[str]:
+    """With `negated`, the paths that close its list with a `!`. They are exceptions."""
+    capability, patterns, taking_away = SUBJECTS[subject], [], False
+    for index, given in enumerate(as_list(table.get(key, ()))):
         keys = (key,) if isinstance(table[key], str) else (key, index)
+        is_path = KINDS.get(subject) == PATH
         try:
-            if not given.strip() or len(given) > MAX_LENGTH or "\0" in given:
-                raise ValueError(f"a pattern has from 1 to {MAX_LENGTH} characters, and no NUL")
-            for slip, advice in _SLIPS.get(capability or "", ()):
-                if re.search(slip, given.strip()):
-                    raise ValueError(advice)
-            patterns.append(tidy_pattern(capability, given.strip()) if capability else _expression(given, *keys))
+            if not given.strip() or len(given) > MAX_LENGTH:
+                raise ValueError(f"a pattern has from 1 to {MAX_LENGTH} characters")
+            if is_path and (taking_away > given.startswith("!") or (given.startswith("!") and key != subject)):
+                raise ValueError('"!" stands only before the last patterns of a subject. Use "except"')
+            if subject == "shell" and re.match(r"\s*\w+=\S*\s", given) and not set(given) & set("<>$`(\\"):
+                raise ValueError("a command is matched without the variables before it; leave them out")
+            taking_away, text = is_path and given.startswith("!"), given.removeprefix("!" if is_path else "").strip()
+            for choice in alternatives(text) if is_path else ():
+                tidy_pattern("file_write", choice)
+            tidy = tidy_pattern(capability, text) if capability else _expression(given, *keys)
         except ValueError as error:
             raise _Fault(f'in "{key}": {error}', *keys) from None
+        patterns += [tidy] if taking_away == negated else []
     return patterns
 
 

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from crosshook.config import pack_copies, rebasing
 from crosshook.config.hooks import SKIPPED, as_list, default_name
-from crosshook.config.loading import Config, checked, with_hooks
+from crosshook.config.loading import checked, with_hooks
+from crosshook.config.model import Config
 from crosshook.config.origins import FOLDER, LOCAL, PACK, Layer
 from crosshook.config.scope import Scope
 from crosshook.editing import read_bytes
+from crosshook.runtime.engine.hooklist import LOCAL_SOURCE
 from crosshook.runtime.errors import CrosshookError, unknown
-from crosshook.runtime.launcher.hooklist import LOCAL_SOURCE
 
 MAX_FOLDERS = 1000
 
@@ -146,7 +147,7 @@ def folders_of(config: Config) -> Iterator[Layer]:
         own = _part_of(config, Scope(config.scope.root / folder))
         with_hooks(own)  # so that a fault is blamed on the package's own words
         restated = own._replace(data=rebasing.for_folder(own.data, folder))
-        yield Layer(f"{FOLDER} {folder}", with_hooks(restated), folder)
+        yield Layer(f"{FOLDER} {folder}", with_hooks(restated), folder, written=own.data)
 
 
 def local_layer(config: Config, agents: Sequence[str]) -> Layer | None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from crosshook.config.checking import Route
-from crosshook.config.loading import Config
-from crosshook.runtime.unhooked import SETTING
+from crosshook.config.model import Config
+from crosshook.runtime.effects.unhooked import SETTING
 
 if TYPE_CHECKING:
-    from crosshook.runtime.builtins.permissions.rules import Rule
+    from crosshook.runtime.rules.permissions import Rule
 
 
 def table_for(config: Config, name: str) -> Any:
@@ -23,15 +23,9 @@ def table_for(config: Config, name: str) -> Any:
     return table
 
 
-def permission_groups(table: dict[str, Any]) -> list[tuple[Route, dict[str, Any]]]:
-    """The [permissions] table and each of its groups, with their routes in the file."""
-    groups = [(("permissions", "group", index), group) for index, group in enumerate(table.get("group", ()))]
-    return [(("permissions",), table), *groups]
-
-
 def checked_rules(config: Config, route: Route, group: dict[str, Any]) -> list[Rule]:
     """The rules of one of the `permission_groups`. An error names the faulty rule's line."""
-    from crosshook.runtime.builtins.permissions.rules import parse_rule
+    from crosshook.runtime.rules.permissions import parse_rule
 
     rules = []
     for index, text in enumerate(group.get("rules", ())):

@@ -16,7 +16,7 @@ from crosshook.runtime import grades
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.errors import CrosshookError, unknown
 from crosshook.runtime.event import EVENTS
-from crosshook.runtime.gaps import gaps, open_routes
+from crosshook.runtime.grades import gaps, open_routes
 
 FORMAT, VERSION = "crosshook-evidence", 2
 MAX_BYTES = 1 << 20

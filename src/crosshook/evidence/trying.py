@@ -24,12 +24,12 @@ from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, commands_i
 from crosshook.outputs.wiring.plugins import entries_in, plugin_path
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.composing import payload_for
-from crosshook.runtime.codec.hearing import read_reply
+from crosshook.runtime.codec.reply_reading import read_reply
 from crosshook.runtime.decision import ALIASES, ALLOW, DENY, ESCALATE, OUTCOMES, TRANSFORM, WARN, joined
 from crosshook.runtime.engine.compiled import TraceSummary
+from crosshook.runtime.engine.hooklist import NESTED, TRACE, TRIAL
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import Event
-from crosshook.runtime.launcher.hooklist import NESTED, TRACE, TRIAL
 
 NOT_WIRED = "not wired"
 NO_SUCH_CALL = "no such call"

@@ -11,8 +11,8 @@ from typing import Any
 from crosshook.config import Scope, load
 from crosshook.reports.audit.filters import Filter
 from crosshook.reports.audit.reading import Record
-from crosshook.runtime.builtins.budget import pricing
-from crosshook.runtime.builtins.budget.pricing import is_underpriced
+from crosshook.runtime.builtins import budget
+from crosshook.runtime.builtins.budget import is_underpriced
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.store.usage import Query, Usage, usage_of
 
@@ -99,7 +99,7 @@ def _spend(agent: str, usage: Usage, own_prices: dict[str, Any]) -> Spend:
 
 def dollars(usage: Usage, own_prices: dict[str, Any]) -> float | None:
     """At the price of its day. None for a model with no known price."""
-    return pricing.dollars(usage, own_prices, lambda name: _listed(name, usage.time // _STEADY_SECONDS))
+    return budget.dollars(usage, own_prices, lambda name: _listed(name, usage.time // _STEADY_SECONDS))
 
 
 def rates(prices: object) -> dict[str, Any]:

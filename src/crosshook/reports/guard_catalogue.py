@@ -6,7 +6,8 @@ import textwrap
 from typing import Any
 
 from crosshook.runtime.builtins.guard import families
-from crosshook.runtime.builtins.guard.rule import Family, GuardRule
+from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.rule import GuardRule
 
 # In the order in which they judge, and in which the manual lists them.
 _MODULES = (

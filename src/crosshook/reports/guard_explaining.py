@@ -11,9 +11,11 @@ from crosshook.evidence.trying import scopes_in_force, try_event
 from crosshook.reports.guard_health import guards_in_force, setting_of
 from crosshook.runtime import testing
 from crosshook.runtime.builtins.guard import examine
+from crosshook.runtime.builtins.guard.examining import apply_rules
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.settings import LEVELS, GuardSettings
 from crosshook.runtime.decision import OUTCOMES
+from crosshook.runtime.effects.call_effects import Effects
 from crosshook.runtime.effects.shell.unknown import shown
 from crosshook.runtime.effects.shell.writes import shell_changes
 from crosshook.runtime.event import Event
@@ -60,7 +62,7 @@ def explain(command: str, project: Scope, cwd: Path, shell: str | None = None) -
         for each in judge.objections
     )
     matches = sorted(dict.fromkeys(found), key=lambda match: LEVELS.index(match.level))
-    walked = max((judge.commands for judge in judges), key=len)
+    walked = judges[0].effects.commands
     steps = [Step(str(each), shown(each.cwd), each.parent.name if each.parent else None) for each in walked]
     own = matches[0].level if matches and matches[0].level != "off" else "allow"
     verdict, reason = (_tried(command, project, cwd, wired) if shell is None else None) or (own, None)
@@ -86,7 +88,6 @@ def _tried(command: str, project: Scope, cwd: Path, wired: list[Config]) -> tupl
 def rests_on_state(event: Event, project: Scope) -> bool:
     """Whether a guard in force asks git or the disk about this call."""
     setups = [setting_of(config, project.root, trial=True) for config in guards_in_force(project)]
-    judges = [Judge(each, GuardSettings(each.table, each.project_table("guard")), event.cwd) for each in setups]
-    for judge in judges:
-        judge.event(event)
-    return any(judge.rests_on_state for judge in judges)
+    effects = Effects(event, str(project.root))
+    judges = (Judge(effects, each, GuardSettings(each.table, each.project_table("guard"))) for each in setups)
+    return any(apply_rules(judge).rests_on_state for judge in judges)

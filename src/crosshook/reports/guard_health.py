@@ -11,9 +11,9 @@ from crosshook.config.layers import resolve_with_local
 from crosshook.config.origins import FOLDER
 from crosshook.outputs.sync import sync
 from crosshook.runtime.builtins.guard.health import check
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import PRE_TOOL
-from crosshook.runtime.launcher.builtin import HookSetup
-from crosshook.runtime.store.pause import PAUSE_FILE, pause_seconds_left
+from crosshook.runtime.store.folders import PAUSE_FILE, pause_seconds_left
 
 
 def is_wired(config: Config) -> bool:

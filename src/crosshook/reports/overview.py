@@ -14,8 +14,9 @@ from crosshook.config import Config, Layer, ResolvedPolicy, Scope, resolve
 from crosshook.config.hooks import words_of
 from crosshook.config.layers import package_sums, resolve_with_local
 from crosshook.config.pack_copies import PackDrift
+from crosshook.config.patterns import permission_groups
 from crosshook.config.scope import last_compiled
-from crosshook.config.tables import as_written, permission_groups
+from crosshook.config.tables import as_written
 from crosshook.editing import git
 from crosshook.evidence import trying
 from crosshook.outputs.instructions.claims import missed_in_subfolders
@@ -28,8 +29,8 @@ from crosshook.reports.in_force import Inspection
 from crosshook.reports.in_force.obstacle import Obstacle
 from crosshook.reports.status import Row, managed_row, row_of
 from crosshook.runtime.checksum import source_checksum
-from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE
-from crosshook.runtime.store.pause import pause_seconds_left
+from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE
+from crosshook.runtime.store.folders import pause_seconds_left
 
 _MOST_EVENTS = 3
 

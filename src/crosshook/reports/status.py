@@ -15,8 +15,7 @@ from crosshook.reports.in_force import Inspection
 from crosshook.reports.in_force.obstacle import Obstacle, is_problem
 from crosshook.runtime.decision import TRANSFORM
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS, POST_TOOL, PRE_TOOL, SESSION_END, TOOL_FAILURE
-from crosshook.runtime.gaps import gaps, with_gaps
-from crosshook.runtime.grades import NONE, enforcement_level
+from crosshook.runtime.grades import NONE, enforcement_level, gaps, with_gaps
 
 ROOT_ONLY = "repo root only"
 NOT_IN_FORCE = "not in force"

@@ -29,7 +29,7 @@ def run(
         host(handler)
         code = 0
     else:
-        from crosshook.runtime.standalone import serve
+        from crosshook.runtime.answering import serve
 
         code = serve(handler, agent, stdin, stdout)
     if exit:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime import hints
-from crosshook.runtime.command import Command
-from crosshook.runtime.files import FileChange
+from crosshook.runtime.values import Command, FileChange
 
 TYPE_CHECKING = False
 
@@ -124,7 +123,7 @@ class Event:
     def _commands(self) -> list[Command]:
         if self.kind != "shell":
             return []
-        from crosshook.runtime.effects.commands import commands_of
+        from crosshook.runtime.effects.following import commands_of
 
         return commands_of(self.command or "", self.workdir, self.shell)
 

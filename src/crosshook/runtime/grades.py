@@ -6,14 +6,20 @@ import os
 
 from crosshook.runtime import resources
 from crosshook.runtime.codec import dialect
-from crosshook.runtime.event import EVENTS, GATE_EVENTS
-from crosshook.runtime.value import Value
+from crosshook.runtime.event import EVENTS, GATE_EVENTS, PRE_TOOL
+from crosshook.runtime.values import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from datetime import date
-    from typing import Any
+    from typing import Any, TypedDict
+
+    class Gap(TypedDict):
+        tool: str
+        why: str
+        witnessed: bool  # False where only the dialect says so.
+
 
 VERSION = 1
 ENFORCED, ENFORCEABLE, BEST_EFFORT, DETECT = "enforced", "enforceable", "best-effort", "detect"
@@ -34,6 +40,8 @@ STALE_AFTER_DAYS = 90
 _BARE_DEATHS = ("crash", "timeout")
 _WIRED_DEATHS = (*_BARE_DEATHS, "silence", "garbage")
 LINGERING_TRIALS = ("child", "pool", "fork")  # The handler denies and leaves that running. 0.1.0's records lack them.
+# The results of a route's trial in which the denied call ran.
+OPEN_ROUTES = {"unhooked": "its calls fire no hook", "proceeded": "its calls go on after a deny"}
 
 
 class Cell(Value):
@@ -139,3 +147,23 @@ def _earned(trials: Mapping[str, str], deaths: tuple[str, ...]) -> str:
         return DETECT
     needed = (*deaths, *(name for name in LINGERING_TRIALS if name in trials))
     return ENFORCED if all(trials.get(name) == "blocked" for name in needed) else BEST_EFFORT
+
+
+def open_routes(routes: Mapping[str, str]) -> dict[str, str]:
+    """Why each route is a gap, out of a record's results."""
+    return {route: OPEN_ROUTES[result] for route, result in routes.items() if result in OPEN_ROUTES}
+
+
+def gaps(agent: str, event: str = PRE_TOOL) -> list[Gap]:
+    """Those that were seen on the real agent, and those that its dialect states."""
+    if event != PRE_TOOL:
+        return []
+    seen = open_routes(evidence(agent).get("witnessed", {}).get(event, {}).get("routes", {}))
+    stated = {route["tool"]: route["why"] for route in dialect.load(agent).data.get("unhooked", ())}
+    return [{"tool": tool, "why": why, "witnessed": tool in seen} for tool, why in sorted({**seen, **stated}.items())]
+
+
+def with_gaps(grade: str, agent: str, event: str = PRE_TOOL) -> str:
+    """A grade as it is shown, such as "enforced (gaps: delegate, execute_typescript)"."""
+    tools = [gap["tool"] for gap in gaps(agent, event)]
+    return f"{grade} ({'gap' if len(tools) == 1 else 'gaps'}: {', '.join(tools)})" if tools else grade

@@ -21,8 +21,8 @@ from crosshook.runtime.event import (
     Event,
 )
 from crosshook.runtime.failure import consult
-from crosshook.runtime.files import FileChange
 from crosshook.runtime.hints import Callable, Iterable, Iterator
+from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -15,7 +15,8 @@ from crosshook.runtime.decision import ALIASES, OUTCOMES, Decision, Handler
 from crosshook.runtime.errors import unknown_name
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT, STOP, Event
 from crosshook.runtime.failure import Failure, consult
-from crosshook.runtime.files import Edit, FileChange, absolute
+from crosshook.runtime.matching.spelling import absolute
+from crosshook.runtime.values import Edit, FileChange
 
 DEFAULT_AGENT = "claude_code"
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from crosshook.editing import parse_data
 from crosshook.permissions import parse_rules, render
-from crosshook.runtime.builtins.permissions.rules import ACTIONS, CAPABILITIES
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.rules.permissions import ACTIONS, CAPABILITIES
 
 
 def placed(agent, *rules, **options):

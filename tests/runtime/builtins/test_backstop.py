@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from crosshook import testing
 from crosshook.runtime.builtins.permissions import handle
-from crosshook.runtime.builtins.permissions.rules import ACTIONS, CAPABILITIES, parse_rule
-from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.matching.globs import wildcard
-from crosshook.runtime.matching.mcp import tool_matches
+from crosshook.runtime.matching.remote import tool_matches
+from crosshook.runtime.rules.permissions import ACTIONS, CAPABILITIES, parse_rule
 
 SEEDED = settings(max_examples=500, derandomize=True, deadline=None, database=None)
 

@@ -2,7 +2,7 @@ import pytest
 
 from crosshook import Event
 from crosshook.runtime.builtins import context
-from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.engine.builtin import HookSetup
 
 
 def given(project, agent, table, events=context.EVENTS):

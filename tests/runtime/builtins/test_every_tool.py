@@ -10,7 +10,7 @@ from crosshook.runtime.builtins import guard, permissions
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.events import event_of
-from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.engine.builtin import HookSetup
 from tests.support.guard import HOME, stopped
 
 

@@ -6,8 +6,8 @@ import pytest
 from crosshook import testing
 from crosshook.runtime.builtins import tdd, tests_before_push, tests_before_stop
 from crosshook.runtime.decision import Decision
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.engine.trace import Trace
-from crosshook.runtime.launcher.builtin import HookSetup
 
 TESTS = "echo run >> ../runs; cat verdict; grep -q pass verdict"
 

@@ -5,7 +5,7 @@ import pytest
 
 from crosshook import Decision, handle, testing
 from crosshook.runtime.builtins import redact
-from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.engine.builtin import HookSetup
 from tests.support.project import handler
 
 PAYLOADS = Path(__file__).parents[2] / "payloads"

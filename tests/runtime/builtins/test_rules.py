@@ -10,9 +10,9 @@ from crosshook import testing
 from crosshook.config import Scope
 from crosshook.config.loading import parse
 from crosshook.runtime.builtins import rules
-from crosshook.runtime.builtins.rules import expressions
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.rules import expressions
 from tests.runtime.builtins.test_every_tool import called
 
 

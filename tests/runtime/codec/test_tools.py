@@ -1,7 +1,7 @@
 import pytest
 
 from crosshook import Edit, parse
-from crosshook.runtime.files import absolute
+from crosshook.runtime.matching.spelling import absolute
 
 
 def call(tool, arguments, agent="claude_code", **more):

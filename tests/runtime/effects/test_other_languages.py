@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosshook import Event
-from crosshook.runtime.effects.account import Effects
+from crosshook.runtime.effects.call_effects import Effects
 from crosshook.runtime.effects.shell.writes import shell_changes
 from crosshook.runtime.matching.commands import command_matches
 from tests.support.guard import levels

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosshook.runtime.effects.patch import parse_patch, read_patch
-from crosshook.runtime.files import Edit
+from crosshook.runtime.values import Edit
 
 ENVELOPE = """*** Begin Patch
 *** Add File: a b.txt

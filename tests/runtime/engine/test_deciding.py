@@ -7,6 +7,7 @@ from crosshook import Decision, testing
 from crosshook.runtime import engine
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.call import Call
+from crosshook.runtime.engine.circumstances import Circumstances
 from crosshook.runtime.engine.deciding import decide
 from crosshook.runtime.engine.trace import HookRun
 
@@ -22,7 +23,9 @@ def decided(answers, agent="claude_code", event=None, paused=False, **keys):
         said = answers[hook["name"]]
         return HookRun(hook["name"], said, None if said else "raised KeyError")
 
-    return decide(Call(dialect.load(agent), payload, native), hooks, run_hook, paused=paused)
+    given = Circumstances()
+    given.paused = paused
+    return decide(Call(dialect.load(agent), payload, native), hooks, run_hook, given)
 
 
 def test_the_trace_holds_what_was_asked_and_what_the_agent_is_told():

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from crosshook.runtime.matching.gitignore import IgnoreList
+from crosshook.runtime.matching.paths import PathList
 from tests.support.guard import HOME, PROJECT, levels, stopped
 
 NAMES = ["a", "b", "db", "a.sql", "b.sql", ".env", "a b", "#a", "!a", "[a]", "a1"]
@@ -34,7 +34,7 @@ def test_it_agrees_with_git_check_ignore(tmp_path):
         (tmp_path / ".gitignore").write_text("\n".join(lines))
         argv = ["git", "-c", "core.excludesFile=", "check-ignore", "-z", "--stdin"]
         done = subprocess.run(argv, cwd=tmp_path, input="\0".join(paths), capture_output=True, text=True)
-        ours = IgnoreList(lines, str(tmp_path))
+        ours = PathList(lines, str(tmp_path), gitignore=True, further=False)
         found = {path for path in paths if ours.lists(str(tmp_path / path), (tmp_path / path).is_dir())}
         assert found == set(done.stdout.split("\0")) - {""}, lines
         listed += bool(found)

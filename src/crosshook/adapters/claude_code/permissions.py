@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 # Write(path) is accepted and never consulted; Edit covers every tool that writes.
 _TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_fetch": "WebFetch"}
@@ -45,5 +45,5 @@ def _specifiers(rule: Rule, site: Site) -> list[str]:
     return [f"./{glob}" if site.user and not glob.startswith("/") else f"/{glob}"]
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
-    return own.tool_lists(settings, "permissions", slash_is_project=True)
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
+    return native.tool_lists(settings, "permissions", slash_is_project=True)

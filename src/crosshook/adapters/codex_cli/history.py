@@ -16,7 +16,7 @@ from crosshook.adapters.codex_cli.usage import parent_file
 from crosshook.adapters.codex_cli.usage import transcripts as transcripts
 from crosshook.adapters.past_calls import PastCall, parsed
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.files import absolute
+from crosshook.runtime.matching.spelling import absolute
 from crosshook.runtime.store.usage import Transcript, first_line, lines, seconds
 
 _SHELLS = ("exec_command", "shell", "shell_command")

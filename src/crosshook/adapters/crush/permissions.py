@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 _TOOLS = {
     "shell": ["bash"],
@@ -32,9 +32,9 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     return forms.listed(("options", "disabled_tools"), tools + downloads)
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
     for action, *keys in (("deny", "options", "disabled_tools"), ("allow", "permissions", "allowed_tools")):
-        for tool in own.texts_at(settings, *keys):
-            yield own.reading(
+        for tool in native.texts_at(settings, *keys):
+            yield native.reading(
                 tool, action, next((name for name, tools in _TOOLS.items() if tool == tools[0]), None), None
             )

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
@@ -40,5 +40,5 @@ def _commands(rule: Rule) -> tuple[list[str], str | None]:
     return [f"{program}:{glob}" for glob in forms.command_globs(arguments)], None
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
-    return own.tool_lists(settings, "permissions", prefixes=True)
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
+    return native.tool_lists(settings, "permissions", prefixes=True)

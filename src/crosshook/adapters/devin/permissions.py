@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 _WHOLE_TOOLS = {"shell": "exec", "file_read": "read", "file_write": "edit"}
 
@@ -32,5 +32,5 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     return forms.listed(keys, [f"{tool}({glob})" for glob in forms.with_contents(forms.path_glob(rule))])
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
-    return own.tool_lists(settings, "permissions", prefixes=True)
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
+    return native.tool_lists(settings, "permissions", prefixes=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 _LISTS = {"deny": "commandBlocklist", "ask": "commandDenylist", "allow": "commandAllowlist"}
 _WITH_SUBCOMMANDS = ("git", "npm", "yarn", "pnpm", "bun", "gh", "glab")
@@ -25,6 +25,8 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     return [Entry((_LISTS[rule.action],), prefix, note=note)]
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
     for action, key in _LISTS.items():
-        yield from (own.reading(text, action, "shell", own.as_prefix(text)) for text in own.texts_at(settings, key))
+        yield from (
+            native.reading(text, action, "shell", native.as_prefix(text)) for text in native.texts_at(settings, key)
+        )

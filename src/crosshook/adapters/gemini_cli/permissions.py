@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 _TOOLS = {
     "shell": ["run_shell_command"],
@@ -58,7 +58,7 @@ def _subject(rule: Rule) -> dict[str, Any]:
     }
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
     """A project has only the older lists of tools."""
     for action, *keys in (("deny", "tools", "exclude"), ("deny", "excludeTools"), ("allow", "tools", "allowed")):
-        yield from (own.tool_rule(text, action, prefixes=True) for text in own.texts_at(settings, *keys))
+        yield from (native.tool_rule(text, action, prefixes=True) for text in native.texts_at(settings, *keys))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 _TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_fetch": "WebFetch", "mcp": "MCPTool"}
 
@@ -35,5 +35,5 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     return forms.listed(keys, [f"{tool}({each})" for each in specifiers], note)
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
-    return own.tool_lists(settings, "permission", prefixes=True)
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
+    return native.tool_lists(settings, "permission", prefixes=True)

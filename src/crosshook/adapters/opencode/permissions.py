@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import ConfigLayer, Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 _TOOLS = {"shell": "bash", "file_read": "read", "file_write": "edit"}
 _LOOSENESS = {"deny": 0, "ask": 1, "allow": 2}
@@ -174,12 +174,12 @@ def _from_variable(name: str) -> dict[str, Any]:
         return {}
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
     capabilities = {tool: name for name, tool in _TOOLS.items()} | {"webfetch": "network_fetch"}
     for tool, rules in _table(settings.get("permission")).items():
         for key, action in _table(rules).items():
             text, action = f"{tool}: {key}", str(action)
             if action in _LOOSENESS and _overruled(key, action, _table(rules)):
-                yield own.Reading(text, action, None, why="a later key makes exceptions, which other agents cannot")
+                yield native.Reading(text, action, None, why="a later key makes exceptions, which other agents cannot")
             else:  # its place among the keys is part of its meaning
-                yield own.reading(text, action, capabilities.get(tool), key, exact=False)
+                yield native.reading(text, action, capabilities.get(tool), key, exact=False)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crosshook.adapters import permission_forms as forms
-from crosshook.adapters import permission_reading as own
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
+from crosshook.runtime.rules import native
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
@@ -24,10 +24,12 @@ def render(rule: Rule, site: Site) -> list[Entry]:
     return [Entry((f"chat.tools.{setting}.autoApprove", key), rule.action == "allow", member=True) for key in keys]
 
 
-def read(settings: dict[str, Any]) -> Iterator[own.Reading]:
+def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
     for setting, capability in (("terminal", "shell"), ("edits", "file_write"), ("urls", None)):
         table = settings.get(f"chat.tools.{setting}.autoApprove")
         for key, approved in table.items() if isinstance(table, dict) else ():
             plain = isinstance(approved, bool) and not key.startswith("/")
-            pattern = own.as_prefix(key) if capability == "shell" else key
-            yield own.reading(key, "allow" if approved else "ask", capability if plain else None, pattern, exact=False)
+            pattern = native.as_prefix(key) if capability == "shell" else key
+            yield native.reading(
+                key, "allow" if approved else "ask", capability if plain else None, pattern, exact=False
+            )

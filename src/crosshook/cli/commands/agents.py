@@ -8,7 +8,7 @@ from crosshook.cli.options import add_common
 from crosshook.cli.output import print_json, print_table
 from crosshook.runtime import grades
 from crosshook.runtime.event import EVENTS, PRE_TOOL
-from crosshook.runtime.gaps import gaps, with_gaps
+from crosshook.runtime.grades import gaps, with_gaps
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

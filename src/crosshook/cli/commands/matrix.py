@@ -9,8 +9,7 @@ from crosshook.config.hooks import names
 from crosshook.evidence.matrix import as_json
 from crosshook.runtime import grades
 from crosshook.runtime.event import EVENTS
-from crosshook.runtime.gaps import gaps, with_gaps
-from crosshook.runtime.grades import Cell
+from crosshook.runtime.grades import Cell, gaps, with_gaps
 
 _AGENT_WIDTH, _GRADE_WIDTH = 14, 19
 

@@ -15,7 +15,7 @@ from crosshook.rig import isolation_warning
 from crosshook.runtime import grades
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import EVENTS
-from crosshook.runtime.gaps import open_routes
+from crosshook.runtime.grades import open_routes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

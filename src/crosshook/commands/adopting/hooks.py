@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from crosshook.adapters.permission_reading import texts_at
 from crosshook.adapters.registry import Agent, agent, select
 from crosshook.commands.adopting.draft import Draft
 from crosshook.commands.adopting.hook_entries import Entry, entries_in, table_of
@@ -20,6 +19,7 @@ from crosshook.outputs.parts.model import USUAL_AGENT
 from crosshook.outputs.parts.prompt_files import PLUGIN_MARK
 from crosshook.outputs.wiring.script_reading import needs_of
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.rules.native import texts_at
 
 _ROOT = re.compile(r"^(\$\{?\w+_PROJECT_DIR[^/]*|\$\(git rev-parse --show-toplevel\)|\.)/")
 _SCRIPT_IN_TEXT = re.compile(r"/(\w[\w-]*)\.(?:py|sh|[cm]?js|ts)\b")  # as in: bash -c 'exec "$dir/check.sh"'

@@ -7,10 +7,11 @@ from crosshook.commands.adopting.draft import Draft
 from crosshook.commands.installing import add_hook, hook_agents
 from crosshook.commands.permissions import BACKSTOP
 from crosshook.config.hooks import ALL
+from crosshook.config.patterns import first_slip
 from crosshook.outputs.permissions.claims import preview_in
 from crosshook.outputs.permissions.own_rules import own_rules, rule_files
 from crosshook.outputs.permissions.rendering import parse_rules
-from crosshook.runtime.builtins.permissions.rules import Rule
+from crosshook.runtime.rules.permissions import Rule
 
 
 def import_permissions(draft: Draft) -> None:
@@ -28,8 +29,8 @@ def import_permissions(draft: Draft) -> None:
         named = draft.targets if ALL in draft.targets and agent_id not in draft.targets else [agent_id]
         backstop = agent_id in (each.id for each in select(named).hooked(draft.scope))
         for one in preview_in(draft.editor.config, rules, [agent_id], backstop=backstop)[0].placements if rules else ():
-            holding[one.rule] += [agent_id] * one.represented
-            hooked += [agent_id] * (one.backstop and not one.native)
+            holding[one.rule] += [agent_id] if one.represented else []
+            hooked += [agent_id] if one.backstop and not one.native else []
     groups: dict[tuple[str, ...], list[str]] = {}
     for rule, agents in holding.items():
         if agents:
@@ -49,7 +50,9 @@ def _found(draft: Draft) -> dict[Rule, list[str]]:
             with draft.reading(path):
                 readings = own_rules(owner, path, draft.sources.theirs)
                 for one in readings if readings and draft.is_shared(path, "its permission rules") else ():
-                    if one.rule and (one.exact or one.action != "allow"):
+                    if one.rule and (slip := first_slip({"permissions": {"rules": [str(one.rule)]}})):
+                        draft.leave(path, f"{one.action} {one.text}", slip[1].partition(": ")[2])
+                    elif one.rule and (one.exact or one.action != "allow"):
                         found.setdefault(one.rule, []).append(owner.id)
                     else:
                         why = "in any other form it would allow more" if one.rule else one.why

@@ -9,8 +9,7 @@ from typing import Any
 from crosshook.runtime import grades
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.event import EVENTS
-from crosshook.runtime.gaps import gaps
-from crosshook.runtime.grades import Cell
+from crosshook.runtime.grades import Cell, gaps
 
 # Fill and ink. The three that block are one hue, darker for stronger, so they can be told apart in grey too.
 _COLOURS = {

@@ -21,7 +21,7 @@ from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.plugins import plugin_path
 from crosshook.rig import Sandbox
-from crosshook.runtime.launcher.hooklist import LOCAL_SOURCE
+from crosshook.runtime.engine.hooklist import LOCAL_SOURCE
 from crosshook.runtime.store.folders import repo_key
 
 # The wiring and the handlers are always copied. The rest, which a handler may read, is copied up to these limits.

@@ -21,7 +21,7 @@ from crosshook.rig import Box, find_program, runnable_agents
 from crosshook.runtime import event as names
 from crosshook.runtime import grades
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.gaps import gaps
+from crosshook.runtime.grades import gaps
 from crosshook.runtime.launcher.bound import pin
 
 # The events that any short session brings about, on any version.

@@ -23,8 +23,8 @@ from crosshook.outputs.parts.files import OUTPUT_LEDGER, inside, read_file, refu
 from crosshook.outputs.parts.model import SourceFile
 from crosshook.outputs.wiring.compiling import compile_hook
 from crosshook.outputs.wiring.slots import CompiledHook
+from crosshook.runtime.engine.hooklist import POLICY
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.launcher.hooklist import POLICY
 
 _WORD = re.compile(r"""(?:[^\s'"\\;&|<>()]|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)+""", re.S)
 _WITH_A_COMMAND = ("context", "tests", "tdd", "notify")

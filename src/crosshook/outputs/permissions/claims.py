@@ -11,18 +11,19 @@ from crosshook.adapters.registry import Agent, agent, select
 from crosshook.config import Config, Scope, load, resolve
 from crosshook.config.hooks import ALL
 from crosshook.config.origins import FOLDER, PROJECT, USER
+from crosshook.config.patterns import permission_groups
 from crosshook.config.scope import has_lost_its_ledger
 from crosshook.config.sources import originals_in
-from crosshook.config.tables import checked_rules, permission_groups
+from crosshook.config.tables import checked_rules
 from crosshook.editing import read_data
 from crosshook.editing.claims import Contribution
 from crosshook.editing.originals import Originals
 from crosshook.outputs.permissions.own_rules import own_rules, with_overrides
 from crosshook.outputs.permissions.rendering import AgentRules, parse_rules, render
-from crosshook.runtime.builtins.permissions.rules import Rule
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.event import KINDS, PRE_TOOL
 from crosshook.runtime.grades import can_block
+from crosshook.runtime.rules.permissions import Rule
 
 _MOST_NAMED = 5
 # The kinds of tool that a capability is used through. The hook must hear of them all.

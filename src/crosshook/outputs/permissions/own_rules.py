@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.adapters.permission_forms import ConfigLayer
-from crosshook.adapters.permission_reading import Reading
 from crosshook.adapters.registry import Agent
 from crosshook.config import Scope
 from crosshook.editing import decode, read_data, read_text
@@ -15,6 +14,7 @@ from crosshook.editing.front_matter import split_front_matter
 from crosshook.editing.originals import Originals
 from crosshook.outputs.permissions.rendering import AgentRules, Placement
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.rules.native import Reading
 
 
 def rule_files(each: Agent, root: Path) -> list[Path]:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crosshook.adapters.permission_forms import Entry, Site, Unsupported, may_overlap
 from crosshook.adapters.registry import agent
+from crosshook.config.patterns import KINDS, first_slip
 from crosshook.editing import Claim, Item, Member, OwnedFile, sketch
-from crosshook.runtime.builtins.permissions.rules import ACTIONS, Rule, parse_rule
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.matching.commands import readings
+from crosshook.runtime.matching.globs import alternatives
+from crosshook.runtime.rules.permissions import ACTIONS, Rule, parse_rule
 
 if TYPE_CHECKING:
     from crosshook.adapters.facts import PermissionFacts
@@ -91,9 +95,12 @@ class AgentRules(NamedTuple):
 def parse_rules(rules: Iterable[str | Rule]) -> list[Rule]:
     """Checked, and without repeats."""
     try:
-        return list(dict.fromkeys(parse_rule(str(rule)) for rule in ([rules] if isinstance(rules, str) else rules)))
+        parsed = list(dict.fromkeys(parse_rule(str(rule)) for rule in ([rules] if isinstance(rules, str) else rules)))
     except ValueError as error:
         raise CrosshookError(str(error)) from None
+    if slip := first_slip({"permissions": {"rules": list(map(str, parsed))}}):
+        raise CrosshookError(f"rule {str(parsed[int(slip[0][-1])])[:80]!r}: {slip[1].partition(': ')[2]}")
+    return parsed
 
 
 def render(
@@ -108,18 +115,43 @@ def render(
     """`settings` is the value that `file` has now. `backstop` names the capabilities that our hook can judge."""
     facts = agent(agent_id).facts("permissions")
     usual = facts.get("user") if user else facts.get("project")
-    site = Site(user, settings or {}, tuple(parse_rules(rules)), {})
+    parsed = parse_rules(rules)
+    site = Site(user, settings or {}, tuple(dict.fromkeys(each for rule in parsed for each in _spellings(rule))), {})
     placed = []
-    for rule in site.rules:
+    for rule in parsed:
         covered = rule.action != "allow" and rule.capability in backstop
         try:
-            placed.append(Placement(rule, tuple(_entries(agent_id, facts, rule, site)), covered))
+            placed.append(Placement(rule, tuple(_of_every_spelling(agent_id, facts, rule, site)), covered))
         except Unsupported as why:
             placed.append(Placement(rule, (), covered, str(why)))
     unheld = [each.rule for each in placed if each.rule.action != "allow" and not _holds(each, facts)]
     placed = [_unless_it_undoes(each, unheld) for each in placed]
     notes = (facts["note"],) if "note" in facts and any(each.native for each in placed) else ()
     return AgentRules(agent_id, (file or Path(usual[-1])) if usual else None, tuple(placed), notes)
+
+
+def _spellings(rule: Rule) -> dict[Rule, bool]:
+    """A deny or an ask in patterns where only `*` is special, each with whether the rule is lost without it."""
+    if rule.action == "allow" or rule.pattern is None or rule.capability not in KINDS:
+        return {rule: True}
+    if rule.capability == "shell":
+        texts = {**dict.fromkeys(readings(rule.pattern), False), readings(rule.pattern)[-1]: True}
+    else:
+        choices = alternatives(rule.pattern)
+        texts = {**dict.fromkeys(choices, True), **{f".{text}": False for text in choices if text.startswith("/")}}
+    return {parse_rule(f"{rule.action}:{rule.capability}:{text}"): needed for text, needed in texts.items() if text}
+
+
+def _of_every_spelling(agent_id: str, facts: PermissionFacts, rule: Rule, site: Site) -> list[Entry]:
+    entries, left_out = [], []
+    for spelling, needed in _spellings(rule).items():
+        try:
+            entries += _entries(agent_id, facts, spelling, site)
+        except Unsupported:
+            if needed:
+                raise
+            left_out.append(f"only the backstop covers {spelling.pattern} as it stands")
+    return [entry._replace(note="; ".join(filter(None, (entry.note, *left_out))) or None) for entry in entries]
 
 
 def _entries(agent_id: str, facts: PermissionFacts, rule: Rule, site: Site) -> list[Entry]:
@@ -144,7 +176,7 @@ def _holds(placed: Placement, facts: PermissionFacts) -> bool:
 def _unless_it_undoes(allow: Placement, unheld: list[Rule]) -> Placement:
     """An allow is withheld while an exception to it would not hold: it would approve just what was to be stopped."""
     for other in unheld if allow.native and allow.rule.action == "allow" else ():
-        if _may_share_a_call(allow.rule, other):
+        if any(_may_share_a_call(allow.rule, each) for each in _spellings(other)):
             return allow._replace(entries=(), reason=f"it would also allow what {other} is to stop")
     return allow
 
@@ -160,5 +192,5 @@ def _may_share_a_call(first: Rule, second: Rule) -> bool:
     elif first.capability.startswith("file_"):
         if any("/" not in path or path.startswith(("/", "~/")) for path in patterns):
             return True
-        patterns = [path.removeprefix("./") for path in patterns]
+        patterns = [re.sub(r"[?[]", "*", path.removeprefix("./")) for path in patterns]
     return may_overlap(*patterns)

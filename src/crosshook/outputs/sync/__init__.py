@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from crosshook import __version__
 from crosshook.adapters.registry import every_agent
-from crosshook.config import Config, ConfigEditor, Scope, load, resolve
+from crosshook.config import Config, ConfigEditor, Origin, Scope, load, resolve
 from crosshook.config.loading import parse
 from crosshook.config.pack_copies import as_staged
+from crosshook.config.patterns import read_narrowly
 from crosshook.config.scope import has_lost_its_ledger, last_compiled, ledger_path, ledger_root
 from crosshook.editing import Change, OwnedFile, Plan, apply, locked, plan
 from crosshook.editing.claims import Contribution
@@ -25,9 +27,11 @@ from crosshook.outputs.wiring import binding as bindings
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.hook_file import faults, refuse_a_slip
 from crosshook.outputs.wiring.script_reading import registered_events
+from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE
 from crosshook.runtime.store.repos import is_inside
+
+_MOST_POINTED_OUT = 20
 
 
 class SyncResult(NamedTuple):
@@ -168,6 +172,11 @@ def _gather(wiring: Wiring, parts: Iterable[Contribution]) -> Contribution:
         gathered.claims.extend(part.claims)
         gathered.notes.extend(part.notes)
         gathered.findings.extend(part.findings)
+    for layer in resolve(config).layers:
+        narrow = read_narrowly(layer.written or layer.config.data, layer.config.scope.root)
+        gathered.notes.extend(
+            f"{Origin(layer, route)}: {advice}" for route, advice in islice(narrow, _MOST_POINTED_OUT)
+        )
     for hook, _ in resolve(config).hooks:
         folder = config.scope.root / hook.within
         if hook.script and not as_staged(folder / hook.script).exists():

@@ -19,7 +19,7 @@ from crosshook.outputs.wiring.runtime_file import launcher_files
 from crosshook.outputs.wiring.slots import CompiledHook, Slot
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.engine.compiled import CompiledList, ListScope
-from crosshook.runtime.matching.gitignore import IgnoreList
+from crosshook.runtime.matching.paths import PathList
 
 
 class Wiring(NamedTuple):
@@ -75,19 +75,21 @@ class Wiring(NamedTuple):
         found += self._pack_copies()
         for host, file in self.files.items():
             found += entries.claims(agent(host), self.slots[host], file, self.location, folder)
-        return found + (claims(self.config.scope) if found else [])
+        return found + (_unignoring(self.config.scope) if found else [])
 
 
 def location_of(scope: Scope) -> Location:
     return Location.at("crosshook:user", scope.folder, "crosshook sync --user") if scope.user else Location()
 
 
-def claims(scope: Scope) -> list[Claim]:
-    """None where crosshook.toml is ignored too: that policy was never meant to travel."""
+def _unignoring(scope: Scope) -> list[Claim]:
+    """Keeps `.crosshook/` in git where .gitignore would drop it, unless that drops crosshook.toml too."""
     path = scope.root / ".gitignore"
     saved = None if scope.user or path.is_symlink() or not path.is_file() else read_text(path, strict=False)
     if saved is None:
         return []
-    ignored = IgnoreList(split_block(saved.text, path)[0].splitlines(), scope.root.as_posix())
-    lost = ignored.lists(scope.folder.as_posix(), is_folder=True) and not ignored.lists(scope.source.as_posix())
+    ignored = PathList(
+        split_block(saved.text, path)[0].splitlines(), scope.root.as_posix(), gitignore=True, further=False
+    )
+    lost = ignored.lists(scope.folder.as_posix()) and not ignored.lists(scope.source.as_posix(), is_folder=False)
     return [Block(path, "!/.crosshook/")] if lost else []

@@ -16,7 +16,7 @@ from crosshook.outputs.wiring.slots import Slot, guests
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.reply import Reply, encode
 from crosshook.runtime.decision import DENY, Decision
-from crosshook.runtime.store.pause import PAUSE_FILE, PAUSE_LINE
+from crosshook.runtime.store.folders import PAUSE_FILE, PAUSE_LINE
 
 # In the background, because some agents never close the pipe; at all, because others fail if it is not read.
 DRAIN = "(command -p cat <&9 >/dev/null 2>&1 &) 9<&0"

@@ -19,7 +19,7 @@ from crosshook.outputs.wiring.command_lines import (
 )
 from crosshook.outputs.wiring.slots import Slot
 from crosshook.runtime.codec.reply import Reply
-from crosshook.runtime.store.pause import PAUSE_FILE, PAUSE_LINE
+from crosshook.runtime.store.folders import PAUSE_FILE, PAUSE_LINE
 
 
 def command(slot: Slot, location: Location) -> str:

@@ -12,9 +12,9 @@ from crosshook.config.tables import table_for
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import marker
 from crosshook.outputs.wiring.slots import Slot, guests, slots
+from crosshook.runtime.effects.unhooked import SETTING
 from crosshook.runtime.engine.compiled import CompiledHook, CompiledList, EntryFacts, ListScope
-from crosshook.runtime.launcher.hooklist import VERSION
-from crosshook.runtime.unhooked import SETTING
+from crosshook.runtime.engine.hooklist import VERSION
 
 # Tables that only the command line reads. Every other is for a built-in handler, and is compiled.
 _NOT_COMPILED = (

@@ -10,13 +10,14 @@ from crosshook.adapters.registry import agent
 from crosshook.config import Layer
 from crosshook.config.layers import resolve_with_local
 from crosshook.config.origins import LOCAL
-from crosshook.config.tables import checked_rules, permission_groups
+from crosshook.config.patterns import permission_groups
+from crosshook.config.tables import checked_rules
 from crosshook.editing import Change, git, read_bytes
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.compiling import compile_hook, dumped, slots_by_host
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.engine.compiled import CompiledHook
-from crosshook.runtime.launcher.hooklist import LOCAL_LIST, LOCAL_SOURCE, VERSION
+from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE, VERSION
 
 _NEED_TRACKED_FILES = ("instructions", "mcp", "skill", "command", "subagent")
 _INSTEAD = "Ask the team to wire it, or put it in your own config with --user."

@@ -12,8 +12,8 @@ from crosshook.adapters.registry import Agent, every_agent
 from crosshook.runtime.codec.dialect import Dialect
 from crosshook.runtime.codec.kinds import possible_kinds
 from crosshook.runtime.engine.compiled import CompiledHook as CompiledHook
+from crosshook.runtime.engine.hooklist import LEAST_SHARE, MARGIN
 from crosshook.runtime.event import GATE_EVENTS, PERMISSION_REQUEST, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
-from crosshook.runtime.launcher.hooklist import LEAST_SHARE, MARGIN
 
 _BUILT_INS_THAT_ASK = ("guard", "rules", "permissions", "tdd")
 _LAUNCHERS_OWN = ":answers"

@@ -38,7 +38,7 @@ class Filter:
             and (not self.tools or record.get("kind") in self.tools or str(record.get("tool")).lower() in self.tools)
             and (not self.would or record.get("would") in self.would)
             and (not self.hooks or any(run["name"] in self.hooks for run in _speaking(record)))
-            and (not self.rules or any(rule in self.rules for run in _speaking(record) for rule in rules_named(run)))
+            and (not self.rules or any(rule in self.rules for run in _runs(record) for rule in _matched(run)))
         )
 
 
@@ -47,6 +47,15 @@ def rules_named(run: dict[str, Any]) -> list[str]:
     evidence = run["evidence"] if isinstance(run.get("evidence"), dict) else {}
     named = evidence.get("rules") or evidence.get("rule") or []
     return [str(rule) for rule in (named if isinstance(named, list) else [named])]
+
+
+def _matched(run: dict[str, Any]) -> list[str]:
+    evidence = run["evidence"] if isinstance(run.get("evidence"), dict) else {}
+    return rules_named(run) + rules_named({"evidence": {"rules": evidence.get("outranked")}})
+
+
+def _runs(record: Record) -> list[dict[str, Any]]:
+    return [run for run in record["hooks"] if isinstance(run, dict)]
 
 
 def _speaking(record: Record) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ from crosshook.runtime import grades
 from crosshook.runtime.builtins._webhook import failure_note
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import PRE_TOOL
-from crosshook.runtime.store.pause import PAUSE_FILE, pause_seconds_left
+from crosshook.runtime.store.folders import PAUSE_FILE, pause_seconds_left
 
 
 @dataclass(frozen=True)

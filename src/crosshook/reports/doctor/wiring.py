@@ -23,7 +23,7 @@ from crosshook.reports.guard_health import heads_of
 from crosshook.runtime import testing
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT
-from crosshook.runtime.store.pause import pause_seconds_left
+from crosshook.runtime.store.folders import pause_seconds_left
 
 _SHOWN_FILES = 5
 

@@ -15,11 +15,12 @@ from crosshook.outputs.wiring.local import with_local_hooks
 from crosshook.outputs.wiring.runtime_file import launcher_files
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.composing import filled, put_field
+from crosshook.runtime.engine.circumstances import Circumstances
 from crosshook.runtime.engine.compiled import CompiledHook
 from crosshook.runtime.engine.deciding import decide
+from crosshook.runtime.engine.hooklist import HookList
 from crosshook.runtime.engine.trace import HookRun, Trace
 from crosshook.runtime.event import PRE_TOOL
-from crosshook.runtime.launcher.hooklist import HookList
 from crosshook.runtime.launcher.runner import Runner
 
 # These judge a call by itself. Any other built-in runs tests, tells people, or needs the session to be live.
@@ -72,7 +73,7 @@ class ReplayPolicy:
             def decided(call: Call) -> Trace:
                 host = hosts.get(call.dialect.agent, call.dialect.agent)
                 due = runners[0].hooks.applying([hook for hook in self.hooks if host in hook["agents"]], call)
-                return decide(call, due, run_hook)
+                return decide(call, due, run_hook, Circumstances(runners[0].hooks))
 
             yield decided
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # has the type checker hold each to that interface
         tests_before_push,
         tests_before_stop,
     )
-    from crosshook.runtime.launcher.builtin import Decider, Recorder
+    from crosshook.runtime.engine.builtin import Decider, Recorder
 
     _JUDGES: tuple[Decider, ...] = (
         budget,

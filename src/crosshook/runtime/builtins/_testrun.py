@@ -12,7 +12,7 @@ from crosshook.runtime.store.folders import make_private_folder, state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.launcher.builtin import HookSetup
+    from crosshook.runtime.engine.builtin import HookSetup
 
 TIMEOUT = 280  # under the lowest limit that an agent puts on a hook
 NO_COMMAND = 'no test command is known. Add command = "..." under [tests] in crosshook.toml, then run: crosshook sync'

@@ -7,7 +7,8 @@ import re
 
 from crosshook.runtime import event, fastjson
 from crosshook.runtime.checksum import checksum
-from crosshook.runtime.codec import dialect, results, tools
+from crosshook.runtime.codec import dialect, results
+from crosshook.runtime.codec.arguments import USUAL_KEYS
 from crosshook.runtime.matching import secrets
 from crosshook.runtime.store.folders import make_private_folder, replace_text, state_folder, state_home
 
@@ -15,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.engine.trace import Trace
-    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = event.EVENTS
 ON_ERROR = "allow"
@@ -61,7 +62,7 @@ def shape_of(payload: dict[str, Any], spoken: dialect.Dialect, *, opaque_result:
     """
     fields = [path for paths in spoken.fields.values() for path in paths]
     known = {word for path in fields for word in path.split(".")} | {"type", *results.TEXT_KEYS}
-    known.update(*tools.USUAL_KEYS.values(), *spoken.data.get("argument_names", {}).values())
+    known.update(*USUAL_KEYS.values(), *spoken.data.get("argument_names", {}).values())
     known.update(spoken.data.get("output_keys", ()))
     results_at = tuple(spoken.fields.get("output", ())) if opaque_result else ()
     found: dict[str, set[str]] = {}

@@ -6,15 +6,15 @@ import os
 
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.files import saved_text
-from crosshook.runtime.store.tally import Tally
+from crosshook.runtime.store.sessions import Tally
+from crosshook.runtime.values import saved_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("session_start", "prompt_submit")
 ON_ERROR = "allow"

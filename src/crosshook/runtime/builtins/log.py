@@ -5,16 +5,16 @@ from __future__ import annotations
 import time
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.matching.secrets import by_place, redact
+from crosshook.runtime.matching.secrets import redact
 from crosshook.runtime.store import logfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.engine.trace import HookRun, Trace
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.builtin import HookSetup
     from crosshook.runtime.store.records import Grant
 
 EVENTS = (
@@ -34,9 +34,15 @@ TABLE = "log"
 DEFAULT_MAX_CHARACTERS = 4000
 MAX_ITEMS = 100
 MAX_DEPTH = 6
+_MAX_RULES = 100_000
 _LONGEST_SECRET = 8192
 _OURS = ("agent", "session", "event", "tool", "kind", "call", "cwd", "transcript", "name", "outcome", "would")
 _FROM_OUR_OWN_LISTS = ("agent", "event", "kind", "outcome", "would")
+_PLACE_HINTS = (
+    "pass pw token secret key auth cred cookie session bearer login curl wget http xh sudo mongo sql maria redis "
+    "valkey ldap zip 7z rar ftp smb mosquitto ipmi bcp openssl security kinit crypt vercel signature"
+)
+_LONGEST_PARSED = 100_000
 
 
 def record(trace: Trace, setup: HookSetup) -> None:
@@ -127,7 +133,7 @@ def _without_content(event: Event) -> str | None:
 
 def _scrubbed(value: Any, secrets: list[str], depth: int = 0) -> Any:
     """A reason may quote the command's secret, with nothing beside it to show that it is one."""
-    from crosshook.runtime.matching.secret_places import without
+    from crosshook.runtime.effects.secret_places import without
 
     if isinstance(value, dict) and depth < MAX_DEPTH:
         return {k: v if k in _OURS and depth < 3 else _scrubbed(v, secrets, depth + 1) for k, v in value.items()}
@@ -151,6 +157,8 @@ def _member(key: Any, value: Any, limit: int, depth: int) -> Any:
     """In a handler's evidence, a key such as `password` can be all that marks a secret."""
     if key in _FROM_OUR_OWN_LISTS and not depth:
         return value
+    if key in ("rules", "outranked") and isinstance(value, list) and len(value) <= _MAX_RULES:
+        return [_cleaned(name, limit, depth + 1) for name in value]
     if depth > 2 and isinstance(value, str):
         labelled = redact(f"{key}={value[:200]!r}")
         if labelled != f"{key}={redact(value[:200])!r}":
@@ -171,3 +179,12 @@ def _cut(text: str, limit: int) -> str:
 
 def _stamp(seconds: float) -> str:
     return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{int(seconds % 1 * 1000):03}Z"
+
+
+def by_place(command: str, shell: str | None) -> tuple[str, list[str]]:
+    """See `secret_places.placed_secrets`. A command with no hint of one is not parsed."""
+    if len(command) > _LONGEST_PARSED or not any(map(command.lower().__contains__, _PLACE_HINTS.split())):
+        return command, []
+    from crosshook.runtime.effects.secret_places import placed_secrets
+
+    return placed_secrets(command, shell)

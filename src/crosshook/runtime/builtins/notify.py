@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.engine.trace import Trace
-    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("stop", "pre_tool", "permission_request", "notification")
 ON_ERROR = "allow"
@@ -33,11 +33,12 @@ def record(trace: Trace, setup: HookSetup) -> None:
     news = None if setup.trial else _news(trace, setup.events)
     if news is None:
         return
-    from crosshook.runtime.matching.secrets import by_place, redact
+    from crosshook.runtime.builtins.log import by_place
+    from crosshook.runtime.matching.secrets import redact
 
     event, table = trace.event, setup.table
     if secrets := by_place(event.command or "", event.shell)[1]:
-        from crosshook.runtime.matching.secret_places import without
+        from crosshook.runtime.effects.secret_places import without
 
         news = without(news, secrets)
     title = f"{event.agent} in {os.path.basename(setup.root)}"

@@ -7,16 +7,16 @@ import re
 
 from crosshook.runtime.builtins.guard.secret_files import has_secret_name
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.files import saved_text
 from crosshook.runtime.matching import secrets
-from crosshook.runtime.matching.gitignore import IgnoreList
+from crosshook.runtime.matching.paths import PathList
+from crosshook.runtime.values import saved_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.builtin import HookSetup
 
 # At pre_tool it says nothing. Being a gate there, it keeps the tool from running when the launcher cannot.
 EVENTS = ("pre_tool", "post_tool", "tool_failure")
@@ -73,7 +73,7 @@ def _values_in(text: str) -> Iterator[str]:
 
 
 def _secret_files(setup: HookSetup) -> Iterator[str]:
-    named = IgnoreList(setup.table.get("secret_paths", []), setup.root)
+    named = PathList(setup.table.get("secret_paths", []), setup.root, gitignore=True)
     waiting = [(setup.root, "", 0)]
     for folder, prefix, depth in waiting:
         try:
@@ -85,5 +85,7 @@ def _secret_files(setup: HookSetup) -> Iterator[str]:
             if entry.is_dir(follow_symlinks=False):
                 if depth < MAX_DEPTH and entry.name not in _SKIPPED and len(waiting) < MAX_FOLDERS:
                     waiting.append((entry.path, f"{inside}/", depth + 1))
-            elif entry.is_file() and (has_secret_name(f"/{inside.lower()}") or named.lists(entry.path)):
+            elif entry.is_file() and (
+                has_secret_name(f"/{inside.lower()}") or named.lists(entry.path, is_folder=False)
+            ):
                 yield from [entry.path] if os.access(entry.path, os.R_OK) else []

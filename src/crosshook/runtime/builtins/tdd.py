@@ -6,14 +6,19 @@ import os
 import re
 
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.matching.paths import ends_with_glob
-from crosshook.runtime.store.tally import Tally
+from crosshook.runtime.effects.call_effects import effects_of
+from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.matching.globs import matches
+from crosshook.runtime.matching.spelling import anchored
+from crosshook.runtime.rules.evaluating import file_meets
+from crosshook.runtime.rules.records import of_paths
+from crosshook.runtime.store.sessions import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.engine.trace import Trace
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("pre_tool", "post_tool", "tool_failure")
 TOOLS = ("shell", "write", "edit")
@@ -23,22 +28,8 @@ _SUFFIXES = "py js jsx mjs cjs ts tsx go rs java kt scala rb php c h cc cpp hpp 
 DEFAULT_SOURCES = [f"*.{suffix}" for suffix in _SUFFIXES.split()]
 DEFAULT_TESTS = ["test/*", "tests/*", "spec/*", "__tests__/*", "test_*", "conftest.py", "*_test.*", "*_spec.*"]
 DEFAULT_TESTS += ["*.test.*", "*.spec.*", "*Test.*", "*Tests.*"]
-_RUNNERS = {"pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest"}
-_WITH_TEST_WORD = {
-    "npm",
-    "pnpm",
-    "yarn",
-    "bun",
-    "deno",
-    "go",
-    "cargo",
-    "make",
-    "mvn",
-    "gradle",
-    "gradlew",
-    "dotnet",
-    "mix",
-}
+_RUNNERS = names("pytest unittest tox nox jest vitest mocha rspec phpunit ctest")
+_WITH_TEST_WORD = names("npm pnpm yarn bun deno go cargo make mvn gradle gradlew dotnet mix")
 _FAILED = (
     r"""\b[1-9]\d* (failed|failing|failures?|errors?)\b|\bFAIL(ED|URE)?\b|(?i:exit(ed with)?[ _]code)\W{1,3}[1-9]"""
 )
@@ -76,22 +67,26 @@ def _edited(event: Event, setup: HookSetup) -> tuple[list[str], list[str]]:
     paths = (
         os.path.realpath(file.new_path or file.path) for file in event.files if file.action not in ("read", "delete")
     )
-    names = [path[len(root) :].replace(os.sep, "/") for path in paths if path.startswith(root)]
-    tests = [name for name in names if _matches(name, setup.table.get("tests", DEFAULT_TESTS))]
-    return tests, [n for n in names if n not in tests and _matches(n, setup.table.get("sources", DEFAULT_SOURCES))]
+    inside = [path[len(root) :].replace(os.sep, "/") for path in paths if path.startswith(root)]
+    tests = [name for name in inside if _is_among("tests", DEFAULT_TESTS, name, event, setup)]
+    return tests, [n for n in inside if n not in tests and _is_among("sources", DEFAULT_SOURCES, n, event, setup)]
 
 
-def _matches(name: str, patterns: list[str]) -> bool:
-    return any(ends_with_glob(pattern, name) for pattern in patterns)
+def _is_among(key: str, default: list[str], name: str, event: Event, setup: HookSetup) -> bool:
+    """Here a pattern also counts from any folder, with a `*` that crosses folders."""
+    if any(matches(each, name) or matches(f"*/{each}", name) for each in setup.table.get(key, default)):
+        return True
+    path = anchored(name, setup.root)
+    return key in setup.table and file_meets(
+        of_paths(setup.table[key]), path, setup.root, effects_of(event, setup.root)
+    )
 
 
 def _runs_tests(event: Event, setup: HookSetup) -> bool:
-    from crosshook.runtime.effects.shell.walk import walk
-
     own = setup.table.get("command")
     if own and own in (event.command or ""):
         return True
-    for command in walk(event.command or "", event.cwd, shell=event.shell).commands:
+    for command in effects_of(event, setup.root).commands:
         module = command.args[1] if command.args[:1] == ["-m"] and command.args[1:] else None
         if {command.name, module} & _RUNNERS or (command.name in _WITH_TEST_WORD and "test" in command.args[:2]):
             return True

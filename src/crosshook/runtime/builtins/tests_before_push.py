@@ -11,8 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.programs.git import Git
     from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("pre_tool",)
 TOOLS = ("shell",)
@@ -28,9 +28,10 @@ _EVIDENCE = {"rule": "tests-before-push"}
 def handle(event: Event, setup: HookSetup) -> Decision | None:
     if event.event != "pre_tool" or event.kind != "shell" or "git" not in (event.command or ""):
         return None
+    from crosshook.runtime.effects.call_effects import effects_of
     from crosshook.runtime.effects.shell.walk import walk
 
-    found = walk(event.command or "", event.workdir or setup.root, shell=event.shell)
+    found = effects_of(event, setup.root).walks[0]
     pushes = {
         index: tree for index, command in enumerate(found.commands) if (tree := _pushed_tree(command, setup.root))
     }

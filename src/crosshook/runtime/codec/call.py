@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.codec.dialect import Dialect
     from crosshook.runtime.codec.specs import Becomes, ToolSpec
-    from crosshook.runtime.files import FileChange
+    from crosshook.runtime.event import Event
+    from crosshook.runtime.values import FileChange
 
 
 class Call:
@@ -41,6 +42,7 @@ class Call:
                 self.spec.pop(form, None)  # type: ignore[misc]
         self.tool: str | None = self.spec.get("tool") or self.text("tool")
         self.changes: tuple[list[FileChange], str | None] | None = None  # kept here once an Event has worked them out
+        self.event: Event | None = None  # see `shared_event`
 
     def overriding(self, **fields: Any) -> Call:
         return Call(self.dialect, self.payload, self.native, {**self.known, **fields})
@@ -83,7 +85,7 @@ class Call:
             spec = {**spec, "other_names": data["argument_names"]}
         if listed or spec["kind"] == "mcp" or self.tool in data.get("harmless_tools", ()):
             return spec
-        from crosshook.runtime.codec.unknown_tools import inferred
+        from crosshook.runtime.codec.arguments import inferred
 
         return inferred(self.tool or "", spec, self.arguments())
 

@@ -7,7 +7,6 @@ import sys
 
 from crosshook.runtime import resources
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.event import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ class Dialect:
             return self.events[native]
         wanted = (native or "").replace("_", "").lower()
         spellings = (spec for name, spec in self.events.items() if name.replace("_", "").lower() == wanted)
-        return next(spellings, None) or {"event": UNKNOWN}
+        return next(spellings, None) or {"event": "unknown"}
 
     def form(self, spec: EventSpec, name: str) -> ReplyForm | None:
         """The reply that an event takes for an answer such as "deny" or "context", if it takes one."""

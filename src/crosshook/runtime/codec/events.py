@@ -19,6 +19,12 @@ def event_of(call: Call) -> Event:
     return Event.lazy(call.dialect.agent, call.event_name, lambda name: _event_field(call, name))
 
 
+def shared_event(call: Call) -> Event:
+    """For our own code, which changes none of it, so that its fields and its effects are worked out once."""
+    call.event = call.event or event_of(call)
+    return call.event
+
+
 def _changes(call: Call) -> tools.Changes:
     if call.changes is None:
         call.changes = tools.changes(call)

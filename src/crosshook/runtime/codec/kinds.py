@@ -1,4 +1,4 @@
-"""Which kinds a call counts as. Agents' matchers, a hook's `tools` and `Hooks` all ask here."""
+"""Which hooks a call is for: the kinds that it counts as, and a `matcher` as its own agent would read it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
+    from crosshook.runtime.codec.call import Call
     from crosshook.runtime.codec.specs import ToolSpec
     from crosshook.runtime.event import Event
 
@@ -37,3 +38,19 @@ def _spec_of(event: Event) -> ToolSpec:
     except ValueError:  # an Event built by hand may name any agent
         return {}
     return spec if spec.get("kind") == event.kind else {}
+
+
+def matcher_takes(matcher: str | None, call: Call) -> bool:
+    """A matcher is a list of names such as `Write|Edit`, or else a regular expression."""
+    scripts = call.dialect.data.get("scripts", {})
+    key = scripts.get("matched_on", {}).get(call.native or "")
+    if not matcher or matcher == "*" or (key is None and call.tool is None):
+        return True
+    tool = call.tool or ""
+    subjects = [str(call.payload.get(key, ""))] if key else [tool, *scripts.get("tool_aliases", {}).get(tool, ())]
+    names = matcher.replace(",", "|").split("|")
+    if scripts.get("lists_names", True) and all(name.strip().replace("-", "_").isidentifier() for name in names):
+        return any(name.strip() in subjects for name in names)
+    import re
+
+    return any(re.search(matcher, subject) for subject in subjects)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.codec import dialect, tools
+from crosshook.runtime.codec import dialect
+from crosshook.runtime.codec.arguments import USUAL_KEYS, key_for, patch_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,14 +36,14 @@ def rewritten_arguments(call: Call, decision: Decision) -> Any:
 def _key_to_change(field: str, spec: ToolSpec, arguments: dict[str, Any]) -> str | None:
     if "language" in spec:  # its command is our own wording of the code
         return None
-    is_patch = tools.patch_text(spec, arguments) is not None
+    is_patch = patch_text(spec, arguments) is not None
     if is_patch or spec["kind"] == "shell":
-        return tools.key_for("patch" if is_patch else "command", spec, arguments) if field == "command" else None
-    if field == "command" or tools.key_for("edits", spec, arguments):
+        return key_for("patch" if is_patch else "command", spec, arguments) if field == "command" else None
+    if field == "command" or key_for("edits", spec, arguments):
         return None
     if field == "content":
-        return tools.key_for("new", spec, arguments) or tools.key_for("content", spec, arguments)
-    return tools.key_for("path", spec, arguments)
+        return key_for("new", spec, arguments) or key_for("content", spec, arguments)
+    return key_for("path", spec, arguments)
 
 
 def _is_read_by_the_tool(spec: ToolSpec, arguments: dict[str, Any], updated: dict[str, Any]) -> bool:
@@ -50,7 +51,7 @@ def _is_read_by_the_tool(spec: ToolSpec, arguments: dict[str, Any], updated: dic
     added = updated.keys() - arguments.keys()
     roles: tuple[Role, ...] = ("command", "path", "content", "new")
     for role in roles:
-        own = tools.key_for(role, spec, arguments)
+        own = key_for(role, spec, arguments)
         if own and added and added & _every_name(role) and updated[own] == arguments[own]:
             return False
     return True
@@ -58,4 +59,4 @@ def _is_read_by_the_tool(spec: ToolSpec, arguments: dict[str, Any], updated: dic
 
 def _every_name(role: str) -> set[str]:
     tables = (dialect.load(agent).data.get("argument_names", {}) for agent in dialect.agent_ids())
-    return {*tools.USUAL_KEYS[role], *(name for table in tables for name in table.get(role, ()))}
+    return {*USUAL_KEYS[role], *(name for table in tables for name in table.get(role, ()))}

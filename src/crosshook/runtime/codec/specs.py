@@ -117,6 +117,11 @@ class TerminalSigns(TypedDict):
     unless: list[str]
 
 
+class OwnRules(TypedDict):
+    form: str
+    files: list[str]
+
+
 class OwnPrompts(TypedDict):
     files: list[str]
     line: str
@@ -140,6 +145,7 @@ class DialectData(TypedDict, total=False):
     shows_one_line: bool
     vouches_when_asking: bool
     own_prompts: OwnPrompts
+    own_rules: OwnRules
     context_limit: int
     json_output: bool
     stop_active_after: int

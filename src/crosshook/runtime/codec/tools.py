@@ -2,70 +2,23 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.codec.arguments import argument_for, patch_text, text_for
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.files import Edit, FileChange, absolute
+from crosshook.runtime.matching.spelling import absolute
+from crosshook.runtime.values import Edit, FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from crosshook.runtime.codec.call import Call
-    from crosshook.runtime.codec.specs import Role, ToolSpec
+    from crosshook.runtime.codec.specs import ToolSpec
 
     Changes = tuple[list[FileChange], "str | None"]
 
-# Names that many vendors use. They are tried after a tool's own key and its dialect's `argument_names`, so that a
-# renamed argument or a tool we have never seen does not hide a write.
-USUAL_KEYS = {
-    "command": ("command", "cmd", "script"),
-    "cwd": ("workdir", "cwd", "working_directory", "working_dir", "directory"),
-    "path": ("file_path", "filePath", "path", "notebook_path", "filename", "file"),
-    "new_path": ("new_path", "destination"),
-    "content": ("content", "contents", "file_text", "new_source", "insert_text", "code", "text"),
-    "old": ("old_string", "old_str", "oldString", "oldText", "old_text"),
-    "new": ("new_string", "new_str", "newString", "newText", "new_text"),
-    "edits": ("edits", "files"),
-    "patch": ("patch", "input", "command"),
-    "url": ("url", "urls", "uri"),
-}
 _MCP_ACTIONS = {"read_file": "read", "read_text_file": "read", "move_file": "rename", "delete_file": "delete"}
 _INTERPRETERS = {"python": ["python3", "-c"], "node": ["node", "-e"]}
 _SHELLS = {"pwsh": "powershell", "powershell": "powershell", "cmd": "cmd", "bash": "bash", "sh": "bash", "zsh": "bash"}
-_PATCH_START = "*** Begin Patch"
-
-
-def key_for(role: Role, spec: ToolSpec, arguments: Any) -> str | None:
-    """The name under which these arguments hold the command, the path, and so on."""
-    if isinstance(arguments, dict):
-        for key in (spec.get(role), *spec.get("other_names", {}).get(role, ()), *USUAL_KEYS[role]):
-            if key and arguments.get(key) is not None:
-                return str(key)
-    return None
-
-
-def _argument(role: Role, spec: ToolSpec, arguments: Any) -> Any:
-    key = key_for(role, spec, arguments)
-    return arguments[key] if key else None
-
-
-def _text(role: Role, spec: ToolSpec, arguments: Any) -> str | None:
-    value = _argument(role, spec, arguments)
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, list) and all(isinstance(line, str) for line in value):
-        return "\n".join(value)
-    from crosshook.runtime import fastjson
-
-    return fastjson.dumps(value)
-
-
-def patch_text(spec: ToolSpec, arguments: Any) -> str | None:
-    if spec["kind"] not in ("edit", "other"):
-        return None
-    if isinstance(arguments, str) and spec["kind"] == "edit":
-        return arguments
-    text = _text("patch", spec, arguments)
-    return text if text and ("patch" in spec or text.lstrip().startswith(_PATCH_START)) else None
 
 
 def command(spec: ToolSpec, arguments: Any) -> str | None:
@@ -75,9 +28,9 @@ def command(spec: ToolSpec, arguments: Any) -> str | None:
     if isinstance(task, dict):
         words = task["args"] if isinstance(task.get("args"), list) else []
         return f"{task.get('command', '')} {command({'kind': 'shell'}, words)}".strip()
-    value = arguments if isinstance(arguments, (str, list)) else _argument("command", spec, arguments)
+    value = arguments if isinstance(arguments, (str, list)) else argument_for("command", spec, arguments)
     if value and "language" in spec:
-        value = [*_INTERPRETERS[spec["language"]], _text("command", spec, arguments) or value]
+        value = [*_INTERPRETERS[spec["language"]], text_for("command", spec, arguments) or value]
     if isinstance(value, list):
         import shlex
 
@@ -101,16 +54,16 @@ def _anchor(call: Call) -> str | None:
 def workdir(call: Call) -> str | None:
     """Where a shell call's command starts."""
     cwd = _anchor(call)
-    folder = _text("cwd", call.tool_spec(), call.arguments())
+    folder = text_for("cwd", call.tool_spec(), call.arguments())
     return absolute(folder, cwd) if folder else cwd
 
 
 def urls(spec: ToolSpec, arguments: Any) -> list[str]:
     if spec["kind"] != "fetch":
-        value = _argument("url", spec, arguments) if "url" in spec else None
-        url = _text("url", {}, value) if isinstance(value, dict) else value
+        value = argument_for("url", spec, arguments) if "url" in spec else None
+        url = text_for("url", {}, value) if isinstance(value, dict) else value
         return [url] if isinstance(url, str) and "://" in url else []
-    words = (_text("url", spec, arguments) or "").split()
+    words = (text_for("url", spec, arguments) or "").split()
     # A fetch tool may take a prompt with the addresses somewhere in it.
     found = [word[word.index("http") :].rstrip(".,;)>\"'") for word in words if "http://" in word or "https://" in word]
     return found if spec.get("url") == "prompt" else words
@@ -144,7 +97,7 @@ def changes(call: Call) -> Changes:
         from crosshook.runtime.effects.shell.writes import shell_changes
 
         files, content = shell_changes(command(spec, arguments) or "", workdir(call), shell(spec, arguments))
-        return files, _text("command", spec, arguments) if "language" in spec else content
+        return files, text_for("command", spec, arguments) if "language" in spec else content
     patch = patch_text(spec, arguments)
     if patch is not None:
         from crosshook.runtime.effects.patch import read_patch
@@ -168,16 +121,16 @@ def _writes(change: FileChange) -> bool:
 def _file_changes(spec: ToolSpec, arguments: Any) -> list[FileChange]:
     """A change whose path is empty is text on its way to a place that the call does not name."""
     kind = spec.get("kind")
-    paths = _argument("path", {**spec, "path": "source"} if spec.get("action") == "rename" else spec, arguments)
+    paths = argument_for("path", {**spec, "path": "source"} if spec.get("action") == "rename" else spec, arguments)
     paths = [str(path) for path in (paths if isinstance(paths, list) else [paths]) if path]
     paths = [path for path in paths if not path.startswith(("http://", "https://"))]
     action = spec.get("action") or ("read" if kind in ("read", "search") else None)
     if kind == "fetch" and not action:
         return []
     if action:
-        return [FileChange(path, action, _text("new_path", spec, arguments)) for path in paths]
+        return [FileChange(path, action, text_for("new_path", spec, arguments)) for path in paths]
     path = paths[0] if paths else ""
-    content = _text("content", spec, arguments)
+    content = text_for("content", spec, arguments)
     is_whole = "when" in spec and kind == "write"  # as an edit, the same tool takes the same argument
     edited = [] if is_whole else _edited_files(spec, arguments, path)
     if kind in ("mcp", "other") and not spec.keys() & {"content", "new"}:
@@ -192,17 +145,17 @@ def _file_changes(spec: ToolSpec, arguments: Any) -> list[FileChange]:
 
 
 def _edited_files(spec: ToolSpec, arguments: Any, path: str) -> list[FileChange]:
-    listed = _argument("edits", spec, arguments)
+    listed = argument_for("edits", spec, arguments)
     if isinstance(listed, str):  # models sometimes send the list as JSON text, and agents accept it
         return [FileChange(path, "edit", None, listed)]
     by_path: dict[str, list[Edit]] = {}
     for item in (arguments, *(listed if isinstance(listed, list) else ())):
-        new = _text("new", spec, item)
+        new = text_for("new", spec, item)
         if new is None and item is not arguments:
-            new = _text("content", spec, item)
+            new = text_for("content", spec, item)
         if new is not None:
-            edits = by_path.setdefault(_text("path", spec, item) or path, [])
-            edits.append(Edit(_text("old", spec, item) or "", new))
+            edits = by_path.setdefault(text_for("path", spec, item) or path, [])
+            edits.append(Edit(text_for("old", spec, item) or "", new))
     return [FileChange(name, "edit", None, "\n".join(e.new for e in edits), edits) for name, edits in by_path.items()]
 
 

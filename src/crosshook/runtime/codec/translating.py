@@ -6,10 +6,10 @@ from crosshook.runtime import fastjson
 from crosshook.runtime.codec import composing
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.events import event_of
-from crosshook.runtime.codec.matchers import matcher_takes
+from crosshook.runtime.codec.kinds import matcher_takes
 from crosshook.runtime.codec.payload import copied
 from crosshook.runtime.event import TOOL_EVENTS, Event
-from crosshook.runtime.files import Edit, FileChange
+from crosshook.runtime.values import Edit, FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from crosshook.runtime.matching.spelling import on_disk, real
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.effects.account import Effects
+    from crosshook.runtime.effects.call_effects import Effects
     from crosshook.runtime.effects.shell.model import SimpleCommand
 
 TRIAL_BRANCH = "CROSSHOOK_TRIAL_BRANCH"  # set by `try --branch`

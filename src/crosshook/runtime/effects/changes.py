@@ -4,21 +4,34 @@ from __future__ import annotations
 
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.arguments import accesses_by
+from crosshook.runtime.effects.code.calls import calls, literals
+from crosshook.runtime.effects.code.functions import survey_code
+from crosshook.runtime.effects.following import asks_for_help
 from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations
-from crosshook.runtime.effects.programs.git import Git
-from crosshook.runtime.effects.programs.patchers import applied_by, patched_by, text_of
-from crosshook.runtime.effects.shell.options import Options
+from crosshook.runtime.effects.programs.git import Git, applied_by
+from crosshook.runtime.effects.programs.patchers import patched_by, text_of
+from crosshook.runtime.effects.shell.escapes import unescape
+from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.unknown import shown
 from crosshook.runtime.effects.shell.walk import walk
-from crosshook.runtime.effects.survey import Survey, asks_for_help
-from crosshook.runtime.files import FileChange, absolute
+from crosshook.runtime.effects.survey import Access, Survey
+from crosshook.runtime.matching.spelling import absolute
+from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from crosshook.runtime.effects.code.calls import CodeCall
     from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 
 _NOT_FILES = ("/dev/null", "/dev/zero", "/dev/tty", "/dev/stdout", "/dev/stderr", "/dev/stdin")
 ACTIONS = {"create": "write", "overwrite": "write", "edit": "edit", "delete": "delete", "delete-tree": "delete"}
+_WRITERS = names(
+    "write writelines write_text write_bytes dump writerow writerows binwrite file_put_contents writeTextFile "
+    "writeFile writeFileSync appendFile appendFileSync"
+)
+# Their first argument is text to look for, a path or a module: it is not written.
+_FINDERS = names("replace replaceAll sub subn gsub index find count search match open Path require readFileSync")
+_PRINTERS = names("print log")
 
 
 def changes_of(
@@ -65,11 +78,9 @@ def _changes_by(command: SimpleCommand, survey: Survey) -> list[FileChange]:
         return []
     changes = _changes_by_program(program, command, survey) if program in programs.ACCESSORS else []
     if program in programs.INTERPRETERS:
-        from crosshook.runtime.effects.code.interpreters import code_of
+        from crosshook.runtime.effects.code.functions import code_of
 
         if code := code_of(program, command, found):
-            from crosshook.runtime.effects.code.written import changes_in
-
             changes += changes_in(*code, command, survey)
     return changes
 
@@ -104,10 +115,94 @@ def _text_written(command: SimpleCommand, found: Walk) -> str | None:
         return text_of(next((arg[3:] for arg in command.args if arg.startswith("if=")), "-"), command, found)
     if command.name not in ("sed", "gsed", "perl"):
         return None
-    from crosshook.runtime.effects.shell.sed import added_text
-
     # The letters after -i are a backup suffix, and BSD sed takes an empty one as an argument of its own.
     args = ["-i" if arg.startswith("-i.") else arg for arg in command.args if arg]
     options = Options(args, "-e -E -I -M" if command.name == "perl" else "-e -f -l --expression --file")
     scripts = options.values("-e", "-E", "--expression")
     return added_text("\n".join(scripts or ([] if options.has("-f", "--file") else options.operands[:1]))) or None
+
+
+class _CodeSurvey(Survey):
+    def __init__(self, outer: Survey) -> None:
+        super().__init__(outer.root, outer.cwd, outer.home)
+        self.walk, self._depth = outer.walk, outer.memo["depth"]
+        self.by_shell: list[FileChange] = []
+
+    def shell(self, text: str, cwd: str, shell: str | None = None) -> None:
+        self.by_shell += changes_of(text, cwd, shell, self._depth + 1)[0] if self._depth < 3 else []
+
+    def files(self) -> list[FileChange]:
+        files: list[FileChange] = []
+        for access in (each for _, _, each in self.steps if isinstance(each, Access)):
+            if access.action == "overwrite" and files and files[-1].action == "rename" and not files[-1].new_path:
+                files[-1] = FileChange(files[-1].path, "rename", access.target)
+            elif action := {**ACTIONS, "edit": "write", "move": "rename"}.get(access.action):
+                files.append(FileChange(access.target, action))
+        return files
+
+
+def changes_in(code: str, language: str, command: SimpleCommand, survey: Survey) -> list[FileChange]:
+    """A value's way through the code is not followed, so each literal counts unless it plainly has another use."""
+    found = _CodeSurvey(survey)
+    survey_code(code, language, command, found)
+    seen = calls(code, language, survey.home, _WRITERS | _FINDERS | _PRINTERS)
+    files = found.files()
+    if not any(each.action == "write" for each in files) and any(map(_writes_a_file, seen)):
+        files.append(FileChange("", "write"))  # its path is computed
+    unwritten = {"utf8", "utf-8", *(each.path for each in files), *(each.path.rpartition("/")[2] for each in files)}
+    written = set()
+    for call in seen:
+        values = [value for arg in call.args for value in arg]
+        if call.name == "open" or (
+            call.name in _PRINTERS and language in ("python", "node") and "file" not in call.words
+        ):
+            unwritten.update(values)
+        elif call.name in _FINDERS or (call.name in _WRITERS and len(values) > 1 and language != "python"):
+            unwritten.update(values[:1])
+            written.update(values[1:2])
+        elif call.name in _WRITERS:
+            written.update(values[:1])
+    texts = [text for text in literals(code, language, survey.home) if text in written or text not in unwritten]
+    content = code if language in ("ruby", "perl") and "<<" in code else "\n".join(dict.fromkeys(filter(None, texts)))
+    with_text = [
+        FileChange(each.path, "write", content=content or None) if each.action == "write" else each for each in files
+    ]
+    return with_text[:256] + found.by_shell
+
+
+def _writes_a_file(call: CodeCall) -> bool:
+    if call.name == "open":
+        modes = call.args if call.owner else call.args[1:]
+        return any(arg[0].strip("bt+") in ("w", "a", "x") or arg[0].startswith(">") for arg in modes if arg)
+    return call.name in _WRITERS and (call.name not in ("write", "dump", "writerow") or call.owner in ("File", "Bun"))
+
+
+def added_text(script: str) -> str:
+    added: list[str] = []
+    position = 0
+    while position < len(script):
+        letter = script[position]
+        position += 1
+        if letter == "/":
+            position = _field(script, position, "/")[1]
+        elif letter == "\\":
+            position = _field(script, position + 1, script[position : position + 1])[1]
+        elif letter in "sy":
+            delimiter = script[position : position + 1]
+            position = _field(script, position + 1, delimiter)[1]
+            replacement, position = _field(script, position, delimiter)
+            added.append(replacement.replace("\\" + delimiter, delimiter))
+            while position < len(script) and script[position].isalnum():  # flags
+                position += 1
+        elif letter in "aic":
+            text, position = _field(script, position, "\n")
+            added.append(text.lstrip(" ").removeprefix("\\").removeprefix("\n").replace("\\\n", "\n"))
+    return "\n".join(unescape(text) for text in added if text)
+
+
+def _field(script: str, start: int, delimiter: str) -> tuple[str, int]:
+    """The text up to an unescaped delimiter, and the position after that."""
+    end = start
+    while end < len(script) and script[end] != delimiter:
+        end += 2 if script[end] == "\\" else 1
+    return script[start:end], end + 1

@@ -6,7 +6,7 @@ takes what any of them takes, and says separately whether it understood every li
 
 from __future__ import annotations
 
-from crosshook.runtime.files import Edit, FileChange
+from crosshook.runtime.values import Edit, FileChange
 
 _FILE_HEADERS = {"add file": "write", "update file": "edit", "delete file": "delete", "move file": "rename"}
 _MARKERS = ("begin patch", "end patch", "end of file")

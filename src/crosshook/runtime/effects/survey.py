@@ -1,51 +1,67 @@
-"""Follows a call by every route, and tells of each command and each access as it comes to them."""
+"""What is noted of a call as it is followed: each command and each access, in the order in which they come."""
 
 from __future__ import annotations
 
-from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, resolve
-from crosshook.runtime.effects.shell.unknown import is_known, placeholders, shown
-from crosshook.runtime.effects.shell.walk import walk
-from crosshook.runtime.files import absolute
+from crosshook.runtime.effects.shell.unknown import placeholders, shown
 from crosshook.runtime.matching.spelling import home_folder, portable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from crosshook.runtime.effects.access import Access
-    from crosshook.runtime.event import Event
 
-_MAX_NESTING = 4  # a one-liner that runs a shell that runs a one-liner...
-_REDIRECT_ACTIONS = {">": "overwrite", ">>": "edit"}
+class Access:
+    """One thing done to a `target`, by any route: a program, a redirection, a one-liner or a tool.
+
+    read, send, create, overwrite, edit, delete, delete-tree, move, link, disable (loses a permission bit),
+    unpack (unknown files land below it), and mention (in a prompt) take a resolved path, which may hold globs and
+    unknowns. fetch takes a URL; sql, text and prompt take text; call takes the Event; unreadable takes the cause.
+    made takes a copy's path and its sources, and connect the databases that a one-liner opens.
+    The rest (drop, destroy, discard, unhooked, run-download, send-environment) say all by their name.
+
+    `listed` says that `find` or the like supplied the path.
+    """
+
+    __slots__ = ("action", "command", "listed", "target", "words")
+
+    def __init__(
+        self, action: str, target: Any, command: SimpleCommand | None, words: str = "", listed: bool = False
+    ) -> None:
+        self.action = action
+        self.target = target
+        self.command = command
+        self.words = words
+        self.listed = listed
+
+    def __str__(self) -> str:
+        return shown(self.words) or str(self.command and self.command.as_written)
 
 
 class Survey:
-    """A subclass takes what it wants in the `on_` methods, while `walk` is that of the text in hand."""
+    """Each of `steps` is an access or a command, with the walk that it was found in and the name that it goes by.
+
+    That name is `@` and the action, or the program: `@computed` where only running would tell, and empty for a use that
+    does no harm, such as `--help`. A command's accesses come before it.
+    """
 
     def __init__(self, root: str, cwd: str | None = None, home: str | None = None) -> None:
         self.root = portable(root)
         self.cwd = portable(cwd or root)
         self.home = portable(home) if home else home_folder()
-        self.walk = Walk()
+        self.walk = Walk()  # that of the text in hand
         self.text = ""  # the command, or the text that a tool adds and removes
-        self.commands: list[SimpleCommand] = []
+        self.steps: list[tuple[Walk, str, Access | SimpleCommand]] = []
         self.memo: dict[object, Any] = {}  # for what would otherwise search the whole walk each time
-        self.made_from: dict[str, list[str]] = {}  # a copy or an archive made earlier in the call: its sources
-        self._nesting = 0
 
-    def on_command(self, command: SimpleCommand) -> None:
-        """Any command."""
+    def access(
+        self, action: str, target: object, command: SimpleCommand | None, words: str = "", listed: bool = False
+    ) -> None:
+        self.steps.append((self.walk, "@" + action, Access(action, target, command, words, listed)))
 
-    def on_program(self, program: str, command: SimpleCommand) -> None:
-        """A command that may do harm, after its accesses. `program` is `@computed` when only running would tell."""
-
-    def on_access(self, access: Access) -> None:
-        """One thing done to a file, an address or a database."""
-
-    def is_known_folder(self, name: str) -> bool:
-        """Whether a name such as `.claude/` is that of a folder, though none is on the disk."""
-        return False
+    def shell(self, text: str, cwd: str, shell: str | None = None) -> None:
+        """Follows a command line that the call hands on."""
+        raise NotImplementedError
 
     def with_root(self, path: str) -> str:
         """Fills in the usual ways of naming the project."""
@@ -55,92 +71,3 @@ class Survey:
             if names_it and path.startswith(mark):
                 return resolve(self.root + path[len(mark) :], "/")
         return path
-
-    def tool_call(self, event: Event) -> None:
-        if event.kind == "shell":
-            self.shell(event.command or "", absolute(event.workdir or ".", event.cwd or self.cwd), event.shell)
-            for url in event.urls:
-                self.access("fetch", url, None, f"{event.tool} {url}")
-        else:
-            from crosshook.runtime.effects.tool_calls import survey_tool_call
-
-            survey_tool_call(event, self)
-
-    def shell(self, text: str, cwd: str, shell: str | None = None) -> None:
-        variables = {"HOME": self.home, "USER": self.home.rpartition("/")[2], "TMPDIR": "/tmp", "SHELL": "/bin/sh"}
-        self.text = self.text or text
-        outer, self.walk = self.walk, walk(text, cwd, variables, shell)
-        self._nesting += 1
-        if self.walk.problem or self._nesting > _MAX_NESTING:
-            problem = self.walk.problem or "it nests too deeply"
-            self.access("unreadable", problem, None, f"{text[:80]} ({problem})")
-        if self._nesting <= _MAX_NESTING:
-            self._follow_walk()
-        self._nesting -= 1
-        self.walk = outer
-
-    def _follow_walk(self) -> None:
-        self.commands += self.walk.commands
-        for command in self.walk.commands:
-            self._command(command)
-        for file in self.walk.files:
-            if file.path and file.path != "/dev/null":
-                from crosshook.runtime.effects.arguments import survey_redirection
-
-                action, writer = _REDIRECT_ACTIONS.get(file.mode, "read"), file.writers[-1] if file.writers else None
-                survey_redirection(action, file.path, f"{file.mode} {file.path}", writer, self)
-
-    def _command(self, command: SimpleCommand) -> None:
-        self.on_command(command)
-        if asks_for_help(command):
-            return
-        program = programs.program(command.name) if is_known(command.name) else "@computed"
-        if "".join(command.argv[1:2]) in programs.EVERYDAY.get(program, ()):
-            return
-        if program in programs.ACCESSORS:
-            from crosshook.runtime.effects.arguments import survey_accesses
-
-            survey_accesses(program, command, self)
-        if program in programs.INTERPRETERS:
-            from crosshook.runtime.effects.code.interpreters import survey_interpreter
-
-            survey_interpreter(program, command, self)
-        if program in programs.RUNNERS and (inner := _tool_run_by(program, command)):
-            self._command(inner)
-        self.on_program(program, command)
-
-    def access(
-        self, action: str, target: object, command: SimpleCommand | None, words: str = "", listed: bool = False
-    ) -> None:
-        from crosshook.runtime.effects.access import Access
-
-        self.on_access(Access(action, target, command, words, listed))
-
-
-def mentions_sandbox(event: Event) -> bool:
-    """Whether a shell call has an argument about its sandbox, which may be a request to leave it."""
-    arguments = event.input if event.kind == "shell" and isinstance(event.input, dict) else {}
-    return any("sandbox" in key.lower() or "escalat" in key for key in arguments)
-
-
-def asks_for_help(command: SimpleCommand) -> bool:
-    if "--help" not in command.argv:
-        return False
-    before = command.argv[1 : command.argv.index("--help")]
-    # After a path, BSD's rm takes it for a file, and find for a test's value.
-    if programs.program(command.name) in ("rm", "find"):
-        return all(arg.startswith("-") and arg not in ("--", "-delete") for arg in before)
-    return "--" not in before
-
-
-def _tool_run_by(program: str, command: SimpleCommand) -> SimpleCommand | None:
-    """The tool in `python -m alembic`, `php artisan` or `yarn prisma`. `yarn rm` is no `rm`, hence the short list."""
-    for index, arg in enumerate(command.argv[1:6], 1):
-        name = arg.rpartition("/")[2]
-        if name in programs.TOOLS or (name in programs.MODULES and command.argv[index - 1] == "-m"):
-            return SimpleCommand(command.argv[index:], command.cwd, command.stdin, command.stdout, command)
-        if program in programs.INTERPRETERS and (arg in ("-c", "-e") or not arg.startswith("-")):
-            break
-        if arg in ("add", "remove", "install", "why", "info", "view", "update", "upgrade"):
-            break
-    return None

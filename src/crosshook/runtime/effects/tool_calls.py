@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.spelling import anchored, on_disk
 
 TYPE_CHECKING = False
@@ -55,7 +56,7 @@ def survey_tool_call(event: Event, survey: Survey) -> None:
         _survey_mcp(event, tool, survey)
 
 
-def survey_mentions(prompt: str, survey: Survey) -> None:
+def mentions(prompt: str, cwd: str) -> Iterator[Access]:
     """An agent puts the file that `@name` names into the prompt, with no tool call."""
     pieces = prompt.split("@")
     found = [after for before, after in zip(pieces, pieces[1:]) if before[-1:] in " \t\n([,\"'" and after[:1].strip()]
@@ -66,7 +67,7 @@ def survey_mentions(prompt: str, survey: Survey) -> None:
             if ":" in name or "#" in name
             else name
         )
-        survey.access("mention", anchored(path[:4096], survey.cwd), None, "@" + name)
+        yield Access("mention", anchored(path[:4096], cwd), None, "@" + name)
 
 
 def _survey_file(action: str, path: str, tool: str, survey: Survey) -> None:

@@ -1,1 +1,1 @@
-"""Hooks in, Trace out. Nothing here touches the process, the environment or the disk."""
+"""Hooks in, Trace out. `decide` combines the answers, and reaches what is outside it only through `circumstances`."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.decision import ALLOW, TRANSFORM, VOUCH, Decision, combine
+from crosshook.runtime.codec.events import shared_event
+from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, TRANSFORM, VOUCH, Decision, combine
 from crosshook.runtime.engine.degrading import applied_rewrite, replaces_output
+from crosshook.runtime.engine.trace import HookRun
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +13,6 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from crosshook.runtime.codec.call import Call
-    from crosshook.runtime.engine.trace import HookRun
 
     Hook = TypeVar("Hook")
 
@@ -24,17 +25,20 @@ def judge(
     """Each hook's last run, their combined decision, and the call as the agent would run it.
 
     A rewrite that the agent will apply replaces the call, and every other hook is run again, so what runs is what was
-    judged. A rewrite that the agent will not apply replaces nothing.
+    judged. A rewrite that the agent will not apply replaces nothing. A deny or an ask of the command as it was given
+    stands, since its new form may only hide it.
     """
+    given, of_the_given = call, dict[int, HookRun]()
     runs: dict[int, HookRun] = {}
     rewrites: dict[int, list[tuple[Decision, Call]]] = {}  # each with the call that it made
     waiting = list(range(len(hooks)))
     while waiting:
         index = waiting.pop(0)
         run = runs[index] = run_hook(hooks[index], call)
+        of_the_given.update({index: run} if call is given else {})
         arguments = _change(call, run)
         earlier = rewrites.get(index)
-        if earlier and run.decision and run.decision.outcome in (TRANSFORM, VOUCH, ALLOW):
+        if earlier and run.decision and (arguments is not None or run.decision.outcome in (TRANSFORM, VOUCH, ALLOW)):
             # A hook that would also rewrite its own result, by adding a prefix say, has done its work.
             rewrite, result = earlier[-1]
             if arguments is None or _change(result, run_hook(hooks[index], result)) is not None:
@@ -51,12 +55,22 @@ def judge(
             rewrites.setdefault(index, []).append((run.decision, call))
             waiting += [other for other in runs if other not in (index, *waiting) and not runs[other].failure]
     last = [runs[index] for index in range(len(hooks))]
+    if rewrites and shared_event(given).kind == "shell":
+        last = [_stricter(of_the_given.get(n) or run_hook(hooks[n], given), run) for n, run in enumerate(last)]
     return last, _verdict(last, {index: made[-1][0] for index, made in rewrites.items()}, call), call
+
+
+def _stricter(first: HookRun, last: HookRun) -> HookRun:
+    """One hook's runs on the command as it was given and as it is to run."""
+    if first.decision and last.decision and first.decision.outcome in (DENY, ESCALATE):
+        both = combine([first.decision, last.decision])
+        return HookRun(last.name, both, None, first.milliseconds + last.milliseconds) if both != last.decision else last
+    return first if first.failure and not (last.decision and last.decision.outcome == DENY) else last
 
 
 def _change(call: Call, run: HookRun) -> Any:
     """The arguments that a hook's rewrite gives, if the agent would apply it and they differ."""
-    rewriting = run.decision is not None and run.decision.outcome == TRANSFORM
+    rewriting = run.decision is not None and run.decision.outcome in (TRANSFORM, ESCALATE)
     arguments = applied_rewrite(call, run.decision) if run.decision and rewriting else None
     return None if arguments == call.arguments() else arguments
 

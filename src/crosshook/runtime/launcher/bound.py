@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crosshook.runtime.codec.call import Call
+    from crosshook.runtime.engine.circumstances import LiveCircumstances
     from crosshook.runtime.engine.compiled import CompiledHook
-    from crosshook.runtime.launcher.hooklist import HookList
-    from crosshook.runtime.launcher.runner import Runner
+    from crosshook.runtime.engine.hooklist import HookList
 
 
 CONFIG = "crosshook.toml"
@@ -44,10 +44,10 @@ def _pin_of(path: str) -> str | None:
         return None
 
 
-def admit(due: list[CompiledHook], entry: str, call: Call, runner: Runner, notices: list[str]) -> list[CompiledHook]:
-    """Those of the due hooks that this binding runs, with the runner made to trust only what was reviewed."""
-    hooks = runner.hooks
-    checkout = _served_checkout(hooks, entry, call, readable=not runner.obstacle)
+def admit(due: list[CompiledHook], entry: str, call: Call, given: LiveCircumstances) -> list[CompiledHook]:
+    """Those of the due hooks that this binding runs, each as it was reviewed."""
+    hooks, notices = given.hooks, given.notices
+    checkout = _served_checkout(hooks, entry, call, readable=not given.obstacle)
     if checkout is None:
         return []
     if not any(os.path.lexists(os.path.join(checkout, name)) for name in (CONFIG, ".crosshook/hooks.json")):
@@ -56,10 +56,10 @@ def admit(due: list[CompiledHook], entry: str, call: Call, runner: Runner, notic
         )
         return []
     hooks.base, pins = checkout, hooks.data["pins"]
-    if not runner.obstacle and any("within" in hook for hook in due):
-        from crosshook.runtime.launcher.packages import concerned_by, of_touched_packages
+    if not given.obstacle and any("within" in hook for hook in due):
+        from crosshook.runtime.engine.selecting import of_touched_packages
 
-        due = of_touched_packages(due, concerned_by(call, checkout))
+        due = of_touched_packages(due, call, checkout)
     sys.meta_path.insert(sys.meta_path.index(PathFinder), PinnedImports(hooks))
     changed = changed_file(checkout, pins)
     if changed is None:
@@ -68,7 +68,7 @@ def admit(due: list[CompiledHook], entry: str, call: Call, runner: Runner, notic
     reviewed = [_as_reviewed(hook, hooks) for hook in due]
     if None in reviewed:
         notices.pop()
-        runner.obstacle = f"was not run, as {changed} has changed since this repo was bound. {_REBIND}"
+        given.obstacle = f"was not run, as {changed} has changed since this repo was bound. {_REBIND}"
     return [copy or hook for copy, hook in zip(reviewed, due)]
 
 

@@ -8,12 +8,11 @@ import time
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.events import event_of
-from crosshook.runtime.codec.script_replies import script_decision
+from crosshook.runtime.codec.reply_reading import script_decision
 from crosshook.runtime.codec.translating import translations
 from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, VOUCH, Decision, combine
 from crosshook.runtime.failure import Failure
-from crosshook.runtime.launcher.process import run_shell
-from crosshook.runtime.launcher.spawning import environment_of
+from crosshook.runtime.launcher.process import environment_of, run_shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

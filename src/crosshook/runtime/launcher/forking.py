@@ -7,10 +7,10 @@ import time
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec.payload import MAX_BYTES
+from crosshook.runtime.deadline import Deadline, TimeUp
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.failure import frames_in, place
 from crosshook.runtime.launcher import script
-from crosshook.runtime.launcher.deadline import Deadline, TimeUp
 from crosshook.runtime.launcher.job import Job, Output
 
 _SIGKILL, _SIGALRM = 9, 14

@@ -62,6 +62,6 @@ class Output:
             raise Failure(self.failure or "passed its timeout")
         if self.answers and self.status == 0:
             return answer
-        from crosshook.runtime.launcher.answers import printed_answer
+        from crosshook.runtime.launcher.printed_answers import printed_answer
 
         return printed_answer(self.status, self.stdout, self.stderr, script)

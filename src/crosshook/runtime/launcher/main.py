@@ -8,24 +8,18 @@ import time
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec.payload import PayloadError
 from crosshook.runtime.codec.reply import encode
+from crosshook.runtime.deadline import Deadline, TimeUp, end_process_after, take_default_signals
+from crosshook.runtime.engine.circumstances import LiveCircumstances
 from crosshook.runtime.engine.deciding import decide
-from crosshook.runtime.event import STOP_EVENTS
-from crosshook.runtime.launcher.aftermath import involve_the_person, is_self_granting, refuse_self_grant
-from crosshook.runtime.launcher.deadline import Deadline, TimeUp, end_process_after, take_default_signals
-from crosshook.runtime.launcher.hooklist import NESTED, POLICY, TRACE, TRIAL, HookList
+from crosshook.runtime.engine.hooklist import NESTED, POLICY, TRACE, TRIAL, HookList, why_unreadable
 from crosshook.runtime.launcher.pipes import AgentPipes, give_up, read_payload
 from crosshook.runtime.launcher.runner import Runner
-from crosshook.runtime.store.pause import pause_seconds_left
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    from crosshook.runtime.codec.call import Call
-    from crosshook.runtime.engine.compiled import CompiledHook
-    from crosshook.runtime.engine.trace import Trace
 
-STALE = "crosshook: {} has changed since the last sync, so the earlier hooks still rule. Run: crosshook sync"
 _RESERVE_SECONDS = 5  # of the time that the agent allows: for starting Python, recording and answering
 
 
@@ -47,34 +41,26 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
     unreadable = unreadable or call.fault()
     kept = None
     if call.tool and call.dialect.data.get("keeps_folder") and TRIAL not in os.environ:
-        from crosshook.runtime.launcher.kept_folder import KeptFolder
+        from crosshook.runtime.store.kept_folder import KeptFolder
 
         kept = KeptFolder(call)
         call = kept.call
     due = hooks.due(entry, call, readable=not unreadable)
     runner = Runner(hooks, ends_at, trial=TRIAL in os.environ, payload_size=size)
-    runner.obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
-    notices: list[str] = []
+    given = LiveCircumstances(hooks, ends_at + reserve / 4, trial=runner.trial)
+    given.obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
     if due and hooks.scope == "bound":
         from crosshook.runtime.launcher import bound
 
-        due = bound.admit(due, entry, call, runner, notices)
-    with Deadline(max(ends_at - time.monotonic(), 0) + reserve / 4):
-        grants_itself = is_self_granting(call, runner)
-    trace = _judged(call, due, runner)
-    trace.notices.extend(notices)
-    if grants_itself:
-        refuse_self_grant(trace, call)
-    else:
-        with Deadline(max(ends_at - time.monotonic(), 0) + reserve / 4):
-            involve_the_person(trace, call, due, runner)
+        due = bound.admit(due, entry, call, given)
+    if due:
+        os.chdir(runner.folder_for(call))
+        os.environ.update({NESTED: "1", **runner.variables_for(call, runner.folder_for(call))})
+        os.environ.update({POLICY: hooks.base} if hooks.is_carried else {})
+    trace = decide(call, due, runner.run, given)
     if kept:
         kept.remember(denied=trace.decision.outcome == "deny")
-    if trace.is_eventful:
-        from crosshook.runtime.launcher.recording import implied_log
-
-        due = [*due, *implied_log(hooks, due, trace)]
-    runner.record(due, trace, reserve / 2)
+    runner.record(due, trace, call, reserve / 2)
     if trace_file:
         with open(trace_file, "w", encoding="ascii") as file:
             file.write(fastjson.dumps(trace.summary()))
@@ -88,8 +74,6 @@ def _hook_list(folder: str, name: str, entry: str, native: str) -> HookList:
         hooks = HookList(folder, name)
         hooks.add_local()
     except (OSError, ValueError, LookupError, TypeError) as error:
-        from crosshook.runtime.launcher.diagnosis import why_unreadable
-
         raise give_up(why_unreadable(folder, name, error)) from None
     if hooks.scope == "project" and native not in hooks.data["entries"].get(entry, {}).get("budgets", ()):
         # The entry belongs to another folder, or to an earlier sync. Its hooks are not here, which is no allow.
@@ -111,27 +95,3 @@ def _arrival(descriptor: int, ends_at: float) -> tuple[dict[str, Any], int, str 
         return {}, 0, "it is nested too deeply"
     except TimeUp:
         return {}, 0, "it did not arrive whole in time"
-
-
-def _judged(call: Call, due: list[CompiledHook], runner: Runner) -> Trace:
-    hooks, stops = runner.hooks, None
-    if due:
-        folder = runner.folder_for(call)
-        os.chdir(folder)
-        os.environ.update({NESTED: "1", **runner.variables_for(call, folder)})
-        if hooks.is_carried:
-            os.environ[POLICY] = hooks.base
-    if due and call.event_name in STOP_EVENTS:
-        from crosshook.runtime.launcher.stops import StopCount
-
-        stops = StopCount(hooks.base, call)
-        call = stops.with_loop_flag(call)
-    stale = hooks.stale_source(due)
-    pausable = hooks.scope != "managed"
-    paused = pausable and pause_seconds_left() > 0
-    trace = decide(call, due, runner.run, paused=paused, repair=hooks.data.get("repair"), pausable=pausable)
-    if stops:
-        trace.decision = stops.capped(trace.decision)
-    if stale:
-        trace.notices.append(STALE.format(stale))
-    return trace

@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from crosshook.runtime.codec.events import event_of
-from crosshook.runtime.decision import VOUCH, Decision
+from crosshook.runtime.codec.events import event_of, shared_event
+from crosshook.runtime.deadline import Deadline, TimeUp
+from crosshook.runtime.decision import Decision
+from crosshook.runtime.engine.builtin import Builtin, HookSetup
 from crosshook.runtime.engine.trace import HookRun
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
 from crosshook.runtime.launcher import forking
-from crosshook.runtime.launcher.builtin import Builtin, HookSetup
-from crosshook.runtime.launcher.deadline import Deadline, TimeUp
 from crosshook.runtime.launcher.job import Job
-from crosshook.runtime.store.repos import enclosing_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +20,8 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.codec.call import Call
     from crosshook.runtime.engine.compiled import CompiledHook
+    from crosshook.runtime.engine.hooklist import HookList
     from crosshook.runtime.engine.trace import Trace
-    from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.hooklist import HookList
 
 _WORKING_IN_A_PACKAGE = ("context", "tdd", "tests_before_push", "tests_before_stop")  # they run its commands
 
@@ -32,7 +30,6 @@ class Runner:
     """`run` is what `decide` takes as its way to run a hook. `ends_at` is by `time.monotonic`.
 
     In a `trial`, built-ins store and send nothing, and `printed` holds a broken hook's traceback too.
-    While there is an `obstacle`, no hook is run and each fails with it.
     """
 
     def __init__(
@@ -41,25 +38,18 @@ class Runner:
         self.hooks = hooks
         self.ends_at = ends_at
         self.trial = trial
-        self.obstacle: str | None = None
         self.printed = ""
         self._memos: dict[str, dict[object, Any]] = {}  # by hook
         self._payload_size = payload_size
         self._forks: list[forking.ForkedScript] = []
-        self._latest: tuple[Call, Event] | None = None
 
     def run(self, hook: CompiledHook, call: Call) -> HookRun:
         started = time.monotonic()
         seconds = min(hook["timeout"], self.ends_at - started)
-        if self.obstacle or seconds <= 0:
-            return HookRun(hook["name"], None, self.obstacle or "had no time left to run")
+        if seconds <= 0:
+            return HookRun(hook["name"], None, "had no time left to run")
         try:
-            surely, perhaps = self._touches(hook["paths"], call, seconds) if "paths" in hook else (True, True)
-            if not perhaps:
-                return HookRun(hook["name"], Decision.allow(), None)
             decision, failure = self._ask(hook, call, seconds), None
-            if decision.outcome == VOUCH and not surely:
-                decision = Decision.allow(context=decision.context)
         except (Exception, TimeUp) as error:
             fault = error if isinstance(error, Failure) else from_exception(error)
             late = isinstance(fault.__cause__, TimeUp)
@@ -67,13 +57,16 @@ class Runner:
             self.printed += traceback_of(fault) if self.trial else ""
         return HookRun(hook["name"], decision, failure, round((time.monotonic() - started) * 1000, 3))
 
-    def record(self, hooks: list[CompiledHook], trace: Trace, seconds: float) -> None:
+    def record(self, hooks: list[CompiledHook], trace: Trace, call: Call, seconds: float) -> None:
         """Tells the built-ins that keep records. They are observers, so their faults are notices and stop nothing."""
-        for hook in (hook for hook in hooks if hook.get("records")):
+        recorders = [hook for hook in hooks if hook.get("records")]
+        if trace.is_eventful and not any(hook["builtin"] == "log" for hook in recorders):
+            recorders += self._implied_log(trace, call)
+        for hook in recorders:
             try:
                 with Deadline(seconds):
                     builtin = Builtin(hook["builtin"])
-                    builtin.record(trace, self._setup(hook, builtin, trace.event, hook["timeout"]))
+                    builtin.record(trace, self._setup(hook, builtin, call, hook["timeout"]))
             except OSError as error:
                 place = f" in {os.path.dirname(error.filename)}" if isinstance(error.filename, str) else ""
                 trace.notices.append(
@@ -82,68 +75,64 @@ class Runner:
             except (Exception, TimeUp) as error:
                 trace.notices.append(f'crosshook: hook "{hook["name"]}" {from_exception(error)}.')
 
+    def _implied_log(self, trace: Trace, call: Call) -> list[CompiledHook]:
+        """For a grant, for what a hook that only observes has said, and for a call that another scope logs."""
+        observed = any(run.observed and run.failure for run in trace.runs) or trace.would or trace.grant
+        try:
+            lists = [each for each in self.hooks.others(call) if any(_logs(hook, call) for hook in each.hooks)]
+            # Its table says how many files are kept, so it must be that of the log which the record joins.
+            table = (lists[0] if lists else self.hooks).data["tables"].get("log", {})
+        except (LookupError, TypeError, AttributeError):
+            lists, table = [], {}
+        log = self.hooks.hooks[0].copy()
+        log.update({"name": "log", "builtin": "log", "records": True, "table": table})
+        return [log] if observed or lists else []
+
     def reap(self) -> None:
         for fork in self._forks:
             fork.reap()
 
     def folder_for(self, call: Call) -> str:
         """Where the hooks run."""
-        return self.project_of(event_of(call)) if self.hooks.is_carried else self.hooks.base
+        return self.hooks.root_of(call) if self.hooks.is_carried else self.hooks.base
 
     def variables_for(self, call: Call, folder: str) -> dict[str, str]:
         return {"PWD": folder, "CROSSHOOK_AGENT": call.dialect.agent}
 
     def _ask(self, hook: CompiledHook, call: Call, seconds: float) -> Decision:
         if "builtin" in hook:
-            event = self._shared_event(call)
+            event = shared_event(call)
             with Deadline(seconds):
                 builtin = Builtin(hook["builtin"])
-                setup = self._setup(hook, builtin, event, seconds)
+                setup = self._setup(hook, builtin, call, seconds)
                 return consult(lambda event: builtin.handle(event, setup), event)
         job = self._job(hook, call, seconds)
         if "protocol" in hook:
             from crosshook.runtime.launcher.foreign import run_foreign
 
-            decision, printed = run_foreign(job, call, job.folder if "within" in hook else self.project_of(job.event))
+            decision, printed = run_foreign(job, call, job.folder if "within" in hook else self.hooks.root_of(call))
             self.printed += printed if self.trial else ""
             return decision
         if "arguments" in hook and forking.is_possible():
             self._forks.append(forking.ForkedScript(job, self._payload_size))
             output = self._forks[-1].run()
         else:
-            from crosshook.runtime.launcher.spawning import spawn
+            from crosshook.runtime.launcher.process import spawn
 
             output = spawn(job)
         self.printed += output.printed(self.trial) if self.trial or "mode" not in hook else ""
         return output.decision(hook.get("file"))
-
-    def _shared_event(self, call: Call) -> Event:
-        """So that its fields are worked out once. No built-in changes it."""
-        if not self._latest or self._latest[0] is not call:
-            self._latest = call, event_of(call)
-        return self._latest[1]
-
-    def _touches(self, patterns: list[str], call: Call, seconds: float) -> tuple[bool, bool]:
-        """Whether the call runs in a folder, or reads or writes a file, that a pattern names: surely, and perhaps."""
-        from crosshook.runtime.effects.account import Effects
-
-        event = event_of(call)
-        root = self.project_of(event)
-        with Deadline(seconds):
-            effects = Effects(event, root)
-            surely = any(effects.matcher(place).matches(each, root) for place in effects.places() for each in patterns)
-            return surely, surely or effects.may_reach(patterns, root)
 
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:
         event, folder = event_of(call), self.folder_for(call)
         folder = os.path.join(folder, hook["within"]) if "within" in hook else folder
         variables = self.variables_for(call, folder)
         if self.hooks.is_carried:
-            from crosshook.runtime.launcher.plugin import relocated
+            from crosshook.runtime.launcher.carried import relocated
 
             hook = relocated(hook, self.hooks.base)
         if self.hooks.scope == "managed":
-            from crosshook.runtime.launcher.managed import search_path
+            from crosshook.runtime.launcher.carried import search_path
 
             variables["PATH"] = search_path(self.hooks.base)
         if "file" in hook and not os.path.exists(os.path.join(folder, hook["file"])):
@@ -153,15 +142,8 @@ class Runner:
         import_path = list(filter(None, inherited.split(os.pathsep)))
         return Job(hook, event, folder, seconds, variables, import_path, self.hooks.folder, self.trial)
 
-    def project_of(self, event: Event) -> str:
-        if self.hooks.is_carried:
-            from crosshook.runtime.launcher.plugin import project_of
-
-            return project_of(event)
-        return enclosing_repo(event.cwd or self.hooks.base) if self.hooks.scope == "user" else self.hooks.base
-
-    def _setup(self, hook: CompiledHook, builtin: Builtin, event: Event, seconds: float) -> HookSetup:
-        hooks, root = self.hooks, self.project_of(event)
+    def _setup(self, hook: CompiledHook, builtin: Builtin, call: Call, seconds: float) -> HookSetup:
+        hooks, root = self.hooks, self.hooks.root_of(call)
         if "within" in hook and hook["builtin"] in _WORKING_IN_A_PACKAGE:
             root = os.path.join(root, hook["within"])
         return HookSetup(
@@ -174,5 +156,10 @@ class Runner:
             events=hook["events"],
             seconds=seconds,
             trial=self.trial,
+            observing="mode" in hook,
             memo=self._memos.setdefault(hook["name"], {}),
         )
+
+
+def _logs(hook: CompiledHook, call: Call) -> bool:
+    return hook.get("builtin") == "log" and call.event_name in hook["events"]

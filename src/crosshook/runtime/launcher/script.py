@@ -13,9 +13,9 @@ import os
 import sys
 
 from crosshook.runtime import api, fastjson
+from crosshook.runtime.deadline import alarm_after
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
 from crosshook.runtime.launcher import bytecode
-from crosshook.runtime.launcher.deadline import alarm_after
 from crosshook.runtime.launcher.pipes import write_all
 
 TYPE_CHECKING = False

@@ -1,8 +1,8 @@
-"""Command patterns. Each language compares a pattern's words with those of one parsed command.
+"""Command patterns, each compared with the words of one parsed command.
 
-command_matches  permissions and rules: `*` is any text, and a program's own options do not hide its subcommand
-is_exactly       what lets a command through: word for word
+command_matches  `*` is any text, and a program's own options do not hide its subcommand
 has_in_order     `[[guard.custom]]`: the words occur in order, whatever stands between
+is_exactly       the guard's `allow`: word for word
 """
 
 from __future__ import annotations
@@ -35,6 +35,18 @@ def split_commands(pattern: str) -> list[list[str]]:
     if word is not None:
         commands[-1].append(word)
     return [words for words in commands if words]
+
+
+def readings(pattern: str) -> list[str]:
+    """The pattern as it stands, and with Claude Code's `git push:*` read as `git push *`, which only tightens."""
+    if ":*" not in pattern:
+        return [pattern]
+    *pieces, last = pattern.split(":*")
+    further = ""
+    for piece, following in zip(pieces, [*pieces[1:], last]):
+        closes_a_command = piece[-1:].strip() and following.lstrip(" ")[:1] in ("", *_OPERATORS)
+        further += piece + (" *" if closes_a_command else ":*")
+    return list(dict.fromkeys([pattern, further + last]))
 
 
 def program_name(word: str) -> str:
@@ -70,12 +82,6 @@ def is_line(words: list[str], argv: list[str]) -> bool:
     """The pattern against the command just as it is spelt. A last lone `*` may stand for nothing."""
     pattern, line = " ".join(words), " ".join(argv)
     return wildcard(pattern, line) or (pattern.endswith(" *") and wildcard(pattern[:-2], line))
-
-
-def all_run(commands: list[list[str]], lines: list[list[str]]) -> bool:
-    """A pattern of several commands applies when all of them run, in that order."""
-    rest = iter(lines)
-    return all(any(command_matches(words, argv) for argv in rest) for words in commands)
 
 
 def text_matches(pattern: str, text: str) -> bool:

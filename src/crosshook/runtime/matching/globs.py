@@ -16,6 +16,7 @@ _CLASSES = {
     "space": " \t\r\n",
     "punct": "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~",
 }
+MAX_ALTERNATIVES = 256
 _MAX_PATTERN = 256  # a file name's limit; it bounds the time a match takes
 
 
@@ -88,6 +89,37 @@ def _in_brackets(pattern: str, at: int, character: str, escapes: bool) -> tuple[
         found = found or (low <= character <= member if is_range else character == member)
         low, at = "" if is_range else member, at + 1
     return None
+
+
+def matches_either_way(pattern: str, text: str) -> bool:
+    """As git reads it, or with only `*` special: `[id]` is then `i`, `d` and also the folder of that name."""
+    return wildcard(pattern, text) or matches(pattern, text, escapes=True)
+
+
+def alternatives(pattern: str) -> list[str]:
+    """What `{a,b}` stands for, in any number and depth. Raises ValueError past MAX_ALTERNATIVES."""
+    done, waiting = [], [pattern]
+    while waiting:
+        text = waiting.pop(0)
+        edges = _first_choice(text) if "," in text else []
+        waiting += [text[: edges[0]] + text[a + 1 : b] + text[edges[-1] + 1 :] for a, b in zip(edges, edges[1:])]
+        done += [] if edges else [text]
+        if len(done) + len(waiting) > MAX_ALTERNATIVES:
+            raise ValueError(f"its braces stand for more than {MAX_ALTERNATIVES} patterns")
+    return list(dict.fromkeys(done))
+
+
+def _first_choice(text: str) -> list[int]:
+    """Where the braces and commas stand of the first pair that holds a comma."""
+    opened: list[list[int]] = []
+    for at, char in enumerate(text):
+        if char == "{":
+            opened.append([at])
+        elif char == "," and opened:
+            opened[-1].append(at)
+        elif char == "}" and opened and len(edges := opened.pop()) > 1:
+            return [*edges, at]
+    return []
 
 
 def matches_name(pattern: str, name: str) -> bool:

@@ -1,24 +1,149 @@
-"""Path patterns. `depths` is the engine; each language says how its patterns split and how one name matches."""
+"""Path patterns: as in .gitignore, plus `{a,b}`.
+
+A pattern has a *sure* reading, and a further one that counts only where it tightens. The sure reading of the guard's
+lists is git's. That of all others is plain: only `*` and `**` are special, and a leading `/` is the system's root.
+"""
 
 from __future__ import annotations
 
-import os
 import sys
 
-from crosshook.runtime.matching.globs import matches, wildcard
-from crosshook.runtime.matching.spelling import caseless, home_folder, on_disk, portable, real, segments
+from crosshook.runtime.matching.globs import alternatives, is_glob, matches, matches_either_way, reaches, wildcard
+from crosshook.runtime.matching.spelling import anchored, caseless, home_folder, is_within, portable, real, segments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable, Iterable, Iterator
 
-    Place = tuple[list[list[str]], list[str]]  # a path's segments from each base that holds it, and its own name
+    Reading = tuple[list[str], list[str]]  # the segments of the folder that a pattern starts at, and its own
 
-_MAX_FILES = 20_000
 IGNORES_CASE = sys.platform in ("darwin", "win32")
+_ANY_CHILD = "\ufdd0"  # a name that only a pattern for every name matches
 
 
-def depths(wanted: list[str], found: list[str], same: Callable[[str, str], bool]) -> set[int]:
+def folded(text: str) -> str:
+    return caseless(text) if IGNORES_CASE else text
+
+
+class _Line:
+    """`anywhere` holds the readings that also count outside the root."""
+
+    __slots__ = ("anywhere", "folders_only", "negated", "readings", "same")
+
+    def __init__(self, same: Callable[[str, str], bool], negated: bool = False, folders_only: bool = False) -> None:
+        self.same, self.negated, self.folders_only = same, negated, folders_only
+        self.readings: list[Reading] = []
+        self.anywhere: list[list[str]] = []
+
+
+class PathList:
+    """The last line that matches decides, and `!` cannot bring back what lies in a listed folder.
+
+    A line covers all that lies beneath what it matches. With `home`, one that starts at `/` or `~` also names that real
+    path, and a bare name counts outside `root` too: with `gitignore` as any step of a path, and else as its last.
+    """
+
+    def __init__(
+        self, lines: Iterable[str], root: str, home: str | None = None, *, gitignore: bool = False, further: bool = True
+    ) -> None:
+        self._root, self._home, self._gitignore = root, home, gitignore
+        self._tops = _starts(root)
+        self._lines: list[_Line] = []
+        for line in lines:
+            if gitignore:
+                self._add_gitignore_line(_trimmed(line), further)
+                continue
+            for text in dict.fromkeys([line, *alternatives(line)]) if further else [line]:
+                self._add_plainly(text, matches_either_way if further else wildcard)
+                if further and (text[:1] == "/" or text[-1:] == "/" or "\\" in text):  # else git reads it no wider
+                    self._add_as_git(text, matches_either_way, negated=False)
+
+    def _add_gitignore_line(self, line: str, further: bool) -> None:
+        negated = line.startswith("!")
+        if line.strip("!") and not line.startswith("#"):
+            wide = further and not negated
+            for text in dict.fromkeys([line, *alternatives(line)]) if wide else [line[negated:]]:
+                self._add_as_git(text, matches_either_way if wide else _matches_as_git, negated)
+
+    def _add_as_git(self, text: str, same: Callable[[str, str], bool], negated: bool) -> None:
+        line = _Line(same, negated, folders_only=text.endswith("/"))
+        text = text.rstrip("/") or "/"
+        wanted = _git_segments(text if "/" in text else "**/" + text)
+        line.readings += [(top, wanted) for top in self._tops if wanted]
+        if self._home is not None and self._gitignore:
+            line.anywhere += [wanted] if wanted[:-1] == ["**"] else []
+            if text.startswith(("/", "~/")) or text == "~" or text[1:3] in (":/", ":\\") or ".." in text.split("/"):
+                whole = anchored(self._home + text[1:] if text[0] == "~" else text, self._root)
+                line.readings.append(([], _git_segments(whole)))
+        self._lines.append(line)
+
+    def _add_plainly(self, text: str, same: Callable[[str, str], bool]) -> None:
+        line, tops, text = _Line(same), self._tops, text.replace("\\", "/")
+        if text.startswith("~/"):
+            tops, text = _starts(self._home or home_folder()), "./" + text[2:]
+        elif text.startswith("/") or text[1:3] == ":/":
+            line.readings.append(([], segments(folded(portable(text)))))
+            fixed = text.partition("*")[0].rpartition("/")[0]
+            tops, text = _starts(fixed + "/"), "./" + text[len(fixed) + 1 :]
+        wanted = segments(folded(text if "/" in text else "**/" + text))
+        line.readings += [(top, wanted) for top in tops]
+        line.anywhere += [wanted] if "/" not in text or text.startswith("**/") else []
+        self._lines += [line] if text else []
+
+    def lists(self, path: str, is_folder: bool = True) -> bool:
+        """For an absolute path, by its spelling alone."""
+        found = segments(folded(path))
+        inside = next((len(top) for top in self._tops if found[: len(top)] == top), None)
+        least = min((inside or 0) + 1, len(found))  # a folder above the root is listed as what is in the root
+        listed: dict[int, bool] = {}  # by depth
+        for line in self._lines:
+            reached = {
+                max(len(top) + depth, least)
+                for top, wanted in line.readings
+                if found[: len(top)] == top
+                for depth in _depths(wanted, found[len(top) :], line.same)
+            }
+            skipped = 0 if self._gitignore else max(len(found) - 1, 0)
+            for wanted in line.anywhere if inside is None else ():
+                reached |= {skipped + depth for depth in _depths(wanted, found[skipped:], line.same)}
+            if line.folders_only and not is_folder:
+                reached.discard(len(found))
+            listed.update(dict.fromkeys(reached, not line.negated))
+        return any(listed.values())
+
+    def may_hold(self, folder: str) -> bool:
+        """Whether a folder lies on the way to what a line names. A name at any depth leads through none."""
+        found = segments(folded(folder))
+        return any(
+            len(found) in _depths([*top, *wanted][:count], found, line.same)
+            for line in self._lines
+            for top, wanted in line.readings
+            if wanted[:1] != ["**"] or not top
+            for count in range(len(top) + len(wanted))
+        )
+
+    def is_touched(self, path: str, is_folder: bool, whole_tree: bool = False) -> bool:
+        """Also for a folder whose every entry is listed, a glob, and with `whole_tree` a folder above a listed path."""
+        if self.lists(path, is_folder) or (is_folder and self.lists(f"{path}/{_ANY_CHILD}", is_folder=False)):
+            return True
+        if not (whole_tree or is_glob(path)):
+            return False
+        path = folded(path)
+        return any(
+            (whole_tree or named.count("/") == path.count("/"))
+            and (reaches(path, named) or (whole_tree and is_within(named, path)))
+            and self.lists(named)
+            for named in self._named_paths()
+        )
+
+    def _named_paths(self) -> Iterator[str]:
+        """Each line read as one path."""
+        for line in self._lines:
+            for top, wanted in () if line.negated else line.readings:
+                yield "/".join(["", *top, *(part for part in wanted if part != "**")])
+
+
+def _depths(wanted: list[str], found: list[str], same: Callable[[str, str], bool]) -> set[int]:
     """How many leading segments of a path the pattern can match. `**` stands for any number of them."""
     reached = {0}
     for part in wanted:
@@ -31,87 +156,21 @@ def depths(wanted: list[str], found: list[str], same: Callable[[str, str], bool]
     return reached
 
 
-def folded(text: str) -> str:
-    return caseless(text) if IGNORES_CASE else text
+def _starts(folder: str) -> list[list[str]]:
+    """As it is spelt, and as its links lead."""
+    return [segments(folded(each)) for each in dict.fromkeys((portable(folder), real(portable(folder))))]
 
 
-class PathMatcher:
-    """The patterns of permissions and rules, against one absolute path and where its links lead.
-
-    Only `*` and `**` are special. A pattern starts at `root`, `~/` or `/`; one with no slash is a name at any depth.
-    It covers all that lies beneath what it matches.
-    """
-
-    __slots__ = ("_places", "_spellings")
-
-    def __init__(self, path: str) -> None:
-        path = portable(path)
-        self._spellings = [segments(folded(each)) for each in dict.fromkeys((path, real(path)))]
-        self._places: dict[str, list[Place]] = {}
-
-    @property
-    def names(self) -> set[str]:
-        """Every folder and file name on the way to it."""
-        return {name for spelling in self._spellings for name in spelling}
-
-    def matches(self, pattern: str, root: str, by_name: bool = True) -> bool:
-        """Without `by_name`, only where its links lead counts."""
-        root, wanted = _split(pattern, root)
-        anywhere = "/" not in pattern or pattern.startswith("**/")
-        return any(
-            depths(wanted, found, wildcard)
-            for inside, name in self._from(root)[0 if by_name else -1 :]
-            for found in inside or ([name] if anywhere else [])
-        )
-
-    def may_hold(self, pattern: str, root: str) -> bool:
-        """Whether this is a folder on the way to what a pattern names. A name at any depth leads through none."""
-        root, wanted = _split(pattern, root)
-        if wanted[:1] == ["**"]:
-            return False
-        whole = [*segments(folded(root)), *wanted]
-        heads = [whole[:count] for count in range(len(whole))]
-        return any(len(found) in depths(head, found, wildcard) for found in self._spellings for head in heads)
-
-    def _from(self, root: str) -> list[Place]:
-        if root not in self._places:
-            bases = [segments(folded(each)) for each in dict.fromkeys((root, real(root)))]
-            self._places[root] = [
-                ([found[len(base) :] for base in bases if found[: len(base)] == base], found[-1:])
-                for found in self._spellings
-            ]
-        return self._places[root]
+def _git_segments(pattern: str) -> list[str]:
+    parts = ["**" if len(part) > 1 and not part.strip("*") else part for part in segments(folded(pattern))]
+    return [*parts[:-1], "*", "**"] if parts[-1:] == ["**"] else parts  # `a/**` is what is in `a`, not `a` itself
 
 
-def _split(pattern: str, root: str) -> tuple[str, list[str]]:
-    """The folder that a pattern starts at, and its segments from there."""
-    pattern = pattern.replace("\\", "/")
-    if pattern.startswith("~/"):
-        root, pattern = home_folder(), "./" + pattern[2:]
-    elif pattern.startswith("/") or pattern[1:3] == ":/":
-        fixed = pattern.partition("*")[0].rpartition("/")[0]
-        root, pattern = fixed + "/", "./" + pattern[len(fixed) + 1 :]
-    return portable(root), segments(folded(pattern if "/" in pattern else "**/" + pattern))
+def _matches_as_git(pattern: str, name: str) -> bool:
+    return matches(pattern, name, escapes=True)
 
 
-def path_matches(pattern: str, path: str, root: str) -> bool:
-    return PathMatcher(path).matches(pattern, root)
-
-
-def files_named_below(folder: str, patterns: Collection[str], root: str) -> list[str]:
-    """The files on the disk that go with a folder, if it lies on the way to what one of the patterns names."""
-    matcher = PathMatcher(folder)
-    if not os.path.isdir(on_disk(folder)) or not any(matcher.may_hold(pattern, root) for pattern in patterns):
-        return []
-    found: list[str] = []
-    for parent, folders, files in os.walk(on_disk(folder)):
-        here = PathMatcher(parent)
-        if len(found) > _MAX_FILES or not any(here.may_hold(pattern, root) for pattern in patterns):
-            folders.clear()
-        found += [portable(os.path.join(parent, name)) for name in files + folders]
-    return found
-
-
-def ends_with_glob(pattern: str, path: str) -> bool:
-    """The patterns of `[tdd]`: a shell glob whose `*` crosses folders, from any folder of a relative path."""
-    return matches(pattern, path) or matches("*/" + pattern, path)
+def _trimmed(line: str) -> str:
+    text = line.rstrip("\r\n").rstrip(" ")
+    escaped = (len(text) - len(text.rstrip("\\"))) % 2
+    return line[: len(text) + escaped]

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 REDACTED = "[redacted]"
 _LONGEST_EXCERPT = 200
-_LONGEST_PARSED = 100_000
 
 _EDGE = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"  # also after an escape such as \n or %3D
 _VALUE = r"""(?:"([^"\n]{1,4096})"|'([^'\n]{1,4096})'|((?:[^\s"'\\;&|,)}]|,(?=\w))+))"""
@@ -30,10 +29,6 @@ _NAMES += tuple(
 _LABEL = "|".join(name.replace(".", "[.]") for name in _NAMES)
 _KEYED = rf"(?i:{_LABEL}|(?<=_)key|(?<![a-z])(?:pass|pwd))"
 # Without one of these, no word of a command stands where `secret_places` looks.
-_PLACE_HINTS = (
-    "pass pw token secret key auth cred cookie session bearer login curl wget http xh sudo mongo sql maria redis "
-)
-_PLACE_HINTS += "valkey ldap zip 7z rar ftp smb mosquitto ipmi bcp openssl security kinit crypt vercel signature"
 _CAPITAL_HINTS = ("token_", "secret_", "pass=", "pass_", "password_", "_key")
 
 # (kind, lower-case hints, pattern). The secret is the last group that matched, or else the whole match.
@@ -172,15 +167,6 @@ def excerpt(text: str) -> str:
     """The start of the text, on one line and redacted, to quote in a reason."""
     line = " ".join(redact(text[: 20 * _LONGEST_EXCERPT]).split())
     return line if len(line) <= _LONGEST_EXCERPT else line[:_LONGEST_EXCERPT] + "..."
-
-
-def by_place(command: str, shell: str | None) -> tuple[str, list[str]]:
-    """See `secret_places.placed_secrets`. A command with no hint of one is not parsed."""
-    if len(command) > _LONGEST_PARSED or not any(map(command.lower().__contains__, _PLACE_HINTS.split())):
-        return command, []
-    from crosshook.runtime.matching.secret_places import placed_secrets
-
-    return placed_secrets(command, shell)
 
 
 def _matches(kind: str, pattern: str, text: str, certain: bool) -> list[Secret]:

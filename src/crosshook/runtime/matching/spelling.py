@@ -6,8 +6,7 @@ An Event spells a Windows path `C:/x`, for handlers to open. `portable` and `anc
 from __future__ import annotations
 
 import os
-
-from crosshook.runtime.files import absolute
+import posixpath
 
 
 def portable(path: str) -> str:
@@ -56,3 +55,31 @@ def segments(path: str) -> list[str]:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def absolute(path: str, cwd: str | None) -> str:
+    """`path` anchored at `cwd` and normalised, by its text alone. Windows paths get forward slashes."""
+    if path.startswith("file://"):
+        from urllib.parse import unquote
+
+        path = "/" + unquote(path[len("file://") :].partition("/")[2])
+    if path == "~" or path.startswith(("~/", "~\\")):
+        path = os.path.expanduser("~") + path[1:]
+    if _drive(path) or (cwd and _drive(cwd)):
+        path = path.replace("\\", "/")
+    if cwd and not path.startswith("/") and not _drive(path):
+        path = f"{absolute(cwd, None)}/{path}"
+    drive = _drive(path)
+    if drive:
+        path = path[path.index(":") + 1 :]
+    return drive + _normalised(path)
+
+
+def _drive(path: str) -> str:
+    head = path[1:4] if path.startswith("/") else path[:3]  # Cursor spells C:/x as /C:/x
+    return head[:2] if head[1:] in (":/", ":\\") and head[0].isalpha() else ""
+
+
+def _normalised(path: str) -> str:
+    """`normpath` keeps two leading slashes."""
+    return posixpath.normpath("/" + path.lstrip("/") if path.startswith("/") else path)

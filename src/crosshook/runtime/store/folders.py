@@ -1,4 +1,4 @@
-"""Where each repo's state is kept, outside the repo."""
+"""Where our state is kept, outside every repo, and the file by which a person has broken hooks skipped."""
 
 from __future__ import annotations
 
@@ -7,7 +7,11 @@ import time
 
 from crosshook.runtime.checksum import checksum
 
+PAUSE_FILE = "~/.crosshook-pause"
+PAUSE_LINE = f"touch {PAUSE_FILE}"
+_USUAL_BASES = {"config": "~/.config", "state": "~/.local/state", "cache": "~/.cache"}
 _KEPT_SECONDS = 30 * 24 * 3600
+PAUSE_SECONDS = 3600
 
 
 def repo_key(root: str) -> str:
@@ -17,9 +21,14 @@ def repo_key(root: str) -> str:
     return f"{name}-{checksum(os.fsencode(real))[-12:]}"
 
 
+def own_folder(kind: str) -> str:
+    """Ours below the user's `config`, `state` or `cache` folder."""
+    base = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser(_USUAL_BASES[kind]), "crosshook")
+
+
 def state_home() -> str:
-    base = os.environ.get("XDG_STATE_HOME", "")
-    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.local/state"), "crosshook")
+    return own_folder("state")
 
 
 def state_folder(root: str) -> str:
@@ -48,3 +57,12 @@ def forget_old_files(folder: str) -> None:
                 os.unlink(entry.path)
         except FileNotFoundError:
             continue
+
+
+def pause_seconds_left() -> float:
+    try:
+        age = time.time() - os.stat(os.path.expanduser(PAUSE_FILE)).st_mtime
+    except OSError:
+        return 0.0
+    # A file dated in the future would never expire.
+    return min(PAUSE_SECONDS - age, PAUSE_SECONDS) if -60 < age < PAUSE_SECONDS else 0.0

@@ -8,7 +8,7 @@ import pytest
 
 from crosshook import testing
 from crosshook.runtime.builtins import guard
-from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.engine.builtin import HookSetup
 from tests.support.guard import levels, stopped
 
 LIVE = {"live_git": True}

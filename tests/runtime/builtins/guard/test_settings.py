@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from crosshook import testing
 from crosshook.runtime.builtins import guard
-from crosshook.runtime.launcher.builtin import HookSetup
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.matching.globs import matches
 from tests.support.guard import PROJECT, levels, stopped
 

@@ -5,8 +5,8 @@ import pytest
 from crosshook import testing
 from crosshook.runtime.builtins import guard
 from crosshook.runtime.effects.patch import parse_patch
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import Event
-from crosshook.runtime.launcher.builtin import HookSetup
 from tests.support.guard import HOME, PROJECT, PROTECTED, levels, stopped
 
 HERE = {"cwd": PROJECT}

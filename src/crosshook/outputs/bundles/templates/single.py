@@ -46,8 +46,8 @@ def answer(folder: str, arguments: "list[str]") -> "tuple[str, str, int]":
     from crosshook.runtime.codec.call import Call
     from crosshook.runtime.decision import Decision
     from crosshook.runtime.engine.deciding import is_gate
-    from crosshook.runtime.launcher.hooklist import HookList
-    from crosshook.runtime.store.pause import pause_seconds_left
+    from crosshook.runtime.engine.hooklist import HookList
+    from crosshook.runtime.store.folders import pause_seconds_left
 
     payload = read_payload()
     agent = (arguments[0] if arguments else None) or os.environ.get("CROSSHOOK_AGENT")

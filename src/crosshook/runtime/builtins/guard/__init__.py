@@ -1,21 +1,25 @@
 """Stops a well-meaning agent's accidents. It judges what a call would do, never which agent made it.
 
-judge             hands each command and access that `effects` finds to the rules
-families/         the rules, one module per family, loaded when `triggers` says that a call needs them
-settings          the [guard] table; `patterns` applies what people write in it
-outside_checkers  tirith and cupcake, behind `outside_gate`; `health` proves that each head still works
+examining      hands each command and access that `effects` has found to the rules, with the `judge`
+families/      the rules, one module per family, loaded when `triggers` says that a call needs them
+settings       the [guard] table
+outside_heads  tirith and cupcake; `health` proves that each head still works
 """
 
 from __future__ import annotations
 
+from crosshook.runtime.builtins.guard.examining import apply_rules
 from crosshook.runtime.builtins.guard.judge import Judge
+from crosshook.runtime.builtins.guard.rule import strictest_first
 from crosshook.runtime.builtins.guard.settings import GuardSettings
+from crosshook.runtime.decision import Decision
+from crosshook.runtime.effects.call_effects import effects_of
+from crosshook.runtime.matching.spelling import on_disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.decision import Decision
+    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.builtin import HookSetup
 
 EVENTS = ("pre_tool", "prompt_submit", "session_start")
 TOOLS = ("shell", "write", "edit", "read", "search", "fetch", "mcp", "other")  # an unknown tool may carry a command
@@ -39,8 +43,7 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
 def _note_own_files(judge: Judge) -> None:
     """So that the agent may delete its scratch files without asking."""
     if judge.session and not judge.setup.trial:
-        from crosshook.runtime.matching.spelling import on_disk
-        from crosshook.runtime.store.own_files import OwnFiles
+        from crosshook.runtime.store.sessions import OwnFiles
 
         own = OwnFiles(judge.setup.root, judge.session)
         for path in judge.spelt_out[:64]:
@@ -50,19 +53,17 @@ def _note_own_files(judge: Judge) -> None:
 def examine(event: Event, setup: HookSetup) -> Judge:
     """Put the call to every head that is switched on. The judge that comes back holds the objections."""
     settings = GuardSettings(setup.table, setup.project_table(TABLE))
-    judge = Judge(setup, settings, event.cwd)
+    judge = Judge(effects_of(event, setup.root), setup, settings)
     if "judgement" in settings.heads:
-        judge.event(event)
+        apply_rules(judge)
     if event.event == "pre_tool" and settings.outside_heads:
-        from crosshook.runtime.builtins.guard.outside_gate import consult
+        from crosshook.runtime.builtins.guard.outside_heads import consult
 
         judge.objections += consult(event, setup, settings.outside_heads)
     return judge
 
 
 def _decision(judge: Judge) -> Decision | None:
-    from crosshook.runtime.builtins.guard.rule import strictest_first
-    from crosshook.runtime.decision import Decision
 
     active = strictest_first(judge.objections)
     if not active:

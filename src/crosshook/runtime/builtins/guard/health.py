@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.builtins.guard.examining import apply_rules
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.settings import GuardSettings, repair_advice
 from crosshook.runtime.decision import Decision
+from crosshook.runtime.effects.call_effects import Effects
+from crosshook.runtime.event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.launcher.builtin import HookSetup
+    from crosshook.runtime.engine.builtin import HookSetup
 
 _OWN_CALL = "cd .. && sudo rm -rf /"
 
@@ -36,12 +39,12 @@ def _own_problem(setup: HookSetup) -> str | None:
             families.load(module)
     except (ImportError, SyntaxError, AttributeError):
         return f"the {module} rules cannot be loaded"
-    judge = Judge(setup, GuardSettings({}), setup.root)
-    judge.shell(_OWN_CALL, judge.cwd)
+    event = Event("crosshook", "pre_tool", kind="shell", command=_OWN_CALL)
+    judge = apply_rules(Judge(Effects(event, setup.root), setup, GuardSettings({})))
     return None if any(each.level == "deny" for each in judge.objections) else "its own rules let a bad call through"
 
 
 def _outside_problem(head: str, setup: HookSetup) -> str | None:
-    from crosshook.runtime.builtins.guard.outside_gate import outside_problem
+    from crosshook.runtime.builtins.guard.outside_heads import outside_problem
 
     return outside_problem(head, setup)

@@ -1,94 +1,55 @@
-"""Shows each command and each access of a call to the rules that asked for it."""
+"""What a rule of the guard is shown beside its command or access: the call so far, and what people wrote in [guard]."""
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard import families
-from crosshook.runtime.codec import dialect
+import os
+
+from crosshook.runtime.builtins.guard.rule import Objection
+from crosshook.runtime.effects.shell.model import Walk
 from crosshook.runtime.effects.shell.unknown import shown
-from crosshook.runtime.effects.survey import Survey, mentions_sandbox
+from crosshook.runtime.matching.spelling import anchored, is_within, on_disk
+from crosshook.runtime.values import saved_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from crosshook.runtime.builtins.guard.places import Places
-    from crosshook.runtime.builtins.guard.rule import GuardRule, Objection, Setting
+    from crosshook.runtime.builtins.guard.rule import GuardRule, Setting
     from crosshook.runtime.builtins.guard.settings import GuardSettings
-    from crosshook.runtime.effects.access import Access
+    from crosshook.runtime.effects.call_effects import Effects
     from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.event import Event
-    from crosshook.runtime.launcher.builtin import HookSetup
+    from crosshook.runtime.engine.builtin import HookSetup
 
 _MAX_OBJECTIONS_PER_RULE = 5
 
 
-class Judge(Survey):
+class Judge:
     """`objections` include those of rules that are off, for `guard explain`."""
 
-    def __init__(self, setup: HookSetup, settings: GuardSettings, cwd: str | None, home: str | None = None) -> None:
-        super().__init__(setup.root, cwd, home)
-        self.setup = setup
-        self.settings = settings
+    def __init__(self, effects: Effects, setup: HookSetup, settings: GuardSettings) -> None:
+        self.effects, self.setup, self.settings = effects, setup, settings
+        self.root, self.cwd, self.home, self.text = effects.root, effects.cwd, effects.home, effects.text
+        self.session = effects.event.session_id
         self.objections: list[Objection] = []
         self.rests_on_state = False  # whether git or the disk was asked, so that another day's verdict may differ
-        self.session: str | None = None
+        self.memo: dict[object, Any] = {}
+        # These five are as far as the call has been judged.
+        self.walk = Walk()
+        self.commands: list[SimpleCommand] = []
+        self.made_from: dict[str, list[str]] = {}  # a copy or an archive, and its sources
+        self.databases: list[str] = []  # those that the one-liner in hand opens
         self.spelt_out: list[str] = []  # the files that the call writes text of the agent's own to
         self._reported: dict[str, list[str]] = {}
-        self._places: Places | None = None
 
     @property
     def places(self) -> Places:
-        if self._places is None:
+        if "places" not in self.memo:
             from crosshook.runtime.builtins.guard.places import Places
 
-            self._places = Places(self.root, self.home, self.cwd)
-        return self._places
-
-    def event(self, event: Event) -> None:
-        if event.event == "pre_tool":
-            self.session = event.session_id
-            self.tool_call(event)
-            self._judge_tool(event)
-            if mentions_sandbox(event):
-                self.access("call", event, None, "a request to run outside the sandbox")
-        if self.settings.scan_secrets and event.event == "pre_tool" and event.content:
-            self.access("text", event.content, None, f"the text for {event.path or 'a file'}")
-        if event.event == "prompt_submit" and "@" in (event.prompt or ""):
-            from crosshook.runtime.effects.tool_calls import survey_mentions
-
-            survey_mentions(event.prompt or "", self)
-        if self.settings.scan_secrets and event.event == "prompt_submit" and event.prompt:
-            self.access("prompt", event.prompt, None, "the prompt")
-
-    def _judge_tool(self, event: Event) -> None:
-        spoken = dialect.find(event.agent)
-        if spoken and "unhooked" in spoken.data and not self.settings.allows_unhooked:
-            from crosshook.runtime.unhooked import opened_route
-
-            if route := opened_route(event, self.commands):
-                self.access("unhooked", route, None, route)
-        key = spoken.tools.get(event.tool or "", {}).get("discards") if spoken else None
-        if key and isinstance(event.input, dict) and event.input.get(key) in (True, "true"):
-            self.access("discard", key, None, f"{event.tool} {key}")
-
-    def on_command(self, command: SimpleCommand) -> None:
-        if self.settings.custom:
-            from crosshook.runtime.builtins.guard.patterns import judge_custom_rules
-
-            judge_custom_rules(command, self)
-
-    def on_program(self, program: str, command: SimpleCommand) -> None:
-        if len(command.argv) > 1 and self.is_agent(program):
-            self._apply("@agent", command, command)
-        self._apply(program, command, command)
-
-    def on_access(self, access: Access) -> None:
-        if self.settings.live_git and access.action in ("overwrite", "edit"):
-            stream = self.walk.written.get(access.target)
-            if stream.exact if stream else access.command is None:
-                self.spelt_out.append(access.target)
-        self._apply("@" + access.action, access, access.command)
-
-    def is_known_folder(self, name: str) -> bool:
-        return any(name in each for each in self.setup.protected)
+            self.memo["places"] = Places(self.root, self.home, self.cwd)
+        places: Places = self.memo["places"]
+        return places
 
     def is_agent(self, program: str) -> bool:
         """An agent's program is named like the folder of its settings."""
@@ -97,36 +58,63 @@ class Judge(Survey):
         protected = self.memo["protected"]
         return f"~/.{program}/" in protected or f"~/.config/{program}/" in protected
 
-    def _apply(self, trigger: str, subject: SimpleCommand | Access, command: SimpleCommand | None) -> None:
-        for family in families.triggered_by(trigger):
-            for rule, test in family.tests.get(trigger, ()):
-                is_full = len(self._reported.get(rule.name, ())) >= _MAX_OBJECTIONS_PER_RULE
-                if (not is_full or self._setting(rule, subject) == "secret_paths") and (found := test(subject, self)):
-                    self.report(
-                        rule,
-                        found if isinstance(found, str) else str(getattr(subject, "as_written", subject)),
-                        command,
-                        self._setting(rule, subject),
-                    )
+    def is_listed(self, key: str, paths: list[str], or_above: bool = False) -> bool:
+        """Whether any layer's `protected_paths` or `secret_paths` lists one. One layer's `!` has no say in another."""
+        from crosshook.runtime.rules.evaluating import path_list
+        from crosshook.runtime.rules.records import of_paths
 
-    def _setting(self, rule: GuardRule, subject: SimpleCommand | Access) -> Setting:
-        target = getattr(subject, "target", "")
-        if rule.name in ("secret-read.file", "secret-send.file") and self.settings.path_lists["secret_paths"]:
-            from crosshook.runtime.builtins.guard.secret_files import is_listed
+        rules = (of_paths(lines, gitignore=True) for lines in self.settings.path_lists[key])
+        return any(
+            listed.is_touched(path, os.path.isdir(disk) or (or_above and not os.path.lexists(disk)), or_above)
+            for listed in (path_list(rule, "patterns", self.root, self.effects) for rule in rules)
+            for path, disk in zip(paths, map(on_disk, paths))
+        )
 
-            return "secret_paths" if is_listed(target, self) else None
-        return {"project-files.protected-path": "protected_paths", "secret-read.ignored": "ignore_files"}.get(rule.name)
+    def ignore_files(self) -> list[str]:
+        return [anchored(name, self.root) for name in self.settings.ignore_files]
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether one of `ignore_files` lists it. They are read now, so an edit needs no sync."""
+        if "ignore_files" not in self.memo:
+            from crosshook.runtime.matching.paths import PathList
+
+            self.memo["ignore_files"] = [
+                PathList(_lines(file), folder, gitignore=True, further=False)
+                for file in self.ignore_files()
+                for folder in [file.rpartition("/")[0] if is_within(file, self.root) else self.root]
+            ]
+        spellings = self.places.spellings(path) + self.made_from.get(path, [])
+        lists = self.memo["ignore_files"]
+        return any(each.is_touched(path, os.path.isdir(on_disk(path))) for path in spellings for each in lists)
+
+    def has_heard_enough(self, rule: GuardRule) -> bool:
+        return len(self._reported.get(rule.name, ())) >= _MAX_OBJECTIONS_PER_RULE
 
     def report(self, rule: GuardRule, words: str, command: SimpleCommand | None, setting: Setting = None) -> None:
-        from crosshook.runtime.builtins.guard.rule import Objection
-
-        if command and self.settings.allowed and not rule.name.startswith("self-protection."):
-            from crosshook.runtime.builtins.guard.patterns import is_allowed
-
-            if is_allowed(command, self):
-                return
+        if self.settings.allowed and not rule.name.startswith("self-protection.") and self._is_allowed(command):
+            return
         reported = self._reported.setdefault(rule.name, [])
         is_first_of_team = setting and not any(each.setting == setting for each in self.objections)
-        if is_first_of_team or (words not in reported and len(reported) < _MAX_OBJECTIONS_PER_RULE):
+        if is_first_of_team or not (words in reported or self.has_heard_enough(rule)):
             reported.append(words)
             self.objections.append(Objection(rule, self.settings.level(rule.name, rule.level), shown(words), setting))
+
+    def _is_allowed(self, command: SimpleCommand | None) -> bool:
+        """Whether an `allow` entry covers the command, or one that wraps it. It must match word for word."""
+        from crosshook.runtime.matching.commands import is_exactly
+        from crosshook.runtime.rules.evaluating import expanded_words, words_of
+
+        if "allowed" not in self.memo:
+            self.memo["allowed"] = [expanded_words(pattern, self.home) for pattern in self.settings.allowed]
+        while command and not any(is_exactly(words, words_of(command)) for words in self.memo["allowed"]):
+            command = command.parent
+        return command is not None
+
+
+def _lines(path: str) -> list[str]:
+    """A file that is there but cannot be read raises, which keeps the gate shut."""
+    try:
+        with open(on_disk(path), "rb") as file:
+            return saved_text(file.read()).split("\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return []

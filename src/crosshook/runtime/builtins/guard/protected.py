@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.matching.globs import is_glob, matches, matches_name, reaches
 from crosshook.runtime.matching.spelling import anchored, is_within, portable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Literal
 
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.access import Access
+    from crosshook.runtime.codec.specs import Safeguards
+    from crosshook.runtime.effects.survey import Access
 
     Layout = tuple[dict[str, list[list[str]]], dict[str, list[list[str]]], list[str]]
 
@@ -156,3 +159,17 @@ def _link_targets(entries: list[str], root: str, home: str) -> list[str]:
         if present[top] and any(map(os.path.islink, {top, os.path.dirname(path), path})):
             targets.append(os.path.realpath(path))
     return targets
+
+
+def of_every_agent() -> list[Safeguards]:
+    return [dialect.load(agent).data.get("safeguards", {}) for agent in dialect.agent_ids()]
+
+
+def words(key: Literal["flags", "values"]) -> tuple[str, ...]:
+    return tuple(word for each in of_every_agent() for word in each.get(key, ()))
+
+
+def only_an_editors(text: str) -> set[str]:
+    """The files that an editor shares with its agent, if this text says nothing of the agent."""
+    quiet = (each for each in of_every_agent() if not any(key in text.lower() for key in each.get("own_keys", ())))
+    return {file for each in quiet for file in each.get("shared_files", ())}

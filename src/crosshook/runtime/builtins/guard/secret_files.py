@@ -98,10 +98,7 @@ def is_listed(path: str, judge: Judge) -> bool:
     """Whether the team's `secret_paths` names it."""
     if not judge.settings.path_lists["secret_paths"]:
         return False
-    from crosshook.runtime.builtins.guard.patterns import names_path
-
-    spellings = judge.places.spellings(path) + judge.made_from.get(path, [])
-    return any(names_path("secret_paths", each, judge) for each in spellings)
+    return judge.is_listed("secret_paths", judge.places.spellings(path) + judge.made_from.get(path, []))
 
 
 def is_env_file(path: str) -> bool:

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from crosshook.runtime.launcher.builtin import HookSetup
+    from crosshook.runtime.engine.builtin import HookSetup
 
 LEVELS = ("deny", "ask", "warn", "off")  # strictest first
 HEADS = ("judgement", "risk", "policy")

@@ -1,33 +1,32 @@
-"""Applies `[[rule]]`. `sync` wires this itself, and gives it the rules checked and indexed: see `config/rules.py`.
-
-index        finds the few rules that a call could meet
-stopping     deny, ask and warn; `conditions` has `except`, `paths` and `branch`, and `expressions` the regular ones
-approving    approve
-rewriting    rewrite
-after_write  runs a command on the files that were written
-"""
+"""Applies `[[rule]]`. `sync` wires this itself, and gives it the rules checked and indexed: see `config/rules.py`."""
 
 from __future__ import annotations
 
 import os
 
-from crosshook.runtime import unhooked
-from crosshook.runtime.builtins.rules.index import RuleIndex
-from crosshook.runtime.builtins.rules.stopping import stops
 from crosshook.runtime.decision import Decision, combine
-from crosshook.runtime.effects.account import Effects
+from crosshook.runtime.effects import unhooked
+from crosshook.runtime.effects.call_effects import Effects, effects_of
 from crosshook.runtime.event import Event
+from crosshook.runtime.rules.evaluating import breaches, doubt
+from crosshook.runtime.rules.records import RuleSet, name_of, ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.launcher.builtin import HookSetup
+    from crosshook.runtime.engine.builtin import HookSetup
+    from crosshook.runtime.rules.records import CompiledRule
 
 EVENTS = ("pre_tool",)
 
+_VERDICTS = {"deny": "is not allowed", "ask": "needs the user's consent", "warn": "is discouraged"}
+_ADVICE = {"deny": " Do not work round this; ask the user if it is needed."}
+_MAX_REASONS = 3
+
 
 def handle(event: Event, setup: HookSetup) -> Decision | None:
-    rules = RuleIndex(setup)
-    effects = Effects(event, setup.root)
+    # A project's patterns start at its crosshook.toml, and anyone else's at the project's root.
+    rules = RuleSet(setup.base if setup.scope == "project" else setup.root, index=setup.table.get("index"))
+    effects = effects_of(event, setup.root)
     if setup.trial:
         from crosshook.runtime.effects.branches import TRIAL_BRANCH
 
@@ -37,31 +36,43 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
 
         decisions = run_after_write(rules, effects, setup)
     else:
-        decisions = stops(rules, effects) + _doubts(rules, effects, setup)
+        decisions = _stops(rules, effects)
+        if found := doubt(rules, effects, setup.table.get(unhooked.SETTING)):
+            decisions.append(Decision.escalate(found[1], {"rules": [found[0]]}))
         if event.event == "pre_tool" and not any(each.outcome == "deny" for each in decisions):
-            decisions += _rewrites(rules, effects, setup) or ([] if decisions else _approvals(rules, effects))
+            decisions += _rewrites(rules, effects) or ([] if decisions else _approvals(rules, effects))
     if not decisions:
         return None
     decisions.sort(key=lambda each: each.outcome != "deny")
-    names = [name for each in decisions for name in each.evidence["rules"]]
-    return combine(decisions).replace(evidence={**decisions[0].evidence, "rules": list(dict.fromkeys(names))})
+    names = list(dict.fromkeys(name for each in decisions for name in each.evidence["rules"]))
+    evidence: dict[str, object] = {"rules": names}
+    if "index" in decisions[0].evidence:
+        file = os.path.join(setup.base, setup.table.get("file", "crosshook.toml"))
+        layer = setup.table.get("layer", setup.scope)
+        evidence["origin"] = {"layer": layer, "file": file, "index": decisions[0].evidence["index"]}
+    if outranked := [name for name in _milder_matches(rules, effects) if name not in names]:
+        evidence["outranked"] = outranked
+    return combine(decisions).replace(evidence=evidence)
 
 
-def _doubts(rules: RuleIndex, effects: Effects, setup: HookSetup) -> list[Decision]:
-    """What would get past the rules unseen."""
-    if effects.problem and rules.any_with(("deny", "ask"), ("shell", "read", "write", "fetch")):
-        reason = f"The rules cannot be checked against this command: {effects.problem}."
-        return [Decision.escalate(reason, {"rules": ["unreadable"]})]
-    route = (
-        None if setup.table.get(unhooked.SETTING) == "allow" else unhooked.opened_route(effects.event, effects.commands)
-    )
-    if route and rules.any_with(("deny",), ("shell", "read", "write", "fetch", "mcp")):
-        reason = f"`{route}` {unhooked.HARM}, so the rules would not hold. Instead: {unhooked.INSTEAD}."
-        return [Decision.escalate(reason, {"rules": ["unhooked"]})]
-    return []
+def _stops(rules: RuleSet, effects: Effects) -> list[Decision]:
+    """Each counts and is logged, but only the first few are explained."""
+    return [
+        ruling([rule], rule["action"], _reason(rule, what) if count < _MAX_REASONS else None)
+        for count, (rule, what, _) in enumerate(breaches(rules, effects))
+    ]
 
 
-def _rewrites(rules: RuleIndex, effects: Effects, setup: HookSetup) -> list[Decision]:
+def _reason(rule: CompiledRule, what: str) -> str:
+    from crosshook.runtime.matching.secrets import excerpt
+
+    where = f" on the branch {' or '.join(rule['branch'])}" if "branch" in rule else " here"
+    advice = "" if rule["subject"] == "prompt" else _ADVICE.get(rule["action"], "")
+    verdict = f"{excerpt(what)} {_VERDICTS[rule['action']]}{where}."
+    return verdict + (f" {rule['reason']}" if "reason" in rule else advice)
+
+
+def _rewrites(rules: RuleSet, effects: Effects) -> list[Decision]:
     if not rules.has("rewrite") or effects.event.kind != "shell":
         return []
     from crosshook.runtime.builtins.rules.rewriting import rewritten
@@ -73,14 +84,20 @@ def _rewrites(rules: RuleIndex, effects: Effects, setup: HookSetup) -> list[Deci
     new = Event(
         old.agent, old.event, kind="shell", command=decision.command, cwd=old.cwd, workdir=old.workdir, shell=old.shell
     )
-    then = Effects(new, setup.root)
+    then = Effects(new, effects.root)
     then.assumed_branch = effects.assumed_branch
-    return [decision, *stops(rules, then)]
+    return [decision, *_stops(rules, then)]
 
 
-def _approvals(rules: RuleIndex, effects: Effects) -> list[Decision]:
+def _approvals(rules: RuleSet, effects: Effects) -> list[Decision]:
     if not rules.has("approve"):
         return []
     from crosshook.runtime.builtins.rules.approving import approval
 
     return list(filter(None, [approval(rules, effects)]))
+
+
+def _milder_matches(rules: RuleSet, effects: Effects) -> list[str]:
+    """The rules that would rewrite or approve a part of the call, whether or not they had their way."""
+    milder = [*rules.under("rewrite"), *rules.under("approve")]
+    return [name_of(rule) for rule, _, _ in breaches(RuleSet(rules.base, milder), effects)] if milder else []

@@ -5,19 +5,18 @@ from __future__ import annotations
 import os
 import time
 
-from crosshook.runtime.builtins.rules.conditions import file_meets, holds
-from crosshook.runtime.builtins.rules.index import path_keys
 from crosshook.runtime.codec import dialect
-from crosshook.runtime.matching.paths import PathMatcher
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, real
+from crosshook.runtime.rules.evaluating import files
+from crosshook.runtime.rules.records import ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.builtins.rules.index import CompiledRule, RuleIndex
     from crosshook.runtime.decision import Decision
-    from crosshook.runtime.effects.account import Effects
-    from crosshook.runtime.files import FileChange
-    from crosshook.runtime.launcher.builtin import HookSetup
+    from crosshook.runtime.effects.call_effects import Effects
+    from crosshook.runtime.engine.builtin import HookSetup
+    from crosshook.runtime.rules.records import CompiledRule, RuleSet
+    from crosshook.runtime.values import FileChange
 
 FILES = "{files}"
 _MAX_OUTPUT = 4000  # characters
@@ -25,19 +24,19 @@ _BATCH = 200  # files in one command, which keeps it under the system's limit
 _SAVING_SECONDS = 3
 
 
-def run_after_write(rules: RuleIndex, effects: Effects, setup: HookSetup) -> list[Decision]:
+def run_after_write(rules: RuleSet, effects: Effects, setup: HookSetup) -> list[Decision]:
     due: dict[int, tuple[CompiledRule, list[str]]] = {}
     base = real(rules.base)
     folder = os.path.normpath(os.path.join(on_disk(base), setup.table.get("within", "")))
     spoken = dialect.find(effects.event.agent)
     if spoken and spoken.data.get("saves_late") and effects.event.kind != "shell" and not setup.trial:
         _wait_until_saved(effects)
-    for given in effects.written():
-        path, matcher = real(given), PathMatcher(given)
-        if is_within(path, base) and (setup.trial or os.path.isfile(on_disk(path))):
-            for rule in rules.under("after_write", path_keys(matcher.names)):
-                if file_meets(rule, path, matcher, base) and holds(rule, base, effects, path=path):
-                    due.setdefault(rule["at"], (rule, []))[1].append(path)
+    written = [each for each in effects.written() if setup.trial or os.path.isfile(on_disk(each))]
+    for rule, given in files("after_write", written, rules, effects):
+        if is_within(real(given), base):
+            due.setdefault(rule["at"], (rule, []))[1].append(real(given))
+    if setup.observing:
+        return [ruling([rule], "warn", f"It would run `{rule['template']}`.") for rule, _ in due.values()]
     if not due:
         return []
     import tempfile
@@ -48,13 +47,13 @@ def run_after_write(rules: RuleIndex, effects: Effects, setup: HookSetup) -> lis
         for _, (rule, paths) in sorted(due.items()):
             if setup.trial:
                 copies.update({path: _copy(path, base, scratch, effects) for path in paths if path not in copies})
-                files = [copy for path in paths if (copy := copies[path])]
+                names = [copy for path in paths if (copy := copies[path])]
             else:
-                files = [os.path.relpath(on_disk(path), folder) for path in paths]
-            failure = _failure(rule["template"], list(dict.fromkeys(files)), folder, ends)
-            if failure:
-                words = failure.replace(os.path.join(scratch, ""), "")
-                decisions.append(rules.decision([rule], "deny", " ".join(filter(None, [rule.get("reason"), words]))))
+                names = [os.path.relpath(on_disk(path), folder) for path in paths]
+            failure = _failure(rule["template"], list(dict.fromkeys(names)), folder, ends)
+            words = (failure or "").replace(os.path.join(scratch, ""), "")
+            reason = failure and " ".join(filter(None, [rule.get("reason"), words]))
+            decisions.append(ruling([rule], "deny" if failure else "allow", reason))
     return decisions
 
 
@@ -106,12 +105,12 @@ def _copy(path: str, base: str, scratch: str, effects: Effects) -> str | None:
     return copy
 
 
-def _failure(template: str, files: list[str], folder: str, ends: float) -> str | None:
+def _failure(template: str, paths: list[str], folder: str, ends: float) -> str | None:
     from crosshook.runtime.launcher.process import run_shell
     from crosshook.runtime.matching.secrets import redact
 
-    for start in range(0, len(files), _BATCH):
-        batch = [os.path.join(".", file) if file[0] in "-@+" else file for file in files[start : start + _BATCH]]
+    for start in range(0, len(paths), _BATCH):
+        batch = [os.path.join(".", file) if file[0] in "-@+" else file for file in paths[start : start + _BATCH]]
         # The shell takes the names from variables, so no character in one is read as its own syntax.
         names = {f"CROSSHOOK_FILE_{index}": file for index, file in enumerate(batch)}
         words = " ".join(f'"%{name}%"' if os.name == "nt" else f'"${name}"' for name in names)

@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.rules.conditions import command_meets, file_meets, holds, words_of
 from crosshook.runtime.effects import programs
+from crosshook.runtime.effects.call_effects import mentions_sandbox
 from crosshook.runtime.effects.shell.parser import assigned_name, parse
 from crosshook.runtime.effects.shell.scanner import TEXT
-from crosshook.runtime.effects.survey import mentions_sandbox
 from crosshook.runtime.matching.commands import is_line, split_commands
-from crosshook.runtime.matching.hosts import host_matches
-from crosshook.runtime.matching.mcp import is_tool
-from crosshook.runtime.matching.paths import PathMatcher
+from crosshook.runtime.matching.globs import alternatives
+from crosshook.runtime.matching.remote import host_matches, is_tool
 from crosshook.runtime.matching.spelling import is_within, real
+from crosshook.runtime.rules.evaluating import command_meets, file_meets, holds, words_of
+from crosshook.runtime.rules.records import ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.builtins.rules.index import CompiledRule, RuleIndex
     from crosshook.runtime.decision import Decision
-    from crosshook.runtime.effects.account import Effects
+    from crosshook.runtime.effects.call_effects import Effects
     from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.shell.parser import Node
+    from crosshook.runtime.effects.shell.scanner import Node
+    from crosshook.runtime.rules.records import CompiledRule, RuleSet
 
 _HARMLESS_ACCESSES = ("read", "fetch")
 
 
-def approval(rules: RuleIndex, effects: Effects) -> Decision | None:
+def approval(rules: RuleSet, effects: Effects) -> Decision | None:
     event, base = effects.event, rules.base
     approving = rules.under("approve")
 
@@ -45,7 +45,7 @@ def approval(rules: RuleIndex, effects: Effects) -> Decision | None:
     found = [rule for rule in covers if rule]
     if not found or len(found) < len(covers):
         return None
-    return rules.decision(found, "vouch", found[0].get("reason", "This call is approved."))
+    return ruling(found, "vouch", found[0].get("reason", "This call is approved."))
 
 
 def _is_its_tool(rule: CompiledRule, effects: Effects) -> bool:
@@ -64,10 +64,11 @@ def _is_its_host(rule: CompiledRule, url: str) -> bool:
 def _file(rules: list[CompiledRule], path: str, base: str, effects: Effects) -> CompiledRule | None:
     """Judged by where its links lead. Only a pattern that starts at `/` or `~` reaches outside the project."""
     path = real(path)
-    inside, matcher = is_within(path, real(base)), PathMatcher(path)
+    inside = is_within(path, real(base))
     for rule in rules:
-        reaching: CompiledRule = {**rule, "patterns": [p for p in rule["patterns"] if inside or p[0] in "/~"]}
-        if file_meets(reaching, path, matcher, base) and holds(rule, base, effects, path=path):
+        patterns = [each for pattern in rule["patterns"] for each in alternatives(pattern)]
+        reaching: CompiledRule = {**rule, "patterns": [p for p in patterns if inside or p.startswith(("/", "~"))]}
+        if file_meets(reaching, path, base, effects):
             return rule
     return None
 

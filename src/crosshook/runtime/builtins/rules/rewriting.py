@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.rules.conditions import command_meets, holds, words_of
-from crosshook.runtime.builtins.rules.index import shell_keys
 from crosshook.runtime.matching.commands import command_matches, is_line, split_commands, subcommand_starts
 from crosshook.runtime.matching.secrets import redact
+from crosshook.runtime.rules.evaluating import command_meets, command_patterns, holds, words_of
+from crosshook.runtime.rules.records import ruling, shell_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.builtins.rules.index import CompiledRule, RuleIndex
     from crosshook.runtime.decision import Decision
-    from crosshook.runtime.effects.account import Effects
+    from crosshook.runtime.effects.call_effects import Effects
     from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.rules.records import CompiledRule, RuleSet
 
     Splice = tuple[int, int, str]  # start, end and the new text
 
 ARGUMENTS = "{args}"
 
 
-def rewritten(rules: RuleIndex, effects: Effects) -> Decision | None:
+def rewritten(rules: RuleSet, effects: Effects) -> Decision | None:
     """A transform; or a deny that gives the command to use, when one that matches is not spelt out on the line."""
     text = effects.event.command or ""
     used: list[CompiledRule] = []
@@ -33,9 +33,9 @@ def rewritten(rules: RuleIndex, effects: Effects) -> Decision | None:
                 and holds(rule, rules.base, effects, command)
             ):
                 count = _words_replaced(rule, argv)
-                found = _splices(rule["template"], count, command, text) if command in effects.spelt_out else None
+                found = _splices(rule["template"], count, command, text) if effects.is_spelt_out(command) else None
                 if found is None:
-                    return rules.decision([rule], "deny", _reason(rule, _suggestion(rule, argv)))
+                    return ruling([rule], "deny", _reason(rule, _suggestion(rule, argv)))
                 used.append(rule)
                 splices.update(found)
                 break
@@ -46,7 +46,7 @@ def rewritten(rules: RuleIndex, effects: Effects) -> Decision | None:
         if start >= position:  # otherwise it lies in text that has been replaced
             new, position = new + text[position:start] + words, end
     new += text[position:]
-    return rules.decision(used, "transform", _reason(used[0], new), new)
+    return ruling(used, "transform", _reason(used[0], new), new)
 
 
 def _reason(rule: CompiledRule, command: str) -> str:
@@ -66,7 +66,7 @@ def _is_rewritten(rule: CompiledRule, command: SimpleCommand | None) -> bool:
 
 def _leading_words(rule: CompiledRule, argv: list[str]) -> list[str]:
     """Those of the matching pattern that come before its first `*`. What follows them is `{args}`."""
-    words = next(each for each in (split_commands(p)[0] for p in rule["patterns"]) if command_matches(each, argv))
+    words = next(each for each in (split_commands(p)[0] for p in command_patterns(rule)) if command_matches(each, argv))
     return words[: next((index for index, word in enumerate(words) if index and "*" in word), len(words))]
 
 

@@ -1,4 +1,4 @@
-"""What the calls in a one-liner do, told as the same accesses as the shell commands that do the same."""
+"""What the code on a command line or in a heredoc does, told as the accesses of shell commands that do the same."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ import shlex
 from crosshook.runtime.effects.arguments import survey_path
 from crosshook.runtime.effects.code.calls import UNKNOWN, calls
 from crosshook.runtime.effects.shell.model import SimpleCommand
-from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.effects.shell.wrappers import STDIN_NAMES, WINDOWS_SHELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.code.calls import CodeCall
+    from crosshook.runtime.effects.shell.model import Walk
     from crosshook.runtime.effects.survey import Survey
 
 # What a function does to its first argument, and to its second. Node's `Sync` suffix is left off.
@@ -59,6 +61,19 @@ _WANTED = frozenset(
     {*_ON_ARGUMENTS, *_ON_SUBJECT, *_RUNS, *_SUBPROCESS, *_QUERIES, *_DROPS, *_FETCHES, "open", "eval", "chdir"}
 )
 _WANTED |= {name + "Sync" for name in _WANTED} | _CONNECTS
+# Program: (options that give the code, other options that take a value).
+_OPTIONS = {
+    "python": ("-c", "-m -W -X"),
+    "node": ("-e -p --eval --print", "-r --require --import --input-type --loader"),
+    "bun": ("-e -p --eval --print", ""),
+    "ruby": ("-e", "-r -I -C"),
+    "perl": ("-e -E", "-I -M -m -F"),
+    "php": ("-r", "-d"),
+}
+_CHECKS_ONLY = {"node": ("-c", "--check"), "ruby": ("-c",), "perl": ("-c",), "php": ("-l",), "python": ("-m",)}
+# Code with none of these words makes no access that we know, and is not worth reading.
+_TELLING = "open read write append rm remove unlink delete rename replace move copy link chmod truncate system exec "
+_TELLING += "eval spawn subprocess ` qx %x query run drop flush get post fetch touch put_contents"
 
 
 def survey_code(code: str, language: str, command: SimpleCommand, survey: Survey) -> None:
@@ -67,7 +82,7 @@ def survey_code(code: str, language: str, command: SimpleCommand, survey: Survey
     spawns = language != "node" or "child_process" in code or "execa" in code or "shelljs" in code or "Bun." in code
     subprocesses = language == "python" and "subprocess" in code
     found = calls(code, language, survey.home, _WANTED)
-    survey.memo["databases"] = [here.path(call.arg(0)) for call in found if call.name in _CONNECTS]
+    survey.access("connect", [here.path(call.arg(0)) for call in found if call.name in _CONNECTS], command)
     if "fetch(" in code and ".then(eval)" in code:
         survey.access("run-download", "eval", command)
     for call in found:
@@ -139,3 +154,48 @@ def _opened(call: CodeCall) -> tuple[str, str]:
         return "edit" if spec.startswith((">>", "+")) else "overwrite" if spec.startswith(">") else "read", path
     mode = next((value for value in values[1:3] if value and not value.strip("rwaxbt+")), "r")
     return "overwrite" if "w" in mode or "x" in mode else "edit" if mode.strip("rbt") else "read", "".join(values[:1])
+
+
+def code_origin(program: str, command: SimpleCommand) -> tuple[str, str]:
+    """Where the code comes from ("inline", "file", "stdin" or "none"), and the code or the file's name."""
+    args = command.args
+    if program in WINDOWS_SHELLS:
+        from crosshook.runtime.effects.windows import starting
+
+        return starting.code_origin(command)
+    if program in ("awk", "gawk"):
+        return "inline", "".join(Options(args, "-F -v -f").operands[:1])
+    if program in ("deno", "bun") and args[:1] in (["eval"], ["run"]):
+        args = ["-e" if args[0] == "eval" else "--", *Options(args[1:]).operands]
+    inline, valued = _OPTIONS.get(program, _OPTIONS["node"])
+    args = ["-e" if arg == "-pe" and program == "node" else "-i" if arg.startswith("-i.") else arg for arg in args]
+    options = Options(args, f"{inline} {valued}", stop=True)
+    code = options.values(*inline.split())
+    if options.has(*_CHECKS_ONLY.get(program, ()), "--version"):
+        return "none", ""
+    if code and code != ["-"]:
+        return "inline", "\n".join(code)
+    if options.operands and options.operands[0] not in STDIN_NAMES and not (program == "php" and "--" in args):
+        return "file", options.operands[0]
+    return "stdin", ""
+
+
+def code_of(program: str, command: SimpleCommand, walk: Walk) -> tuple[str, str] | None:
+    """The code and its language, if it is worth reading."""
+    origin, code = code_origin(program, command)
+    if origin == "stdin":
+        code = command.stdin.text or ""
+    elif origin == "file":
+        script = walk.source(code, command.cwd)
+        code = script.text or "" if script else ""
+        if "shell" in command.argv or "runner" in command.argv:  # a framework's console: manage.py shell -c
+            code = Options(command.args, "-c").value("-c") or command.stdin.text or ""
+    lowered = code.lower()
+    if any(word in lowered for word in (("system",) if program.endswith("awk") else _TELLING.split())):
+        return code, {"bun": "node", "deno": "node", "gawk": "awk"}.get(program, program)
+    return None
+
+
+def survey_interpreter(program: str, command: SimpleCommand, survey: Survey) -> None:
+    if code := code_of(program, command, survey.walk):
+        survey_code(*code, command, survey)

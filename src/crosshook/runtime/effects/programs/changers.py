@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.effects.programs import PATCHERS
 from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations
 from crosshook.runtime.effects.shell.options import Options
@@ -133,18 +134,21 @@ def _copy(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
             yield "move" if command.name == "mv" else "link", source
         keeps = options.has("-n", "--no-clobber") or (command.name == "ln" and not options.has("-f", "--force"))
         name = source.rstrip("/").rpartition("/")[2]
-        if target.rpartition("/")[2] != name and _is_folder(target, name, survey) and not options.has("-T"):
+        if target.rpartition("/")[2] != name and _is_folder(target, name) and not options.has("-T"):
             target = f"{target}/{name}"  # a folder, though no slash says so
         if command.name != "install":
-            survey.made_from[target] = [command.path(source)]
+            survey.access("made", (target, [command.path(source)]), command)
         yield "create" if keeps else "overwrite", target
 
 
-def _is_folder(target: str, source_name: str, survey: Survey) -> bool:
+def _is_folder(target: str, source_name: str) -> bool:
     if os.path.isdir(target):
         return True
     folder = target.rpartition("/")[2] + "/"
-    return folder[0] == "." and "." in source_name[1:] and survey.is_known_folder(folder)
+    if folder[0] != "." or "." not in source_name[1:]:
+        return False
+    # An agent's own folder, such as `.claude/`, counts though it is not on the disk yet.
+    return any(folder in each for agent in dialect.agent_ids() for each in dialect.load(agent).data.get("protect", ()))
 
 
 def _compress(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
@@ -154,7 +158,7 @@ def _compress(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str
         if options.has("-c", "--stdout", "--to-stdout"):
             yield "read", file
         elif not options.has("-l", "-t", "--list", "--test"):
-            survey.made_from[command.path(options.value("-o") or file + suffix)] = [command.path(file)]
+            survey.access("made", (command.path(options.value("-o") or file + suffix), [command.path(file)]), command)
             keeps = options.has("-k", "--keep") or (command.name == "zstd" and not options.has("--rm"))
             yield "move", "" if keeps else file
 
@@ -181,7 +185,7 @@ def _archive(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
         yield from (("read", member) for member in members)
     else:  # sending the archive later sends these
         path = command.stdout.path if archive == "-" else command.path(archive)
-        survey.made_from[path or ""] = [command.path(member) for member in members[:64]]
+        survey.access("made", (path or "", [command.path(member) for member in members[:64]]), command)
 
 
 def _dashed(args: list[str]) -> list[str]:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.effects.programs.patchers import as_accesses, changes_in_patch, text_of
 from crosshook.runtime.effects.shell.model import SimpleCommand, resolve
 from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
-from crosshook.runtime.files import FileChange
+from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from crosshook.runtime.effects.shell.model import Walk
     from crosshook.runtime.effects.survey import Survey
 
 _VALUED = {
@@ -92,8 +94,6 @@ def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
     if git.has("--dry-run") or (git.has("-n") and git.verb in ("add", "rm", "mv")):
         return
     if git.verb in ("apply", "mv"):
-        from crosshook.runtime.effects.programs.patchers import applied_by, as_accesses
-
         yield from as_accesses(applied_by(git, command, survey.walk) if git.verb == "apply" else git.renames(command))
     action, files = _touched(git)
     yield from ((action, git.path(file)) for file in files if file)
@@ -115,3 +115,11 @@ def _touched(git: Git) -> tuple[str, list[str]]:
     if (prints and not git.has(*_NAMES_ONLY)) or (verb == "cat-file" and not git.has("-e", "-t", "-s")):
         return "read", [file.rpartition(":")[2] for file in files if not file.startswith((":!", ":^", ":("))]
     return "", []
+
+
+def applied_by(git: Git, command: SimpleCommand, found: Walk) -> list[FileChange]:
+    if git.has("--check", "--stat", "--numstat", "--summary") and not git.has("--apply"):
+        return []
+    root = git.path(git.value("--directory") or ".")
+    texts = [text_of(file, command, found, git.directory) for file in git.operands or ["-"]]
+    return [change for text in texts for change in changes_in_patch(text, root, git.value("-p"))]

@@ -5,13 +5,12 @@ from __future__ import annotations
 from crosshook.runtime.effects.shell.model import resolve
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.unknown import shown
-from crosshook.runtime.files import FileChange
+from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from crosshook.runtime.effects.programs.git import Git
     from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 
 _ACTIONS = {"write": "overwrite", "edit": "edit", "delete": "delete", "rename": "move"}
@@ -20,14 +19,6 @@ _ACTIONS = {"write": "overwrite", "edit": "edit", "delete": "delete", "rename": 
 def patched_by(command: SimpleCommand, found: Walk) -> list[FileChange]:
     """For `patch` and `apply_patch`. A change with an empty path carries text whose file cannot be told."""
     return _patch(command, found) if command.name == "patch" else _apply_patch(command)
-
-
-def applied_by(git: Git, command: SimpleCommand, found: Walk) -> list[FileChange]:
-    if git.has("--check", "--stat", "--numstat", "--summary") and not git.has("--apply"):
-        return []
-    root = git.path(git.value("--directory") or ".")
-    texts = [text_of(file, command, found, git.directory) for file in git.operands or ["-"]]
-    return [change for text in texts for change in _patched(text, root, git.value("-p"))]
 
 
 def as_accesses(changes: list[FileChange]) -> Iterator[tuple[str, str]]:
@@ -41,7 +32,7 @@ def text_of(file: str, command: SimpleCommand, found: Walk, cwd: str | None = No
     return stream.text if stream else None
 
 
-def _patched(text: str | None, directory: str, strip: str | None = None) -> list[FileChange]:
+def changes_in_patch(text: str | None, directory: str, strip: str | None = None) -> list[FileChange]:
     if not text:
         return []
     from crosshook.runtime.effects.patch import read_patch
@@ -61,7 +52,9 @@ def _patched(text: str | None, directory: str, strip: str | None = None) -> list
 
 
 def _apply_patch(command: SimpleCommand) -> list[FileChange]:
-    return _patched(command.argv[1] if command.args and command.args != ["-"] else command.stdin.text, command.cwd)
+    return changes_in_patch(
+        command.argv[1] if command.args and command.args != ["-"] else command.stdin.text, command.cwd
+    )
 
 
 def _patch(command: SimpleCommand, found: Walk) -> list[FileChange]:
@@ -70,7 +63,7 @@ def _patch(command: SimpleCommand, found: Walk) -> list[FileChange]:
         return []
     source = options.value("-i", "--input") or "".join(options.operands[1:2]) or "-"
     directory = command.path(options.value("-d", "--directory") or ".")
-    changes = _patched(text_of(source, command, found), directory, options.value("-p", "--strip"))
+    changes = changes_in_patch(text_of(source, command, found), directory, options.value("-p", "--strip"))
     target = options.value("-o", "--output") or "".join(options.operands[:1])
     if target:
         return [

@@ -9,8 +9,7 @@ from crosshook.runtime.effects.shell.unknown import is_known, placeholder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.shell.parser import Node
-    from crosshook.runtime.effects.shell.scanner import Part, Word
+    from crosshook.runtime.effects.shell.scanner import Node, Part, Word
 
 
 class Scope:

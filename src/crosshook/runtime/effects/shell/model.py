@@ -8,7 +8,7 @@ from crosshook.runtime.effects.shell.unknown import OPEN, placeholders, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.parser import Redirect
+    from crosshook.runtime.effects.shell.scanner import Redirect
 
 
 def windows_path(path: str, cwd: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.scanner import ARRAY, TEXT, TOO_DEEP, LimitError, Scanner
+from crosshook.runtime.effects.shell.scanner import ARRAY, TEXT, TOO_DEEP, LimitError, Node, Redirect, Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,48 +12,6 @@ _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", 
 _CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 _OPENERS = frozenset(("{", "if", "while", "until", "for", "select", "case", "function", "[["))
 _CASE_ENDS = (";;&", ";;", ";&")
-
-
-class Redirect:
-    """`descriptor` is empty where the operator's default holds. A heredoc's `word` is its body.
-
-    `body` is the text that the heredoc stands in, with its start and end there.
-    """
-
-    __slots__ = ("body", "descriptor", "operator", "word")
-
-    def __init__(self, descriptor: str, operator: str, word: Word) -> None:
-        self.descriptor = descriptor
-        self.operator = operator
-        self.word = word
-        self.body = ("", 0, 0)
-
-
-class Node:
-    """One statement.
-
-    simple    `words`, leading assignments included
-    pipeline  `body` holds the stages
-    group     `body` runs in this shell after `words` are expanded: braces, if, while, case, [[ ]] and (( ))
-    subshell  `body` runs in a copy: parentheses, and a job ended by `&`
-    for       `body` runs with `name` set to each of `words`
-    function  `body` is kept under `name`
-
-    `joiner` is the `&&` or `||` before it. `spans` say where each word stands in `text`.
-    """
-
-    __slots__ = ("body", "joiner", "kind", "name", "negated", "redirects", "spans", "text", "words")
-
-    def __init__(self, kind: str, body: list[Node] | None = None, name: str = "") -> None:
-        self.kind = kind
-        self.body = body or []
-        self.name = name
-        self.words: list[Word] = []
-        self.redirects: list[Redirect] = []
-        self.joiner = ""
-        self.negated = False
-        self.text = ""
-        self.spans: list[tuple[int, int]] = []
 
 
 def parse(text: str, depth: int = 0) -> tuple[list[Node], str | None]:

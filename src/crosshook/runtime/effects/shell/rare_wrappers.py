@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.shell.launching import Launch, script_from, wrapped
 from crosshook.runtime.effects.shell.options import Options
-from crosshook.runtime.effects.shell.wrappers import Launch, script_from, wrapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -16,8 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from crosshook.runtime.effects.shell.parser import Node
-
     Part = tuple[str, Any, bool, str]
     Word = list[Part]
 
@@ -31,6 +29,8 @@ WORD_ENDS = " \t\r\n;&|()<>"
 
 _PARAMETER_OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "-", "=", "?", "+", "#", "%", "/")
 _SPECIAL = bytearray(256)
+
+
 for _code in (WORD_ENDS + "'\"\\$`}").encode():
     _SPECIAL[_code] = 1
 _SPECIAL_IN_QUOTES = bytearray(256)
@@ -287,3 +287,45 @@ class Scanner:
         if self._lookahead_left < 0:
             raise LimitError(TOO_DEEP)
         return position - 1
+
+
+class Redirect:
+    """`descriptor` is empty where the operator's default holds. A heredoc's `word` is its body.
+
+    `body` is the text that the heredoc stands in, with its start and end there.
+    """
+
+    __slots__ = ("body", "descriptor", "operator", "word")
+
+    def __init__(self, descriptor: str, operator: str, word: Word) -> None:
+        self.descriptor = descriptor
+        self.operator = operator
+        self.word = word
+        self.body = ("", 0, 0)
+
+
+class Node:
+    """One statement.
+
+    simple    `words`, leading assignments included
+    pipeline  `body` holds the stages
+    group     `body` runs in this shell after `words` are expanded: braces, if, while, case, [[ ]] and (( ))
+    subshell  `body` runs in a copy: parentheses, and a job ended by `&`
+    for       `body` runs with `name` set to each of `words`
+    function  `body` is kept under `name`
+
+    `joiner` is the `&&` or `||` before it. `spans` say where each word stands in `text`.
+    """
+
+    __slots__ = ("body", "joiner", "kind", "name", "negated", "redirects", "spans", "text", "words")
+
+    def __init__(self, kind: str, body: list[Node] | None = None, name: str = "") -> None:
+        self.kind = kind
+        self.body = body or []
+        self.name = name
+        self.words: list[Word] = []
+        self.redirects: list[Redirect] = []
+        self.joiner = ""
+        self.negated = False
+        self.text = ""
+        self.spans: list[tuple[int, int]] = []

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.programs import program
+from crosshook.runtime.effects.shell.launching import Launch, script_from, wrapped
 from crosshook.runtime.effects.shell.model import Stream
 from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
-from crosshook.runtime.effects.shell.unknown import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,26 +85,8 @@ RARE = (
     "systemd-inhibit systemd-run tmux toolbox toybox unshare vagrant valgrind volta watchexec xcrun "
 )
 _ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
-_REMOTE = ("ssh", "docker", "kubectl", "heroku")
-_DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}
 _XARGS = "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-lines --process-slot-var"
 _PARALLEL = " -j --jobs --colsep --env --results --workdir --wd --joblog --timeout --delay --retries --halt --tmpdir"
-
-
-class Launch:
-    """An inner command: `argv`, or a `script` with `argv` as its `$0`, `$1` and so on."""
-
-    __slots__ = ("argv", "directory", "env", "remote", "same_shell", "script", "shell", "stdin")
-
-    def __init__(self, argv: list[str], script: str | None = None, same_shell: bool = False, shell: str = "sh") -> None:
-        self.shell = shell  # the script's language: sh, powershell or cmd
-        self.argv = argv
-        self.script = script
-        self.same_shell = same_shell
-        self.env: dict[str, str] = {}
-        self.directory: str | None = None
-        self.remote = False
-        self.stdin: Stream | None = None
 
 
 def launches(command: SimpleCommand, expander: Expander) -> list[Launch]:
@@ -161,58 +143,6 @@ def _git_alias(command: SimpleCommand) -> list[Launch]:
     return []
 
 
-def wrapped(name: str, command: SimpleCommand, table: dict[str, tuple[str, int | None]]) -> list[Launch]:
-    valued, skipped = table[name]
-    options = Options(command.args, valued, stop=True)
-    while skipped is None:
-        name = " ".join([name, *options.operands[:1]])
-        if not options.operands or name not in table:
-            return []
-        valued, skipped = table[name]
-        options = Options(options.operands[1:], valued, stop=True)
-    if (name == "command" and options.has("-v", "-V")) or (name == "sudo" and options.has("-l", "-e")):
-        return []
-    if options.has("--help", "--version"):
-        return []
-    if skipped:  # options may also follow the host, the container or the lock file
-        later = Options(options.operands[skipped:], valued, stop=True)
-        options.operands = later.operands
-        options.pairs += later.pairs
-    launch = _inner(name, options, command)
-    if launch is None:
-        return []
-    launch.remote = name.startswith(_REMOTE)
-    launch.same_shell = name in ("command", "builtin")
-    launch.directory = options.value("--chdir", "--directory", "--cwd", _DIRECTORY_OPTIONS.get(name, ""))
-    return [launch]
-
-
-def _inner(name: str, options: Options, command: SimpleCommand) -> Launch | None:
-    words = options.operands
-    if words and (name == "ssh" or (name == "watch" and not options.has("-x", "--exec"))):
-        return Launch([], " ".join(words))
-    if name == "ssh" or (name == "sudo" and not words and options.has("-s", "-i")):
-        return script_from(command.stdin, [])
-    if name == "uv run" and words[:1] == ["-"]:
-        return Launch(["python", *words])
-    script = options.value("-S", "--split-string") if name == "env" else None
-    if name in ("flock", "npx", "npm exec"):
-        script = options.value("-c", "--command", "--call")
-    if script and name == "env":  # what follows the string is the inner command's, options included
-        after = next(at for at, arg in enumerate(command.argv) if arg.endswith(script)) + 1
-        return Launch(["env", *command.argv[after:]], script + ' "$@"')
-    if script:
-        return Launch([], " ".join([script, *words]))
-    count = next((i for i, word in enumerate(words) if word != "-" and "=" not in word[1:]), len(words))
-    if count == len(words):
-        return None
-    launch = Launch(words[count:])
-    launch.env = {variable: value for variable, _, value in (word.partition("=") for word in words[:count])}
-    if is_known(words[count]) and words[count].rfind("@") > 0:  # npx prisma@latest
-        launch.argv[0] = words[count].rpartition("@")[0]
-    return launch
-
-
 def shell_program(command: SimpleCommand) -> tuple[str, list[str]]:
     """Where a shell gets its code, and the operands from there on: "inline" (`-c`), "file", "stdin" or "none"."""
     if command.name in ("su", "runuser"):
@@ -245,14 +175,6 @@ def _shell(command: SimpleCommand, expander: Expander) -> list[Launch]:
         return []
     launch.same_shell = command.name in ("source", ".")
     return [launch]
-
-
-def script_from(stream: Stream, argv: list[str]) -> Launch | None:
-    if not stream.text:
-        return None
-    launch = Launch(argv, stream.text)
-    launch.stdin = Stream(exact=False)  # the shell has used it up
-    return launch
 
 
 def _xargs(command: SimpleCommand, expander: Expander) -> list[Launch]:

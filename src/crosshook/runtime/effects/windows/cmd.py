@@ -11,7 +11,7 @@ from crosshook.runtime.effects.windows import utilities
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.expand import Scope
-    from crosshook.runtime.effects.shell.walk import Walker
+    from crosshook.runtime.effects.shell.walker import Walker
 
 _QUOTED = r'"[^"\n]*"?|\^.?'
 _PIECE = re.compile(rf"((?:{_QUOTED}|>&|[^&|\n])*)(&&|\|\||[&|\n]|\Z)", re.S)

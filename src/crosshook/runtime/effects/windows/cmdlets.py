@@ -5,17 +5,17 @@ from __future__ import annotations
 import posixpath
 import re
 
+from crosshook.runtime.effects.shell.launching import Launch
 from crosshook.runtime.effects.shell.model import Stream, windows_path
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.unknown import placeholder
-from crosshook.runtime.effects.shell.wrappers import Launch
 from crosshook.runtime.effects.windows import utilities
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.expand import Scope
     from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.shell.walk import Walker
+    from crosshook.runtime.effects.shell.walker import Walker
 
     Argument = str | list[str]  # a parameter's name, or a value
     Bound = dict[str, list[str]]

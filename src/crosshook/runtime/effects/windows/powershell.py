@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.expand import Scope
     from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.shell.walk import Walker
+    from crosshook.runtime.effects.shell.walker import Walker
     from crosshook.runtime.effects.windows.cmdlets import Argument
     from crosshook.runtime.effects.windows.syntax import Tree
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.wrappers import Launch
+from crosshook.runtime.effects.shell.launching import Launch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

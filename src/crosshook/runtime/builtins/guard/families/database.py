@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.effects.access import Access
+from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.phrases import says
 from crosshook.runtime.effects.programs import FRAMEWORKS
 from crosshook.runtime.effects.shell.options import Options
-from crosshook.runtime.matching.phrases import says
+from crosshook.runtime.effects.survey import Access
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def sql(subject: SimpleCommand | Access, judge: Judge) -> bool:
 def _is_scratch(subject: SimpleCommand | Access, text: str, judge: Judge) -> bool:
     """Whether the database is in memory or in the temporary folder."""
     if isinstance(subject, Access):
-        files = judge.memo.get("databases", []) if subject.command else []
+        files = judge.databases if subject.command else []
     elif subject.name in ("sqlite", "sqlite3", "litecli", "duckdb"):
         operands = Options(subject.args, "-c -s -cmd -init -separator -newline -nullvalue").operands
         files = [subject.path(each) for each in operands[:1] or [":memory:"]]

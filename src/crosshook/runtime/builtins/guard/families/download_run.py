@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.effects.access import Access
+from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell.unknown import OPEN
 from crosshook.runtime.effects.shell.wrappers import SHELLS, shell_program
+from crosshook.runtime.effects.survey import Access
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def _code_origin(command: SimpleCommand) -> tuple[str, str]:
         origin, operands = shell_program(command)
         return origin, "".join(operands[:1])
     if name in _INTERPRETERS:
-        from crosshook.runtime.effects.code.interpreters import code_origin
+        from crosshook.runtime.effects.code.functions import code_origin
 
         return code_origin(name, command)
     if name == "sudo":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.shell.unknown import is_known
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.shell.unknown import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.access import Access
     from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("git-worktree")
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.effects.access import Access
+from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.phrases import is_rehearsal, says
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.unknown import is_known
-from crosshook.runtime.matching.phrases import is_rehearsal, says
+from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.matching.remote import hosts_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,6 +104,8 @@ _KUBE_OPTIONS = (
     "-n --namespace --context --kubeconfig --cluster -l --selector -f --filename -k --kustomize -o --grace-period"
 )
 _COMPOSE_OPTIONS = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context"
+_NAMES = ("metadata", "metadata.google.internal", "metadata.goog", "instance-data", "instance-data.ec2.internal")
+_ADDRESSES = ("169.254.169.254", "169.254.170.2", "169.254.170.23", "100.100.100.200", "168.63.129.16", "fd00:ec2::254")
 
 
 @FAMILY.rule(" ".join(_STACKS), "destroys a whole stack", "plan -destroy or a preview, and let the user run it")
@@ -197,8 +200,6 @@ def docker_volumes(command: SimpleCommand, judge: Judge) -> bool:
 
 @FAMILY.rule("@fetch", "asks a cloud's metadata service, which hands out credentials", "use the cloud's own CLI or SDK")
 def metadata(access: Access, judge: Judge) -> bool:
-    from crosshook.runtime.builtins.guard.addresses import is_metadata_service
-
     return is_metadata_service(access.target)
 
 
@@ -210,3 +211,34 @@ def apply(command: SimpleCommand, judge: Judge) -> bool:
 @FAMILY.rule("npm pnpm yarn cargo twine uv poetry gem", "publishes a package", "let the user publish it", "off")
 def publish(command: SimpleCommand, judge: Judge) -> bool:
     return says(command, "^publish|upload|push")
+
+
+def is_metadata_service(url: str) -> bool:
+    return any(_is_service(host[:2048], named="/" in url) for host in hosts_of(url))
+
+
+def _is_service(host: str, named: bool) -> bool:
+    if host.startswith("["):
+        return _from_ipv6(host[1:-1]) in _ADDRESSES
+    return (named and host in _NAMES) or _from_numbers(host) in _ADDRESSES
+
+
+def _from_numbers(host: str) -> str | None:
+    """Clients also take an address in hex or octal, and with fewer than four parts."""
+    try:
+        *leading, last = (
+            int(part, 16 if part[:2] == "0x" else 8 if part[:1] == "0" else 10) for part in host.split(".")
+        )
+        return ".".join(map(str, [*leading, *last.to_bytes(4 - len(leading), "big")]))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _from_ipv6(host: str) -> str | None:
+    from ipaddress import IPv6Address
+
+    try:
+        address = IPv6Address(host)
+    except ValueError:
+        return None
+    return str(address.ipv4_mapped or address)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.families import CHANGES
-from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.builtins.guard.families import CHANGES, Family
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.access import Access
+    from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("project-files")
 
@@ -49,8 +48,6 @@ def git_hook(access: Access, judge: Judge) -> bool:
 def protected_path(access: Access, judge: Judge) -> bool:
     if not judge.settings.path_lists["protected_paths"]:
         return False
-    from crosshook.runtime.builtins.guard.patterns import names_path
-
-    or_above = access.action in ("delete-tree", "move")
-    paths = judge.places.spellings(access.target)
-    return any(names_path("protected_paths", path, judge, or_above) for path in paths)
+    return judge.is_listed(
+        "protected_paths", judge.places.spellings(access.target), access.action in ("delete-tree", "move")
+    )

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.effects.access import Access
+from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell.options import Options
+from crosshook.runtime.effects.survey import Access
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,9 +76,7 @@ def mention(access: Access, judge: Judge) -> bool:
 def ignored(access: Access, judge: Judge) -> bool:
     if not judge.settings.ignore_files:
         return False
-    from crosshook.runtime.builtins.guard.patterns import is_ignored
-
-    return is_ignored(access.target, judge)
+    return judge.is_ignored(access.target)
 
 
 @FAMILY.rule("kubectl gh aws gcloud az security", "prints a stored login", "let the tool use its login itself")

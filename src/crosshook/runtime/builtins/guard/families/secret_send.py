@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard.rule import Family
-from crosshook.runtime.effects.access import Access
+from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.effects.programs import NETWORK
+from crosshook.runtime.effects.survey import Access
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

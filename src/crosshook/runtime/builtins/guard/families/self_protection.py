@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.builtins.guard import safeguards
-from crosshook.runtime.builtins.guard.families import CHANGES
-from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.builtins.guard import protected
+from crosshook.runtime.builtins.guard.families import CHANGES, Family
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.access import Access
     from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("self-protection")
 
@@ -27,7 +26,7 @@ def settings(access: Access, judge: Judge) -> bool:
     if not judge.memo["protected files"].touched_by(access):
         return changes_compiled_code(access, judge)
     if "agents' files" not in judge.memo:  # changing the tab size is ordinary work
-        shared = safeguards.only_an_editors(judge.text)
+        shared = protected.only_an_editors(judge.text)
         judge.memo["agents' files"] = Protected(judge, [each for each in judge.setup.protected if each not in shared])
     return bool(judge.memo["agents' files"].touched_by(access))
 
@@ -51,7 +50,7 @@ def uninstall(command: SimpleCommand, judge: Judge) -> bool:
 @FAMILY.rule("@agent", "starts an agent without its safeguards, or changes them", _ASK_USER)
 def agent_command(command: SimpleCommand, judge: Judge) -> bool:
     args = command.args
-    flags, values = safeguards.words("flags"), safeguards.words("values")
+    flags, values = protected.words("flags"), protected.words("values")
     if any(arg.startswith(flags) or arg.endswith(values) for arg in args):
         return True
     if args[0] in ("plugin", "plugins", "extensions", "hooks"):
@@ -66,7 +65,7 @@ def sandbox_flag(access: Access, judge: Judge) -> bool:
     for key, value in access.target.input.items():
         name = key.lower()
         lifts = "sandbox" in name and any(word in name for word in ("disable", "bypass", "without", "unsandbox"))
-        if (lifts and value in (True, "true")) or (name == "sandbox" and value in (False, *safeguards.words("values"))):
+        if (lifts and value in (True, "true")) or (name == "sandbox" and value in (False, *protected.words("values"))):
             return True
     return False
 
@@ -75,5 +74,5 @@ def sandbox_flag(access: Access, judge: Judge) -> bool:
 def sandbox_request(access: Access, judge: Judge) -> bool:
     """The agent itself puts this request to the user."""
     arguments = access.target.input
-    requests = (pair for each in safeguards.of_every_agent() for pair in each.get("requests", {}).items())
+    requests = (pair for each in protected.of_every_agent() for pair in each.get("requests", {}).items())
     return any(arguments.get(key) == value for key, value in requests)

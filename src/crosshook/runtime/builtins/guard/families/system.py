@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.builtins.guard.rule import Family
+from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.phrases import says
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.unknown import CLOSE, OPEN, is_known
-from crosshook.runtime.matching.phrases import says
 from crosshook.runtime.matching.spelling import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.access import Access
     from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("system")
 

@@ -1,0 +1,188 @@
+"""The compiled hook list, and which of its hooks one call is for."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime import fastjson
+from crosshook.runtime.checksum import source_checksum
+from crosshook.runtime.codec import dialect
+from crosshook.runtime.codec.call import Call
+from crosshook.runtime.codec.events import shared_event
+from crosshook.runtime.codec.kinds import counts_as, matcher_takes
+from crosshook.runtime.event import GATE_EVENTS, TOOL_EVENTS
+from crosshook.runtime.store.folders import own_folder
+from crosshook.runtime.store.repos import enclosing_repo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from crosshook.runtime.engine.compiled import CompiledHook, CompiledList
+
+VERSION = 1
+NESTED = "CROSSHOOK_NESTED"  # set for whatever a handler starts
+TRIAL = "CROSSHOOK_TRIAL"  # set by `try` and `doctor`: show tracebacks, and store nothing
+TRACE = "CROSSHOOK_TRACE"  # set by them too: the file to write the call's TraceSummary to
+# An entry's budget is the time that its hooks are sure of. The agent waits this much longer, for the payload's arrival
+# and the reply, but leaves the hooks at least this share.
+MARGIN, LEAST_SHARE = 15, 0.6
+POLICY = "CROSSHOOK_POLICY"  # in a bundle: the folder that holds the handlers' own files
+
+LOCAL_SOURCE, LOCAL_LIST = "crosshook.local.toml", "local.json"
+
+
+class HookList:
+    def __init__(self, folder: str, name: str) -> None:
+        self.folder = folder
+        self.data: CompiledList = fastjson.load_file(os.path.join(folder, f"{name}.json"))
+        if self.data["version"] != VERSION:
+            raise ValueError("the hook list is from another release")
+        self.scope = self.data["scope"]
+        self.is_carried = self.scope in ("plugin", "managed")  # its files lie outside the project that it works in
+        self.base: str = self.data.get("base") or os.path.dirname(folder)
+        self.hooks = self.data["hooks"]
+        self._local_source: str | None = None
+        self.entry = ""  # the agent whose entry is being served
+
+    def root_of(self, call: Call) -> str:
+        """The project that the agent works in."""
+        if not self.is_carried:
+            return enclosing_repo(call.text("cwd") or self.base) if self.scope == "user" else self.base
+        # That which it was started in, which a `cd` into a nested repo does not change.
+        started_in = os.environ.get(call.dialect.data.get("project_variable", ""))
+        folder = enclosing_repo(started_in or call.text("cwd") or os.getcwd())
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):  # the agent may have deleted it
+            folder = os.path.dirname(folder)
+        return folder
+
+    def others(self, call: Call) -> list[HookList]:
+        """The user's and the project's lists, where they are not this one. A project's is not to be trusted."""
+        found = []
+        for root in (own_folder("config"), *([self.root_of(call)] if self.scope not in ("project", "bound") else [])):
+            try:
+                found.append(HookList(os.path.join(root, ".crosshook"), "hooks"))
+            except (OSError, ValueError, LookupError, TypeError):
+                continue
+        return [each for each in found if each.folder != self.folder]
+
+    def add_local(self) -> None:
+        """One person's own hooks, for as long as the file that they were compiled from is there."""
+        if self.scope == "project" and os.access(os.path.join(self.base, LOCAL_SOURCE), os.F_OK):
+            try:
+                local = fastjson.load_file(os.path.join(self.folder, LOCAL_LIST))
+            except FileNotFoundError:
+                local = {"version": VERSION, "hooks": [], "source": ""}
+            if local["version"] != VERSION:
+                raise ValueError(f"{LOCAL_LIST} is from another release")
+            self.hooks, self._local_source = [*self.hooks, *local["hooks"]], local["source"]
+
+    def call(self, entry: str, native: str, payload: dict[str, Any]) -> Call:
+        """The call as its true sender means it: some agents also run another's hook file."""
+        host = spoken = dialect.load(entry)
+        for guest, marks in self.data["entries"].get(entry, {}).get("guests", {}).items():
+            if any(dialect.fits(mark, payload, os.environ) for mark in marks):
+                spoken = dialect.load(guest)
+                break
+        # The entry's event wins over a payload that names none, or another: the agent reads the reply by the entry.
+        event = host.spec(native)["event"]
+        named = spoken.native_event(payload)
+        if spoken.spec(named)["event"] != event:
+            named = native if spoken is host else next(iter(spoken.natives(event)), named)
+        call = Call(spoken, payload, named)
+        return call if call.text("cwd") else call.overriding(cwd=self._working_folder(spoken))
+
+    def _working_folder(self, spoken: dialect.Dialect) -> str | None:
+        given = os.environ.get(spoken.data.get("project_variable", ""))
+        if spoken.data.get("runs_hooks_elsewhere"):
+            return given or (self.base if self.scope == "project" else None)
+        return given or os.getcwd()
+
+    def due(self, entry: str, call: Call, *, readable: bool) -> list[CompiledHook]:
+        own = self.data["hosts"].get(call.dialect.agent, call.dialect.agent)
+        hooks = [hook for hook in self.hooks if entry in hook["agents"] or own in hook["agents"]]
+        if readable:
+            hooks = self.applying(hooks, call)
+        else:
+            hooks = [hook for hook in hooks if {call.event_name, call.spec["event"]}.intersection(hook["events"])]
+        if own != entry and self.has_entry(own, call.event_name):
+            hooks = [hook for hook in hooks if own not in hook["agents"]]
+        if NESTED in os.environ and call.event_name not in GATE_EVENTS:
+            return []  # an agent started by a stop hook would start another, for ever
+        return hooks
+
+    def applying(self, hooks: list[CompiledHook], call: Call) -> list[CompiledHook]:
+        hooks = [hook for hook in hooks if hears(hook, call)]
+        if any("within" in hook for hook in hooks) and self.scope != "bound":  # that one's checkout is not known yet
+            from crosshook.runtime.engine.selecting import of_touched_packages
+
+            return of_touched_packages(hooks, call, self.base)
+        return hooks
+
+    def has_entry(self, agent: str, event: str) -> bool:
+        """Whether that agent's own file really holds our entry. In doubt the answer is no, and hooks run twice."""
+        entry = self.data["entries"].get(agent, {})
+        tag = entry.get("tags", {}).get(event)
+        try:
+            with open(os.path.join(self.base, entry["file"]), "rb") as file:
+                return tag is not None and tag.encode() in file.read()
+        except (OSError, KeyError):
+            return False
+
+    def seconds_allowed(self, entry: str, native: str) -> float:
+        """How long the agent waits for this entry."""
+        budget = self.data["entries"].get(entry, {}).get("budgets", {}).get(native, 10)
+        return min(budget + MARGIN, budget / LEAST_SHARE)
+
+    def allows_lifting(self, root: str) -> bool:
+        """False if this config, or that of the project at `root`, makes every stop final."""
+        try:
+            tables = fastjson.load_file(os.path.join(root, ".crosshook", "hooks.json"))["tables"]
+            in_the_project = tables.get("allow_once") is not False
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            in_the_project = True
+        return in_the_project and self.data["tables"].get("allow_once") is not False
+
+    def stale_source(self, due: Sequence[CompiledHook]) -> str | None:
+        """A config that has changed since it was compiled. Of the packages', only those of this call are read."""
+        packages = self.data.get("sources", {})
+        sums = {"crosshook.toml": self.data.get("source"), LOCAL_SOURCE: self._local_source}
+        sums.update(
+            {f"{hook['within']}/crosshook.toml": packages.get(hook["within"]) for hook in due if "within" in hook}
+        )
+        for name, compiled in sums.items():
+            try:
+                if compiled is not None:
+                    with open(os.path.join(self.base, name), "rb") as file:
+                        if source_checksum(file.read()) != compiled:
+                            return name
+            except OSError:
+                return name
+        return None
+
+
+def hears(hook: CompiledHook, call: Call) -> bool:
+    """Whether a hook is for this event and this kind of tool."""
+    if call.event_name not in hook["events"]:
+        return False
+    # One with a protocol is matched once the call is translated.
+    if "matcher" in hook and "protocol" not in hook and not matcher_takes(hook["matcher"], call):
+        return False
+    of_a_tool = call.event_name in TOOL_EVENTS and call.tool is not None
+    return not (of_a_tool and hook["tools"]) or counts_as(shared_event(call), hook["tools"], listings=hook["listings"])
+
+
+def why_unreadable(folder: str, name: str, error: Exception) -> str:
+    path = os.path.join(folder, f"{name}.json")
+    shown = f"{os.path.basename(folder)}/{name}.json"
+    try:
+        with open(path, "rb") as file:
+            conflicted = any(line.startswith(b"<<<<<<< ") for line in file)
+    except FileNotFoundError:
+        return f"{shown} is missing. Restart the agent if the hooks were removed; else run crosshook sync."
+    except OSError as fault:
+        return f"{shown} cannot be read ({fault.strerror})."
+    if conflicted:
+        return f"{shown} has a merge conflict. A person can resolve crosshook.toml, then run crosshook sync."
+    return f"{shown} is damaged or from a newer release ({type(error).__name__}). A person can run crosshook sync."

@@ -1,0 +1,1 @@
+"""One record for every rule, wherever it was written, and one evaluator."""
