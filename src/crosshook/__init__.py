@@ -1,7 +1,5 @@
 """Write a hook once, run it in every coding agent, and know what each agent really enforces."""
 
-from __future__ import annotations
-
 from crosshook.runtime.api import degrade, handle, parse, run
 from crosshook.runtime.codec.payload import PayloadError
 from crosshook.runtime.codec.reply import Reply

@@ -1,6 +1,5 @@
 """Builds the tree that an administrator copies to `/`, so that a project's policy holds for every user of a machine."""
 
-from crosshook.outputs.managed.building import ManagedAgent, Tree, build
-from crosshook.outputs.managed.writing import write
+from crosshook.outputs.managed.building import ManagedAgent, Tree, build, write
 
 __all__ = ["ManagedAgent", "Tree", "build", "write"]

@@ -98,7 +98,7 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("script", ["agent-pages", "reference-pages"])
+@pytest.mark.parametrize("script", ["agent-pages", "guard-rules", "reference-pages"])
 def test_the_generated_pages_are_up_to_date(script):
     done = subprocess.run([sys.executable, ROOT / "scripts" / script, "--check"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -1,7 +1,5 @@
 """The types of an agent's TOML files. `_schemas/` says what each key means, and a test keeps the two alike."""
 
-from __future__ import annotations
-
 from typing import Any, Required, TypedDict
 
 

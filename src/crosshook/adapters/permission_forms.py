@@ -4,8 +4,6 @@ Such a module has `render(rule, site) -> list[Entry]`, and raises `Unsupported` 
 an ask may come out wider than asked, never narrower; an allow narrower, never wider.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

@@ -152,7 +152,7 @@ class Agent(NamedTuple):
         """Another TOML file of its folder, or what holds for an agent that lacks it."""
         return _facts(self.id, stem)
 
-    def code(self, stem: Literal["history", "permissions", "recipe", "trust"]) -> ModuleType | None:
+    def code(self, stem: Literal["permissions", "recipe", "transcripts", "trust"]) -> ModuleType | None:
         """A Python file of its folder, if it has that one."""
         exists = (self.folder / f"{stem}.py").exists()
         return importlib.import_module(f"{__package__}.{self.id}.{stem}") if exists else None

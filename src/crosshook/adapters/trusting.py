@@ -4,8 +4,6 @@ Such a module has `missing(agent, wired) -> str | None`, which names what the ag
 It sets `ASKS_FIRST` if the agent cannot be used at all until that is settled.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar

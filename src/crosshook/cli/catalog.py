@@ -1,7 +1,5 @@
 """The commands, grouped by task, as `--help` and the reference list them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -1,11 +1,8 @@
 """The `crosshook` command. Only the chosen command's module is imported, which keeps it quick."""
 
-from __future__ import annotations
-
 import argparse
 import gc
 import importlib
-import keyword
 import os
 import sys
 from collections.abc import Sequence
@@ -16,6 +13,13 @@ from crosshook.cli.catalog import LISTINGS, overview
 from crosshook.cli.output import print_to_stderr
 from crosshook.runtime.errors import CrosshookError, unknown
 
+# A command that has no module of its own name.
+_MODULES = {
+    "init": "adopting", "import": "adopting", "eject": "adopting", "install": "installing", "uninstall": "installing",
+    "add": "packs", "update": "packs", "remove": "packs", "why": "stops", "allow": "stops", "try": "try_",
+    "completion": "setup", "schema": "setup", "report": "exports", "export": "exports", "status": "health",
+    "doctor": "health", "matrix": "agents",
+}  # fmt: skip
 COMMANDS = {name: each.summary for name, each in LISTINGS.items()}
 
 
@@ -44,9 +48,9 @@ def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
         command = commands.add_parser(
             name, help=each.summary, description=each.sentence, epilog=f"example:\n  {each.example}"
         )
-        module = importlib.import_module(f"crosshook.cli.commands.{name}{'_' * keyword.iskeyword(name)}")
-        module.add_arguments(command)
-        command.set_defaults(_run=module.run)
+        module = importlib.import_module(f"crosshook.cli.commands.{_MODULES.get(name, name)}")
+        getattr(module, f"add_{name}_arguments")(command)
+        command.set_defaults(_run=getattr(module, f"run_{name}"))
     return parser
 
 

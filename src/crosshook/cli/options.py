@@ -1,7 +1,5 @@
 """The flags that commands share."""
 
-from __future__ import annotations
-
 import argparse
 
 from crosshook.config import Scope

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _PIPE_COLUMNS = 100
-_NARROWEST_CELL = 30
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _COLOURS = {
-    "green": "enforced allow vouch ok pass passed",
-    "yellow": "enforceable best-effort escalate transform warn note inconclusive",
+    "green": "enforced allow approve ok pass passed",
+    "yellow": "enforceable best-effort ask rewrite warn note inconclusive",
     "red": "deny fail failed problem broken",
     "dim": "none unadapted -",
 }
 _STYLES = {word: style for style, words in _COLOURS.items() for word in words.split()}
-_DIFF_CODES = {"+++": "1", "---": "1", "@@": "36", "+": "32", "-": "31"}
+_DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
 
 def shown(text: object) -> str:
@@ -29,16 +30,19 @@ def shown(text: object) -> str:
     return plain if plain.isprintable() else re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], plain)
 
 
-def uses_colour() -> bool:
-    if os.environ.get("NO_COLOR"):
-        return False
-    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+def _console() -> Console:
+    """Made anew each time, as the stream and its width may change. `rich` loads only for what needs it."""
+    from rich.console import Console
+
+    return Console(width=columns(), soft_wrap=False, highlight=False)
 
 
-def coloured(word: str) -> str:
-    """A grade or an outcome, in its colour."""
-    code = {"green": "32", "yellow": "33", "red": "31", "dim": "2"}.get(_STYLES.get(word.strip(), ""))
-    return f"\x1b[{code}m{word}\x1b[0m" if code and uses_colour() else word
+def coloured(text: str, style: str | None = None) -> str:
+    """By default a grade or an outcome, in its colour."""
+    console = _console()
+    with console.capture() as captured:
+        console.print(text, style=style or _STYLES.get(text.strip()), markup=False, emoji=False, soft_wrap=True, end="")
+    return captured.get()
 
 
 def print_json(value: Any) -> None:
@@ -51,10 +55,9 @@ def print_json(value: Any) -> None:
 
 
 def columns() -> int:
-    given = os.environ.get("COLUMNS", "")
-    if given.isdecimal() and int(given):
-        return int(given)
-    return (os.get_terminal_size(1).columns if sys.stdout.isatty() and os.isatty(1) else 0) or _PIPE_COLUMNS
+    from shutil import get_terminal_size
+
+    return get_terminal_size((_PIPE_COLUMNS, 0)).columns or _PIPE_COLUMNS
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
@@ -108,65 +111,35 @@ def print_verbatim(lines: Iterable[str]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A cell that begins with a grade or an outcome is coloured by it."""
-    cells = [["" if cell is None else shown(cell) for cell in row] for row in rows]
-    if not sys.stdout.isatty():
-        print(*(line for row in table_lines(headings, cells) for line in row), sep="\n")
-        return
-    from rich.console import Console
+    print(*(line for row in table_lines(headings, rows) for line in row), sep="\n")
+
+
+def table_lines(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> list[list[str]]:
+    """The lines of the headings, and then those of each row. A cell is coloured by a grade or outcome at its start."""
+    from rich.box import Box
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=None, pad_edge=False)
-    for index, heading in enumerate(headings):
-        table.add_column(heading, overflow="fold", no_wrap=index == 0 and all(" " not in row[0] for row in cells))
+    cells = [["" if cell is None else " ".join(shown(cell).splitlines()) for cell in row] for row in rows]
+    ruled = Box("    \n    \n \0\0 \n    \n \0\0 \n    \n    \n    \n")  # a line of NULs marks where a row ends
+    table = Table(box=ruled, show_edge=False, show_lines=True, pad_edge=False, padding=(0, 1, 0, 0))
+    for heading, *column in zip(headings, *cells, strict=True):
+        longest_word = max(len(word) for cell in (heading, *column) for word in cell.split() or [""])
+        table.add_column(heading, min_width=min(longest_word, columns() // 2), overflow="fold")
     for row in cells:
         table.add_row(*(Text(cell, _STYLES.get(re.split(r"[ ,;]", cell)[0], "")) for cell in row))
-    Console(color_system="auto" if uses_colour() else None).print(table)
-
-
-def table_lines(headings: Sequence[str], cells: Iterable[Sequence[str]]) -> list[list[str]]:
-    """The lines of the headings, and then those of each row, with no colour."""
-    from itertools import zip_longest
-
-    rows = [list(headings), *([" ".join(shown(cell).splitlines()) for cell in row] for row in cells)]
-    widths = _fitted(list(zip(*rows, strict=True)))
-    if widths is None:  # The last column goes on a line of its own, under its row.
-        widths = _fitted(list(zip(*rows, strict=True))[:-1], force=True) or []
-    table = []
-    for index, row in enumerate(rows):
-        parts = zip_longest(*map(_wrapped, row, widths), fillvalue="")
-        table.append(["  ".join(map(str.ljust, each, widths)).rstrip() for each in parts])
-        if len(widths) < len(row) and index and row[-1] not in ("", "-"):
-            table[-1] += wrapped(f"    {headings[-1]}: {row[-1]}")
-    return table
-
-
-def _fitted(table: Sequence[Sequence[str]], *, force: bool = False) -> list[int] | None:
-    """The width of each column, the widest giving way first. None if the cells would be too narrow to read."""
-    widths = [max(map(len, column)) for column in table]
-    room = columns() - 2 * (len(table) - 1)
-    if sum(widths) <= room:
-        return widths
-    longest_words = [max((len(word) for cell in column for word in cell.split()), default=1) for column in table]
-    least = [
-        min(width, max(word, 1 if force else _NARROWEST_CELL), room)
-        for width, word in zip(widths, longest_words, strict=True)
-    ]
-    if sum(least) > room and not force:
-        return None
-    widths = [min(width, room) for width in widths]
-    while sum(widths) > room and (spare := [at for at, width in enumerate(widths) if width > least[at]]):
-        widths[max(spare, key=widths.__getitem__)] -= 1
-    return widths
+    console = _console()
+    with console.capture() as captured:
+        console.print(table, crop=False)
+    return [[line.rstrip() for line in row.splitlines()] for row in re.split(r".*\0.*\n", captured.get())]
 
 
 def print_diff(diff: str) -> None:
-    colour = uses_colour()
+    console = _console()
     for line in diff.removesuffix("\n").split("\n") if diff else ():
-        code = next((code for start, code in _DIFF_CODES.items() if line.startswith(start)), None)
+        style = next((style for start, style in _DIFF_STYLES.items() if line.startswith(start)), None)
         text = shown(line.removesuffix("\r"))
-        print(f"\x1b[{code}m{text}\x1b[0m" if colour and code else text)
+        print(coloured(text, style) if style and console.color_system else text)
 
 
 @contextmanager

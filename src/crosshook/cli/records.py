@@ -1,7 +1,5 @@
 """The flags of the commands that read the audit log."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 

@@ -1,11 +1,9 @@
 """`crosshook allow`. Only a person grants."""
 
-from __future__ import annotations
-
 import os
-import re
 from pathlib import Path
 
+from crosshook.config.tables import length_of_time
 from crosshook.runtime.builtins.log import record_grant
 from crosshook.runtime.engine.ancestry import ancestors
 from crosshook.runtime.engine.hooklist import NESTED
@@ -13,7 +11,6 @@ from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store import answers
 from crosshook.runtime.store.records import Grant
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _MAX_SECONDS = 366 * 86400
 
 
@@ -50,8 +47,7 @@ def revoke(stop_id: str, *, dry_run: bool = False) -> Grant:
 
 
 def seconds_in(text: str) -> float:
-    found = re.fullmatch(r"(\d{1,9}) ?([smhdw])", text.strip().lower())
-    seconds = int(found[1]) * _UNITS[found[2]] if found else 0
+    seconds = length_of_time(text) or 0
     if not 0 < seconds <= _MAX_SECONDS:
         raise CrosshookError(f'"{text}" is no length of time up to a year. Give one such as 30m, 1h or 2d')
     return seconds

@@ -1,20 +1,18 @@
 """What a repo's hooks leave on this machine, outside the repo."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from crosshook.config import Scope
+from crosshook.runtime.store.folders import own_folder
 from crosshook.runtime.store.logfiles import file_numbers, log_folder
 
 
 def clear_compiled_code(scope: Scope) -> None:
     """That of every Python which has run this scope's launcher."""
-    base = os.environ.get("XDG_CACHE_HOME", "")
-    cache = Path(base if os.path.isabs(base) else Path.home() / ".cache", "crosshook")
+    cache = Path(own_folder("cache"))
     runtime = os.fsencode(scope.folder / "crosshook.py")
     for folder in cache.glob("code/*/"):
         # A folder's name is a hash that includes the Python's version, but what it keeps names the runtime's path.

@@ -1,7 +1,5 @@
 """Adds hooks to crosshook.toml and takes them out, then syncs."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Iterable, Iterator
@@ -12,7 +10,7 @@ from crosshook.adapters.registry import agent, every_agent, select
 from crosshook.config import Config, ConfigEditor, Hook, Scope, load
 from crosshook.config.hooks import ALL, names, script_in, split_names, words_of
 from crosshook.config.layers import resolve_with_local
-from crosshook.config.origins import PACK
+from crosshook.config.model import PACK
 from crosshook.outputs.sync import SyncResult, sync
 from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, refuse_hiding, wired_below
 from crosshook.outputs.wiring.script_reading import needs_of, refuse_wrong_protocol, registered_events
@@ -111,7 +109,7 @@ def install(
 
 def _limits_of_a_budget(table: dict[str, Any], agents: list[str]) -> Iterator[str]:
     """Said here too, since some agents show no warning from a hook."""
-    from crosshook.runtime.store.usage import lags_a_turn, records_usage
+    from crosshook.runtime.store.transcripts import lags_a_turn, records_usage
 
     if "max_tokens" not in table:
         yield (

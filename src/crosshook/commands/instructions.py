@@ -1,7 +1,5 @@
 """Sets `[instructions]` in crosshook.toml or takes it out, then syncs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

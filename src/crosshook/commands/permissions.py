@@ -1,7 +1,5 @@
 """Adds rules to crosshook.toml and takes them out, then syncs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

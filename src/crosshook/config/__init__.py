@@ -4,8 +4,7 @@ from crosshook.config.editor import ConfigEditor
 from crosshook.config.hooks import Hook
 from crosshook.config.layers import ResolvedPolicy, resolve
 from crosshook.config.loading import load
-from crosshook.config.model import Config
-from crosshook.config.origins import Declared, Layer, Origin
+from crosshook.config.model import Config, Declared, Layer, Origin
 from crosshook.config.scope import Scope
 
 __all__ = [

@@ -1,7 +1,5 @@
 """crosshook.toml under edit. Comments, order, BOM and line ends stay as the user wrote them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -37,13 +35,8 @@ class ConfigEditor:
         return listed
 
     def get(self, route: Route, default: Any = None) -> Any:
-        value: Any = self.data
-        try:
-            for step in route:
-                value = value[step]
-        except (LookupError, TypeError):
-            return default
-        return value
+        value = self._document.get(route)
+        return default if value is MISSING else value
 
     def set(self, route: Route, value: Any) -> None:
         """Sets a key, making the tables on the way."""
@@ -53,15 +46,12 @@ class ConfigEditor:
         elif old is MISSING:
             with blaming(self._path):
                 self._document.add(route[:-1], str(route[-1]), value)  # type: ignore[arg-type]
+        elif not same(old, value) and isinstance(old[0] if isinstance(old, list) and old else old, dict):
+            self.remove(route)  # a table may have headers of its own
+            self.set(route, value)
         elif not same(old, value):
-            import tomlkit
-
-            holder: Any = tomlkit.parse(self._document.text)
-            whole = holder
-            for step in route[:-1]:
-                holder = holder[step]
-            holder[route[-1]] = value
-            self._open(whole.as_string())
+            with blaming(self._path):
+                self._document.change(route, value)
 
     def append(self, keys: tuple[str, ...], value: Any) -> None:
         """Adds to a list; a dict becomes one more `[[table]]`."""

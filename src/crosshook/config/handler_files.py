@@ -1,7 +1,5 @@
 """Which files of a repo a hook's command runs."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Makes the hooks of several layers fit into one list: each has its own table and name, and a twin runs once."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import Any
 
 from crosshook.config.handler_files import files_of
 from crosshook.config.hooks import ALL, Hook
-from crosshook.config.origins import FOLDER, PACK, PROJECT, USER, Layer
+from crosshook.config.model import FOLDER, PACK, PROJECT, USER, Layer
 from crosshook.config.patterns import permission_groups
 from crosshook.config.tables import table_for
 

@@ -1,13 +1,10 @@
 """Resolves layers of config to one list of hooks and rules, each of which knows where it was written."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from crosshook.config.hooks import SKIPPED, Hook
-from crosshook.config.model import Config
-from crosshook.config.origins import FOLDER, PROJECT, USER, Declared, Layer, Origin
+from crosshook.config.model import FOLDER, PROJECT, USER, Config, Declared, Layer, Origin
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.engine.hooklist import LOCAL_SOURCE
 

@@ -1,7 +1,5 @@
 """Reads crosshook.toml."""
 
-from __future__ import annotations
-
 from crosshook import __version__
 from crosshook.config.checking import VERSION, first_fault
 from crosshook.config.hooks import SKIPPED, Hook, HookError

@@ -1,7 +1,5 @@
 """A pack's files as the project keeps them, and the hash that pins them."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

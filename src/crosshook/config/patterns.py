@@ -1,7 +1,5 @@
 """Checks every command and path pattern of a crosshook.toml, in whichever table it stands."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

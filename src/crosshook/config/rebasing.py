@@ -1,7 +1,5 @@
 """Restates a layer's tables in the project's terms: a package's patterns, and the paths of a pack's scripts."""
 
-from __future__ import annotations
-
 import copy
 import posixpath
 import re

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from crosshook.config.hooks import SKIPPED, Hook, as_list
+from crosshook.config.model import Config
 from crosshook.config.patterns import KINDS, PATH
 from crosshook.runtime.effects.shell.parser import parse
 from crosshook.runtime.effects.shell.scanner import TEXT
@@ -20,8 +21,8 @@ from crosshook.runtime.matching.globs import alternatives
 from crosshook.runtime.rules.permissions import MAX_LENGTH, tidy_pattern
 from crosshook.runtime.rules.records import group_of, keys_of
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.config.model import Config
     from crosshook.runtime.rules.records import CompiledRule
 
 # Each subject, and the permissions' capability whose patterns it takes. A prompt's are regular expressions.

@@ -6,8 +6,10 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
+from crosshook.editing import read_data, value_at
 from crosshook.runtime import fastjson
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.store.folders import own_folder
 from crosshook.runtime.store.repos import enclosing_repo
 
 
@@ -21,14 +23,14 @@ class Scope(NamedTuple):
     @classmethod
     def project(cls, folder: str | Path | None = None) -> Scope:
         """The given folder, or else the repo that encloses the working folder."""
-        root = Path(enclosing_repo(os.getcwd()) if folder is None else folder).expanduser()
+        root = Path(enclosing_repo(os.getcwd(), _lists_folders) if folder is None else folder).expanduser()
         if not root.is_dir():
             raise CrosshookError(f"{root} is not a folder")
         return cls(root.resolve())
 
     @classmethod
     def home(cls) -> Scope:
-        return cls(home_path("~/.config/crosshook"), user=True)
+        return cls(Path(own_folder("config")), user=True)
 
     def project_in_use(self) -> Scope:
         """This project; for the user's scope, the one that encloses the working folder."""
@@ -48,6 +50,10 @@ class Scope(NamedTuple):
             if path.is_relative_to(base):
                 return prefix + path.relative_to(base).as_posix()
         return str(path)
+
+
+def _lists_folders(root: str) -> bool:
+    return value_at(read_data(Path(root, "crosshook.toml")), ["folders"]) is not None
 
 
 def ledger_path(scope: Scope) -> Path:

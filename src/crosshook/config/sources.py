@@ -1,7 +1,5 @@
 """The project's own files that a glob in crosshook.toml names."""
 
-from __future__ import annotations
-
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 

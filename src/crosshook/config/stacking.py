@@ -1,7 +1,5 @@
 """Finds the layers that one crosshook.toml brings with it: its packs, its packages, and a person's own additions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -9,8 +7,7 @@ from typing import Any, NamedTuple
 from crosshook.config import pack_copies, rebasing
 from crosshook.config.hooks import SKIPPED, as_list, default_name
 from crosshook.config.loading import checked, with_hooks
-from crosshook.config.model import Config
-from crosshook.config.origins import FOLDER, LOCAL, PACK, Layer
+from crosshook.config.model import FOLDER, LOCAL, PACK, Config, Layer
 from crosshook.config.scope import Scope
 from crosshook.editing import read_bytes
 from crosshook.runtime.engine.hooklist import LOCAL_SOURCE

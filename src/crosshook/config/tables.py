@@ -1,15 +1,12 @@
-"""The table that a built-in handler is given."""
+"""The table that a built-in handler is given, and values as people write them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+import re
+from typing import Any
 
 from crosshook.config.checking import Route
 from crosshook.config.model import Config
 from crosshook.runtime.effects.unhooked import SETTING
-
-if TYPE_CHECKING:
-    from crosshook.runtime.rules.permissions import Rule
+from crosshook.runtime.rules.permissions import Rule, parse_rule
 
 
 def table_for(config: Config, name: str) -> Any:
@@ -25,8 +22,6 @@ def table_for(config: Config, name: str) -> Any:
 
 def checked_rules(config: Config, route: Route, group: dict[str, Any]) -> list[Rule]:
     """The rules of one of the `permission_groups`. An error names the faulty rule's line."""
-    from crosshook.runtime.rules.permissions import parse_rule
-
     rules = []
     for index, text in enumerate(group.get("rules", ())):
         try:
@@ -39,3 +34,9 @@ def checked_rules(config: Config, route: Route, group: dict[str, Any]) -> list[R
 def as_written(key: str, value: Any) -> str:
     """A setting, to show to a person, who wrote `true` and not Python's `True`."""
     return f"{key} = {str(value).lower() if isinstance(value, bool) else repr(value)}"
+
+
+def length_of_time(text: str) -> int | None:
+    """The seconds in 30m, 2h, 7d and their like."""
+    found = re.fullmatch(r"(\d{1,15}) ?([smhdw])", text.strip().lower())
+    return int(found[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}[found[2]] if found else None

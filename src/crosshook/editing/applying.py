@@ -1,7 +1,5 @@
 """Carries out a plan: every new file is staged first, and only then moved into place."""
 
-from __future__ import annotations
-
 import errno
 import os
 import re

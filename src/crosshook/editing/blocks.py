@@ -1,10 +1,9 @@
 """Our marked block in a file of prose."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 
+from crosshook.editing.meaning import prose
 from crosshook.editing.text import Flaw, blaming, line_at, line_end, with_blank_line
 
 BEGIN = "<!-- crosshook:begin -->"
@@ -62,8 +61,6 @@ def put_block(text: str, body: str) -> str:
 def _says_the_same(held: str, body: str) -> bool:
     if held.replace("\r\n", "\n").strip("\n") == body.strip("\n"):
         return True
-    from crosshook.editing.meaning import prose
-
     return prose(held) == prose(body)
 
 

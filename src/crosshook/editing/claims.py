@@ -1,7 +1,5 @@
 """What a feature may ask of a file. Every `path` is absolute."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Settles git's conflict markers in a file that we share, where that takes no choice between the user's own words."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Shows a change as a unified diff."""
 
-from __future__ import annotations
-
 import difflib
 import re
 

@@ -1,13 +1,11 @@
 """A JSON, TOML or YAML file under edit. Each splice is parsed again, and must have changed just what was meant."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from crosshook.editing.claims import Keys
-from crosshook.editing.flow import NewEntry, Notes, Route, dotted
+from crosshook.editing.flow import NewEntry, Notes, Route, dotted, scan
 from crosshook.editing.json_syntax import JsonSyntax
 from crosshook.editing.syntax import MAX_DEPTH, Syntax
 from crosshook.editing.text import Flaw, blaming, decode, line_at, read_bytes
@@ -180,6 +178,18 @@ class Document:
 
     def replace(self, keys: Keys, index: int, value: Any) -> None:
         self._accept(self.syntax.replace(self._whole_lines(), keys, index, value), (*keys, index), lambda _: value)
+
+    def change(self, route: Route, value: Any) -> None:
+        """Gives a key of a TOML file another value, where it stands."""
+        start, flow = self.syntax.locate(self.text, route), self.syntax.flow
+        end = (
+            scan(flow.tokens, self.text, start).close + 1
+            if self.text[start] in "[{"
+            else self.syntax.scalar_end(self.text, start)
+        )
+        self._accept(
+            self.text[:start] + flow.render(self.text, None, value, None) + self.text[end:], route, lambda _: value
+        )
 
     def wrap(self, keys: Keys, key: str | None) -> None:
         """Turns a scalar into a list of one, or into a table with this one key."""

@@ -1,7 +1,5 @@
 """Makes the items and members of one document match the claims."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Hashable, Sequence
 from typing import Any

@@ -3,8 +3,6 @@
 Adding and removing are exact inverses, but for the space inside an empty container, which goes into `notes`.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from abc import ABC, abstractmethod

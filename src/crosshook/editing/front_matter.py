@@ -1,7 +1,5 @@
 """Reads front matter as loosely as agents do."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,7 @@ _AS_YAML = Path("front matter.yaml")
 
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     """Its keys, and the text after it. Line ends come out as LF."""
-    text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")
+    text = re.sub(r"\r\n?", "\n", text)
     found = _FRONT.match(text)
     if not found:
         return {}, text

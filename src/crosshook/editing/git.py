@@ -1,7 +1,5 @@
 """Questions for the user's own git. With no git, or outside a repo, each has no answer."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

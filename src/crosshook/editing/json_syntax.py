@@ -1,7 +1,5 @@
 """JSON with comments and trailing commas."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Sequence

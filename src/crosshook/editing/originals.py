@@ -1,7 +1,5 @@
 """A file as its owner wrote it: without what the ledger says is ours."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Compares claims with the disk and the ledger. Reads only."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path

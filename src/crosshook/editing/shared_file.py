@@ -1,7 +1,5 @@
 """Works out the new bytes of a file that we share with the user."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Reads the conflict markers that git leaves in a file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

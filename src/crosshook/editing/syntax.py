@@ -1,7 +1,5 @@
 """What the editor of each format provides."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any

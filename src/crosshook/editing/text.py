@@ -1,7 +1,5 @@
 """Reads a file as text, and writes it back with the same encoding, BOM and line ends."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import stat

@@ -1,7 +1,5 @@
 """TOML. `tomllib` judges the text; this module finds where each statement stands."""
 
-from __future__ import annotations
-
 import json
 import re
 import tomllib

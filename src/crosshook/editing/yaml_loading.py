@@ -1,7 +1,5 @@
 """Parses YAML. It is a module of its own because ruamel.yaml is slow to import."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any
 

@@ -1,7 +1,5 @@
 """YAML. ruamel.yaml judges the text; this module finds where entries stand by their indentation."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Sequence

@@ -1,7 +1,5 @@
 """Learns the payloads of agents that cannot be scripted, by recording their shapes during real use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path

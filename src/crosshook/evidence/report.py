@@ -1,7 +1,5 @@
 """The evidence report: made by `witness`, held against the matrix, and folded into an agent's data."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys

@@ -1,7 +1,5 @@
 """Sends a call through the command that is really in an agent's config. The call itself is never executed."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -20,22 +18,22 @@ from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.outputs.wiring import binding
 from crosshook.outputs.wiring.binding import binding_of
 from crosshook.outputs.wiring.claims import location_of
-from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, commands_in
-from crosshook.outputs.wiring.plugins import entries_in, plugin_path
+from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, commands_in, entries_in, plugin_path
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.composing import payload_for
 from crosshook.runtime.codec.reply_reading import read_reply
-from crosshook.runtime.decision import ALIASES, ALLOW, DENY, ESCALATE, OUTCOMES, TRANSFORM, WARN, joined
+from crosshook.runtime.decision import ALIASES, ALLOW, DENY, ESCALATE, OUTCOMES, TRANSFORM, WARN, Decision, joined
 from crosshook.runtime.engine.compiled import TraceSummary
 from crosshook.runtime.engine.hooklist import NESTED, TRACE, TRIAL
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.event import Event
+from crosshook.runtime.event import POST_TOOL, TOOL_FAILURE, Event
 
 NOT_WIRED = "not wired"
 NO_SUCH_CALL = "no such call"
 EXPECTATIONS = (*OUTCOMES, *ALIASES)
 LAUNCHER = "launcher"  # in `failures`, when it gave no reply
 _MAX_SECONDS = 3600
+_AFTER_A_TOOL = (POST_TOOL, TOOL_FAILURE)
 _STOPPING = (DENY, ESCALATE, TRANSFORM)
 
 
@@ -155,6 +153,10 @@ def _answer(each: Agent, native: str, done: subprocess.CompletedProcess[bytes], 
         if done.returncode and "scripts_from" in each.entry:  # the failure of its command is a deny to this agent
             answer = replace(answer, outcome=DENY)
         return replace(answer, reason=said.reason or "crosshook could not run", failures={LAUNCHER: "gave no reply"})
+    if said.outcome == DENY and trace["told"] not in _STOPPING and each.dialect.spec(native)["event"] in _AFTER_A_TOOL:
+        # Some agents take feedback and context in one place, so the reply alone cannot tell them apart.
+        said = Decision(trace["told"], context=said.reason)
+        answer = replace(answer, context=said.context)
     heard = said.outcome == trace["told"] or not {said.outcome, trace["told"]}.intersection(_STOPPING)
     # An agent is sent the reason of an allow in the form of a warning.
     only_explains = said.outcome == WARN and trace["asked"] == ALLOW and not (trace["notices"] or trace["failures"])

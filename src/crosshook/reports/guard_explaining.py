@@ -1,7 +1,5 @@
 """The guard's reasoning about one command, which is never run."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from crosshook.runtime.builtins.guard import examine
 from crosshook.runtime.builtins.guard.examining import apply_rules
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.settings import LEVELS, GuardSettings
-from crosshook.runtime.decision import OUTCOMES
+from crosshook.runtime.decision import OUTCOMES, word_for
 from crosshook.runtime.effects.call_effects import Effects
 from crosshook.runtime.effects.shell.unknown import shown
 from crosshook.runtime.effects.shell.writes import shell_changes
@@ -80,7 +78,7 @@ def _tried(command: str, project: Scope, cwd: Path, wired: list[Config]) -> tupl
         return None
     answer = min(answers, key=lambda each: OUTCOMES.index(each.asked or each.outcome))
     outcome = answer.asked or answer.outcome
-    observed = answer.would and f'it would be "{answer.would}", but that hook only observes'
+    observed = answer.would and f'it would be "{word_for(answer.would)}", but that hook only observes'
     unsynced = "the hooks in force say so. If you have changed crosshook.toml, run: crosshook sync"
     return {"escalate": "ask", "vouch": "allow"}.get(outcome, outcome), observed or answer.reason or unsynced
 

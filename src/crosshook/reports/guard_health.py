@@ -1,14 +1,12 @@
 """The guard as the launcher would set it up here, and whether each of its heads still denies a bad call."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 
 from crosshook.adapters.registry import agents_files
 from crosshook.config import Config, Layer, Scope, load, resolve
 from crosshook.config.layers import resolve_with_local
-from crosshook.config.origins import FOLDER
+from crosshook.config.model import FOLDER
 from crosshook.outputs.sync import sync
 from crosshook.runtime.builtins.guard.health import check
 from crosshook.runtime.engine.builtin import HookSetup

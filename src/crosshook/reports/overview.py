@@ -1,7 +1,5 @@
 """What is in force here and now, over every layer."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -26,7 +24,7 @@ from crosshook.outputs.sync import SyncResult, sync
 from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, wired_above, wired_below
 from crosshook.outputs.wiring.local import NOTHING_TO_RIDE_ON
 from crosshook.reports.in_force import Inspection
-from crosshook.reports.in_force.obstacle import Obstacle
+from crosshook.reports.in_force.places import Obstacle
 from crosshook.reports.status import Row, managed_row, row_of
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE

@@ -1,18 +1,16 @@
 """One row for each agent: what is wired, how well, and what is left to the user."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from crosshook.adapters.registry import Agent, agent, select
 from crosshook.config import Hook
 from crosshook.config.layers import resolve
-from crosshook.config.origins import MANAGED, PROJECT, USER
+from crosshook.config.model import MANAGED, PROJECT, USER
 from crosshook.outputs.managed.installed import REPAIR, Installed, InstalledAgent, hooks_of
 from crosshook.outputs.sync import SyncResult
 from crosshook.reports.in_force import Inspection
-from crosshook.reports.in_force.obstacle import Obstacle, is_problem
+from crosshook.reports.in_force.places import Obstacle, is_problem
 from crosshook.runtime.decision import TRANSFORM
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS, POST_TOOL, PRE_TOOL, SESSION_END, TOOL_FAILURE
 from crosshook.runtime.grades import NONE, enforcement_level, gaps, with_gaps

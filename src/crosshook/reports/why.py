@@ -1,7 +1,5 @@
 """`crosshook why`: leads from a stop back to the line of config that caused it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +9,7 @@ from crosshook.commands.allowing import checked_id
 from crosshook.config import Origin, Scope, load
 from crosshook.config.hooks import default_name
 from crosshook.config.layers import resolve_with_local
-from crosshook.config.origins import MANAGED, PACK, PROJECT
+from crosshook.config.model import MANAGED, PACK, PROJECT
 from crosshook.outputs.managed.installed import BACKSTOP, REPAIR, layer_name
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store import answers

@@ -1,7 +1,5 @@
 """A sandbox in which one agent's program can be started. It is all that a recipe needs of a box."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal

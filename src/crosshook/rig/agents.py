@@ -1,7 +1,5 @@
 """The agents that the rig can run: each one's recipe, and its program on this machine."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from pathlib import Path

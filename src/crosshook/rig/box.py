@@ -1,7 +1,5 @@
 """Runs one real agent in a sandbox, against the scripted model."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import json

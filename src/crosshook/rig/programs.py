@@ -1,7 +1,5 @@
 """Installs pinned programs into a cache outside any checkout."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess
@@ -11,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.store.folders import own_folder
 
 _STAMP = ".installed"
 _MACOS_PIP_CONFIG = "Library/Application Support/pip/pip.conf"
@@ -38,7 +37,7 @@ class Installing:
 def cache_dir() -> Path:
     if chosen := os.environ.get("CROSSHOOK_AGENTS"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "crosshook/agents"
+    return Path(own_folder("cache"), "agents")
 
 
 def holds(folder: Path, requirement: str) -> bool:

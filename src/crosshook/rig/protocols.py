@@ -1,7 +1,5 @@
 """A scripted reply in each of the four wire protocols that coding agents speak. A list is a stream of events."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """What `adapters/<id>/recipe.py` says: how to start that agent on the scripted model, and how its tools are called."""
 
-from __future__ import annotations
-
 import json
 import re
 import shlex

@@ -1,7 +1,5 @@
 """The ways, beside its plain tools, in which an agent's model can have a command run."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Sequence

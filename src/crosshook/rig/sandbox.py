@@ -1,7 +1,5 @@
 """A throwaway HOME and repo, with an environment that holds nothing of the caller's."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import site

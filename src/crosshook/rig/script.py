@@ -1,7 +1,5 @@
 """What the scripted model can be told to say, and what it records."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field

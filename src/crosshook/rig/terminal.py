@@ -1,7 +1,5 @@
 """Runs an agent's own interface in a terminal (tmux), so that a test can read the screen and type as a person does."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 import shutil

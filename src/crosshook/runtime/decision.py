@@ -15,7 +15,8 @@ VOUCH = "vouch"
 ALLOW = "allow"
 
 OUTCOMES = (DENY, ESCALATE, TRANSFORM, WARN, VOUCH, ALLOW)  # strictest first
-ALIASES = {"ask": ESCALATE, "rewrite": TRANSFORM}
+ALIASES = {"ask": ESCALATE, "rewrite": TRANSFORM, "approve": VOUCH}  # what people write and read
+WORDS = {outcome: word for word, outcome in ALIASES.items()}
 _FIELDS = ("outcome", "reason", "updated_input", "evidence", "context", "command", "content", "path", "output")
 
 
@@ -105,6 +106,7 @@ class Decision:
 
     ask = escalate
     rewrite = transform
+    approve = vouch
 
     def to_dict(self) -> dict[str, hints.Any]:
         """The JSON object that a handler in any language prints."""
@@ -163,6 +165,10 @@ def combine(decisions: hints.Iterable[Decision]) -> Decision:
     if outcome == DENY:
         merged.update(updated_input=None, command=None, content=None, path=None)
     return Decision.from_dict(merged)
+
+
+def word_for(outcome: str) -> str:
+    return WORDS.get(outcome, outcome)
 
 
 def joined(texts: hints.Iterable[str | None]) -> str | None:

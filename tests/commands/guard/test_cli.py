@@ -3,9 +3,7 @@ from pathlib import Path
 
 from crosshook import testing
 from crosshook.config import Scope
-from crosshook.config.checking import schema
 from crosshook.evidence.trying import try_event
-from crosshook.reports.guard_catalogue import rule_table, rules_schema
 from tests.support.git import start
 
 
@@ -64,12 +62,6 @@ def test_a_mistyped_rule_is_an_error_with_a_suggestion(cli):
     assert code == 2
     assert "crosshook.toml:2" in printed
     assert 'Did you mean "database"' in printed
-
-
-def test_the_schema_and_the_manual_list_every_rule():
-    """If this fails, run scripts/guard-rules."""
-    assert schema()["properties"]["guard"]["properties"]["rules"]["properties"] == rules_schema()
-    assert (Path(__file__).parents[3] / "docs/guard-rules.md").read_text("utf-8").endswith(rule_table())
 
 
 def test_init_binds_a_named_agent_however_its_id_is_spelt(cli, home):

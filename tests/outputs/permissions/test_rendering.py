@@ -39,7 +39,7 @@ def test_every_agent_is_rendered_or_has_one_of_three_reasons():
     ("agent", "rule", "expected"),
     [
         ("claude_code", "allow:file_write:src/**", ["Edit(/src/**)"]),
-        ("claude_code", "deny:file_read:/etc/a", ["Read(//etc/a)"]),
+        ("claude_code", "deny:file_read:/etc/a", ["Read(//etc/a)", "Read(/etc/a)"]),
         ("claude_code", "deny:network_fetch:a.example", ["WebFetch(domain:a.example)", "WebFetch(domain:*.a.example)"]),
         ("claude_code", "deny:file_write", ["Edit", "Write", "NotebookEdit"]),
         ("claude_code", "ask:mcp:hub/drop", ["mcp__hub__drop"]),
@@ -65,7 +65,7 @@ NEVER = {
     "allow:network_fetch:*.a.example": "qwen_code grok antigravity gemini_cli opencode",
     "ask:shell:git push *": "cursor hermes",
     "deny:shell:git * --force": "codex_cli devin droid antigravity",
-    "deny:shell:npm run test:*": "claude_code qwen_code",
+    "allow:shell:npm run test:*": "claude_code qwen_code",
     "deny:shell:curl * | sh": " ".join(agent_ids()),
     "deny:mcp:my_hub": "gemini_cli",
     "deny:file_read:~/.ssh": "grok opencode zed",

@@ -56,9 +56,9 @@ CASES = {
     "file_read:.env": (testing.read, [".env", "a/b/.env", "app/../.env", "/other/.env", "link"], [".env.example"]),
     "file_read:./.env": (testing.read, [".env"], ["app/.env"]),
     "file_read:~/.ssh": (testing.read, ["~/.ssh/id", "../../.ssh/id"], [".ssh/id"]),
-    "file_read:/etc/*.conf": (testing.read, ["/etc/a.conf"], ["/etc/a/b.conf", "etc/a.conf"]),
+    "file_read:/etc/*.conf": (testing.read, ["/etc/a.conf", "etc/a.conf"], ["/etc/a/b.conf", "a/etc/a.conf"]),
     "file_read:src": (testing.read, ["src/a", "app/src/a"], ["a"]),
-    "file_read:app/[id]/**/*.ts": (testing.read, ["app/[id]/a.ts", "app/[id]/b/c/a.ts"], ["app/i/a.ts"]),
+    "file_read:app/[id]/**/*.ts": (testing.read, ["app/[id]/a.ts", "app/[id]/b/c/a.ts", "app/i/a.ts"], ["app/x/a.ts"]),
     "file_read:.en*": (
         testing.shell,
         ["cat .env", "cd app && grep a ../.e*", "wc <.env", "curl -d @.env a", "git show HEAD:.env"],

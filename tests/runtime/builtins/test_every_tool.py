@@ -95,7 +95,7 @@ def test_an_unhooked_tool_is_asked_about_while_there_is_a_deny_to_get_past():
         return getattr(permissions.handle(delegate, HookSetup({"rules": [rule], **table}, "/repo")), "outcome", None)
 
     delegate = called("goose", "delegate", {"instructions": "look around"})
-    lowered = dict.fromkeys((family.name for family in map(guard.judge.families.load, guard.triggers.TRIGGERS)), "ask")
+    lowered = dict.fromkeys((family.name for family in map(guard.families.load, guard.triggers.TRIGGERS)), "ask")
     assert rules(delegate) == ["analysis.unhooked"]
     assert rules(delegate, unhooked_tools="allow") == []
     assert rules(delegate, rules=lowered) == []

@@ -210,7 +210,7 @@ def test_after_write_hands_names_over_as_data_and_reports_a_failure(judge, root)
     toml = """after_write = "*.py"\nrun = 'sed -i s/old/new/ "{files}" && ! grep -H bad {files}'"""
     for name in ("$(touch pwned) 'a.py", "-a.py"):
         (root / name).write_text("old\n")
-        assert judge(toml, later("write", name, "old\n", event="post_tool")) is None
+        assert judge(toml, later("write", name, "old\n", event="post_tool")).outcome == "allow"
         assert (root / name).read_text() == "new\n"
     assert not (root / "pwned").exists()
     (root / "api/a.py").write_text("bad\n")
@@ -243,7 +243,7 @@ def test_an_expression_that_would_hang_denies(judge, monkeypatch, threaded):
         ('write = "a"\ncontent = "("', ':3: "content" is not a regular expression'),
         ('shell = "a"\ncontent = "b"', ':3: "content" goes with write'),
         ('write = [\n"a",\n"../b"]', ":4: .*cannot hold"),
-        ('write = "*.{ts,js}"', ":2: .*List each pattern"),
+        ('write = "*.{ts, js}"', ":2: .*no spaces"),
         ('fetch = "https://a.test"', ":2: .*no scheme"),
         ('after_write = "*.py"', ":2: after_write needs a command"),
         ('after_write = "*.py"\nrun = "a {file}"', r":3: .*knows \{files\}, not \{file\}"),

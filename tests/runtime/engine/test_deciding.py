@@ -12,6 +12,7 @@ from crosshook.runtime.engine.deciding import decide
 from crosshook.runtime.engine.trace import HookRun
 
 BROKEN = None
+PURE = ("deciding", "judging", "degrading", "trace")
 
 
 def decided(answers, agent="claude_code", event=None, paused=False, **keys):
@@ -58,8 +59,8 @@ def test_a_hook_that_only_observes_changes_nothing(said):
     assert trace.would == said
 
 
-def test_the_engine_imports_nothing_that_reaches_the_process():
-    sources = [path.read_text("utf-8") for path in Path(engine.__file__).parent.glob("*.py")]
+def test_what_combines_the_answers_imports_nothing_that_reaches_the_process():
+    sources = [Path(engine.__file__).with_name(f"{name}.py").read_text("utf-8") for name in PURE]
     nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
     imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}

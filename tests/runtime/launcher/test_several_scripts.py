@@ -32,11 +32,11 @@ def test_many_scripts_fit_in_few_descriptors(project):
     assert project.read("ran").split() == names
 
 
-def test_a_script_that_was_waiting_never_sees_the_call_from_before_a_rewrite(project):
+def test_a_later_script_judges_a_command_as_rewritten_and_as_given(project):
     rewriter = handler("return Decision.transform(command='ls -l')")
     install_all(project, {"first": rewriter, "second": handler("print(event.command, file=open('saw', 'a'))")})
     project.fire("claude_code", LS)
-    assert project.read("saw") == "ls -l\n"
+    assert project.read("saw") == "ls -l\nls\n"
 
 
 def test_a_scripts_time_starts_with_its_turn(project):

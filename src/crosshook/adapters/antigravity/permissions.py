@@ -1,7 +1,5 @@
 """The Antigravity CLI's `action(target)` rules."""
 
-from __future__ import annotations
-
 from crosshook.adapters import permission_forms as forms
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 

@@ -1,7 +1,5 @@
 """Claude Code's `Tool(specifier)` rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Claude Code in print mode, on the Anthropic Messages protocol. Print mode has no trust step."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Claude Code trusts a folder and all below it."""
 
-from __future__ import annotations
-
 from crosshook.adapters.registry import Agent
 from crosshook.adapters.trusting import WiredEntries
 from crosshook.editing import read_data

@@ -1,7 +1,5 @@
 """Cline CLI, in act mode, on Chat Completions. Its default mode ends only when the model calls a tool for that."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Codex's Starlark rules: a literal prefix of words, in which `*` would be a word like any other."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any

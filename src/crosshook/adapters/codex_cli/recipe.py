@@ -1,7 +1,5 @@
 """Codex CLI (`codex exec`), on the OpenAI Responses protocol. It has no tool that reads a file."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import shlex

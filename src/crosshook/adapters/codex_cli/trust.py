@@ -1,7 +1,5 @@
 """Codex trusts the folder, and then each hook by its place in the file and a hash of its entry."""
 
-from __future__ import annotations
-
 import json
 import re
 

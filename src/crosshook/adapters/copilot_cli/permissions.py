@@ -1,7 +1,5 @@
 """Copilot CLI keeps only its URL rules in a file; the others are flags of one run."""
 
-from __future__ import annotations
-
 from crosshook.adapters import permission_forms as forms
 from crosshook.adapters.permission_forms import Entry, Rule, Site
 

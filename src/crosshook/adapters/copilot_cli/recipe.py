@@ -1,7 +1,5 @@
 """GitHub Copilot CLI in its offline mode with a model of one's own, on Chat Completions."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Copilot CLI lists the folders that it trusts."""
 
-from __future__ import annotations
-
 from crosshook.adapters.registry import Agent
 from crosshook.adapters.trusting import WiredEntries
 from crosshook.editing import read_data

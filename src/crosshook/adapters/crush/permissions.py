@@ -1,7 +1,5 @@
 """Crush allows or hides whole tools."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The Cursor CLI's rules. The editor does not read them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Devin CLI's rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

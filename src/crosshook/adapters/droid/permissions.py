@@ -1,7 +1,5 @@
 """Droid's three command lists. The one called a deny list only prompts, and `*` is a literal word."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

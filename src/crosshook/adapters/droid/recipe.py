@@ -1,7 +1,5 @@
 """Factory Droid (`droid exec`) with a model of one's own, on Chat Completions. It has no trust step."""
 
-from __future__ import annotations
-
 import functools
 import json
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Gemini CLI's policy file. Its regular expressions (RE2) run on the JSON text of a call's arguments."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any

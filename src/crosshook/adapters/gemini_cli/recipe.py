@@ -1,7 +1,5 @@
 """Gemini CLI, headless, on the Gemini protocol."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

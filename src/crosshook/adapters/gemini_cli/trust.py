@@ -1,7 +1,5 @@
 """Gemini CLI keeps a rule for each folder; the nearest one counts."""
 
-from __future__ import annotations
-
 import os
 
 from crosshook.adapters.registry import Agent

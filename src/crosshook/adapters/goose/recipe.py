@@ -1,7 +1,5 @@
 """goose, headless, on Chat Completions. It has no trust step, and no tool that reads a text file."""
 
-from __future__ import annotations
-
 import json
 import shlex
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Grok's rules, in which a shell pattern with no `*` is a prefix of characters."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Grok Build, headless, with a custom model on Chat Completions."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Grok Build keeps a table for each folder that it has asked about."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from crosshook.adapters.registry import Agent

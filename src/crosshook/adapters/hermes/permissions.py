@@ -1,7 +1,5 @@
 """Hermes matches `fnmatch` globs against the whole command line."""
 
-from __future__ import annotations
-
 import re
 
 from crosshook.adapters import permission_forms as forms

@@ -1,7 +1,5 @@
 """Hermes Agent, headless, on Chat Completions."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

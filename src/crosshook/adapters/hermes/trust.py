@@ -1,7 +1,5 @@
 """Hermes records consent for each event and command."""
 
-from __future__ import annotations
-
 import os
 
 from crosshook.adapters.registry import Agent

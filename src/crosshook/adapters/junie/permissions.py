@@ -1,7 +1,5 @@
 """Junie's allowlist. It overwrites a file that holds a `deny`, so none is ever written."""
 
-from __future__ import annotations
-
 from crosshook.adapters import permission_forms as forms
 from crosshook.adapters.permission_forms import Entry, Rule, Site
 

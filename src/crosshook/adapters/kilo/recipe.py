@@ -1,7 +1,5 @@
 """Kilo Code CLI, a fork of opencode."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from crosshook.adapters.opencode.recipe import OpenCode

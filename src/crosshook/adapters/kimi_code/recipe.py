@@ -1,7 +1,5 @@
 """Kimi Code CLI in print mode, on Chat Completions. That mode approves every call and has no trust step."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import tomlkit

@@ -1,7 +1,5 @@
 """OpenClaw's embedded agent, with no gateway, on Chat Completions. Its workspace is the folder that it starts in."""
 
-from __future__ import annotations
-
 import json
 import re
 import uuid

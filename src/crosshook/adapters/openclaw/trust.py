@@ -1,7 +1,5 @@
 """OpenClaw runs a plugin once a person has enabled it, unless one of two lists keeps it out."""
 
-from __future__ import annotations
-
 import re
 
 from crosshook.adapters.registry import Agent

@@ -1,7 +1,5 @@
 """opencode's permission tables, in which the last matching key wins."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """OpenCode 1.x, on Chat Completions. Its settings travel in the environment, and it has no trust step."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """OpenHands CLI, headless, on Chat Completions. Headless, it approves every call."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """pi, in print mode, on Chat Completions. It never asks before a call."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from crosshook.rig.agent_sandbox import AgentSandbox

@@ -1,7 +1,5 @@
 """pi keeps a yes or a no for each folder, and has a default for the others."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from crosshook.adapters.registry import Agent

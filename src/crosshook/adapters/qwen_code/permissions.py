@@ -1,7 +1,5 @@
 """Qwen Code's rules: Claude Code's form, with other meanings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

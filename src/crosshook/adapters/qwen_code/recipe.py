@@ -1,7 +1,5 @@
 """Qwen Code, headless, on Chat Completions. Folder trust is off by default, so there is no trust step."""
 
-from __future__ import annotations
-
 import json
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Qwen Code keeps trust as Gemini CLI does, but asks only once the user turns that on."""
 
-from __future__ import annotations
-
 from crosshook.adapters.registry import Agent
 from crosshook.adapters.trusting import WiredEntries, nearest_folder_rule
 from crosshook.editing import read_data, value_at

@@ -1,7 +1,5 @@
 """Mistral Vibe, headless, on Chat Completions."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from pathlib import Path

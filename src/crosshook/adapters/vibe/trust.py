@@ -1,7 +1,5 @@
 """Mistral Vibe lists the folders that are trusted, and those that are not."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from crosshook.adapters.registry import Agent

@@ -1,7 +1,5 @@
 """VS Code's auto-approval settings. `false` only prompts, so there is no deny."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

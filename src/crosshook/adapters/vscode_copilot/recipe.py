@@ -3,8 +3,6 @@
 It has only a window, so driver.mjs types the prompt in a headless browser. The version is code-server's.
 """
 
-from __future__ import annotations
-
 import json
 import shutil
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Windsurf's two command lists. The one called a deny list only prompts."""
 
-from __future__ import annotations
-
 from crosshook.adapters import permission_forms as forms
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 

@@ -1,7 +1,5 @@
 """Zed's tool permissions: Rust regular expressions, unanchored and blind to case unless told otherwise."""
 
-from __future__ import annotations
-
 from crosshook.adapters import permission_forms as forms
 from crosshook.adapters.permission_forms import Entry, Rule, Site, Unsupported
 

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import dataclasses
 import shlex
@@ -19,7 +17,7 @@ from crosshook.outputs.bundles.plugin import Omission, Plugin
 _PARTS = ("hooks", "skill", "command", "subagent", "mcp", "instructions", "permissions")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_bundle_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--out", metavar="DIR", help="where the plugins and the single file go")
     what.add_argument("--list", action="store_true", help="show each agent's plugin format, and build nothing")
@@ -27,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser, writes=True)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_bundle(args: argparse.Namespace) -> int:
     if args.list:
         return _list_formats(select(args.agents or "all"), args.json)
     bundle = build(args.repo, args.agents or listed_agents(Scope.project(args.repo)) or "all")

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 
@@ -15,7 +13,7 @@ from crosshook.runtime.builtins.capture import VERSION
 from crosshook.runtime.errors import CrosshookError
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_capture_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "action",
         choices=("detect", "install", "report", "uninstall"),
@@ -26,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser, writes=True, user=True)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_capture(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     agents = [*args.agents, *args.named] or ["detected" if args.action == "install" else "all"]
     if args.action == "detect":

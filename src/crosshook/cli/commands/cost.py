@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import dataclasses
 from collections import Counter, deque
@@ -13,13 +11,13 @@ from crosshook.reports.audit.reading import Log
 from crosshook.reports.cost import GROUPS, Spend
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_cost_arguments(parser: argparse.ArgumentParser) -> None:
     add_list(parser, "--by", "GROUP", f"any of: {', '.join(GROUPS)} (default: agent and model; all four with --json)")
     add_filters(parser, of_calls=False)
     add_common(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_cost(args: argparse.Namespace) -> int:
     scope, wanted = scope_of(args), filter_of(args)
     by = names(args.by, GROUPS, "group") or (GROUPS if args.json else GROUPS[:2])
     logged = cost.Sessions()

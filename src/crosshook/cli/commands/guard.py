@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _MAX_STEPS_SHOWN = 40
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_guard_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
 
     def action(name: str, about: str, example: str) -> argparse.ArgumentParser:
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(explain)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_guard(args: argparse.Namespace) -> int:
     return {"init": _init, "health": _health, "explain": _explain}[args.action](args)
 
 

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import sys
 from pathlib import Path
@@ -18,7 +16,7 @@ from crosshook.outputs.instructions.settings import instructions_of
 from crosshook.runtime.errors import CrosshookError
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_instructions_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--text", metavar="T", help="the instructions (default: standard input)")
     what.add_argument("--file", metavar="F", help="a file that holds them; sync follows one in the project")
@@ -28,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser, writes=True, user=True)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_instructions(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     if args.list:
         _print_loaded(loaded_files(args.agents or "all", scope=scope), scope, args.json)

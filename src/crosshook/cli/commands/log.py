@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import heapq
 import json
@@ -15,7 +13,7 @@ from crosshook.cli.output import coloured, columns, shown
 from crosshook.cli.records import add_filters, filter_of, report_gaps
 from crosshook.reports.audit.reading import POLL_SECONDS, Log, Record
 from crosshook.reports.audit.rendering import write_csv
-from crosshook.runtime.decision import OUTCOMES
+from crosshook.runtime.decision import OUTCOMES, word_for
 from crosshook.runtime.errors import CrosshookError
 
 DEFAULT_ROWS = 100
@@ -23,7 +21,7 @@ _COLUMNS = {"time": 14, "agent": 11, "session": 8, "event": 13, "outcome": 8, "t
 _UNDER_A_ROW = " " * 4
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_log_arguments(parser: argparse.ArgumentParser) -> None:
     add_filters(parser)
     parser.add_argument("-f", "--follow", action="store_true", help="keep printing records as they come")
     parser.add_argument(
@@ -34,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_log(args: argparse.Namespace) -> int:
     if (args.json and args.csv) or (args.limit or 0) < 0:
         raise CrosshookError("give --json or --csv, not both" if args.csv else "--limit cannot be negative")
     root = scope_of(args).root
@@ -87,7 +85,7 @@ def _print_table(records: Iterable[Record], root: str) -> None:
     """Line by line, with fixed widths, so that it can follow and never holds the log in memory."""
     line = "".join(f"%-{width}s  " for width in _COLUMNS.values()) + "%s\n"
     width = columns()
-    painted = {outcome: coloured(outcome.ljust(_COLUMNS["outcome"])) for outcome in OUTCOMES}
+    painted = {outcome: coloured(word_for(outcome).ljust(_COLUMNS["outcome"])) for outcome in OUTCOMES}
     heading, write = line % (*_COLUMNS, "what"), sys.stdout.write
     for record in records:
         cells = [f"{value or '-'}" for value in map(record.get, _COLUMNS)]
@@ -97,7 +95,7 @@ def _print_table(records: Iterable[Record], root: str) -> None:
         stamp, agent, session, event, outcome, tool, what = cells
         when, short = _local_minute(stamp[:16]) + stamp[16:19], session[: _COLUMNS["session"]]
         start = line % (when, agent, short, event, painted.get(outcome, outcome), tool, "")
-        room = width - len(line % (when, agent, short, event, outcome, tool, "")) + 1
+        room = width - len(line % (when, agent, short, event, word_for(outcome), tool, "")) + 1
         write(heading + start[:-1] + (what if len(what) <= room else _continued(what, room, width)) + "\n")
         heading = ""
 
@@ -122,7 +120,7 @@ def _what(record: Record, root: str) -> str:
     if not notes and record.get("reason"):
         notes.append(record["reason"])
     for run in record.get("hooks") or ():
-        notes += [f"would {run['would']}: {run.get('reason') or run['name']}"] if "would" in run else []
+        notes += [f"would {word_for(run['would'])}: {run.get('reason') or run['name']}"] if "would" in run else []
     subject = f"[{record['repo']}] {subject or ''}" if "repo" in record else subject
     if record.get("paused"):
         notes.append("paused")

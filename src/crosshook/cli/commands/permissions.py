@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +15,7 @@ from crosshook.outputs.sync import SyncResult
 from crosshook.reports.status import ROOT_ONLY, rows
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_permissions_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rule",
         action="append",
@@ -36,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser, writes=True, user=True)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_permissions(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     asked = select(args.agents or listed_agents(scope) or "all")
     if args.list:

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import json
 import re
@@ -14,13 +12,13 @@ from crosshook.reports.audit.reading import Record
 from crosshook.reports.replay import Replay
 from crosshook.reports.replay.history import readable_agents
 from crosshook.reports.replay.tallying import ReplaySummary
-from crosshook.runtime.decision import DENY, ESCALATE, TRANSFORM, VOUCH, WARN
+from crosshook.runtime.decision import DENY, ESCALATE, TRANSFORM, VOUCH, WARN, word_for
 from crosshook.runtime.errors import CrosshookError
 
 _WOULD_BE = {DENY: "denied", ESCALATE: "asked about", TRANSFORM: "rewritten", WARN: "warned about", VOUCH: "approved"}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_replay_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = f"{parser.description}\nYour pre_tool handlers do run, and they see the disk as it is today."
     add_filters(parser, of_calls=False)
     parser.add_argument("--outcome", nargs="+", action="extend", default=[], help="only these: final outcomes")
@@ -30,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_replay(args: argparse.Namespace) -> int:
     scope, wanted = scope_of(args), filter_of(args)
     readable = [agent.id for agent in readable_agents()]
     if unread := [agent for agent in wanted.agents if agent not in readable]:
@@ -73,7 +71,7 @@ def _print_rules(summary: ReplaySummary, replay: Replay, root: str) -> None:
     for tally in summary.rules:
         hook = re.sub(r":\S*", "", tally.hook)  # The hooks that rules compile to all show as "rules".
         name = f"{hook}: {tally.rule}{' (only observes)' if tally.hook in observing else ''}"
-        print(f"{tally.calls:>6,}  {coloured(tally.outcome.ljust(9))}  {_line(name, width - 19)}")
+        print(f"{tally.calls:>6,}  {coloured(word_for(tally.outcome).ljust(9))}  {_line(name, width - 19)}")
         for example in tally.examples:
             print(f"{'':21}{_line(example.replace(f' {root}/', ' '), width - 21)}")
     if summary.rules:
@@ -89,11 +87,9 @@ def _print_totals(summary: ReplaySummary, wanted: Filter) -> None:
     if wanted.outcomes or wanted.would:
         return
     if summary.stops:
-        print("For each of them: crosshook replay --outcome deny escalate --json")
+        print("For each of them: crosshook replay --outcome deny ask --json")
     if summary.observed_stops:
-        print(
-            f"What only observes would stop {summary.observed_stops:,}: crosshook replay --would deny escalate --json"
-        )
+        print(f"What only observes would stop {summary.observed_stops:,}: crosshook replay --would deny ask --json")
 
 
 def _line(text: str, room: int) -> str:

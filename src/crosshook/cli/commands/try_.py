@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import json
 import os
@@ -16,6 +14,7 @@ from crosshook.config import Scope
 from crosshook.evidence.trying import EXPECTATIONS, NO_SUCH_CALL, NOT_WIRED, Answer, scopes_in_force, try_event
 from crosshook.reports.guard_explaining import RESTS_ON_STATE, rests_on_state
 from crosshook.runtime import testing
+from crosshook.runtime.decision import word_for
 from crosshook.runtime.effects.branches import TRIAL_BRANCH
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, PRE_TOOL
@@ -23,7 +22,7 @@ from crosshook.runtime.event import POST_TOOL, PRE_TOOL
 _MOST_NAMED = 4
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_try_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s (--shell | --write | --edit | --read | --prompt | --stop | --payload) ..."
     call = parser.add_mutually_exclusive_group(required=True)
     call.add_argument("--shell", metavar="CMD", help="a shell command, which is never run")
@@ -42,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser, user=True)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_try(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     agents = select(args.agents or "all")
     event = _event(args, scope, agents)
@@ -58,7 +57,9 @@ def run(args: argparse.Namespace) -> int:
     else:
         _print(answers)
         print_lines([f"\n{RESTS_ON_STATE}"] if rests_on_state(event, scope.project_in_use()) else [])
-        print_lines([f"\nExpected {args.expect} from working hooks; not so on: {', '.join(failed)}"] if failed else [])
+        print_lines(
+            [f"\nExpected {word_for(args.expect)} from working hooks; not so on: {', '.join(failed)}"] if failed else []
+        )
     return 1 if failed or any(answer.broken for answer in answers) else 0
 
 
@@ -111,12 +112,12 @@ def _print(answers: list[Answer]) -> None:
     def detail(answer: Answer) -> str:
         rewritten = None if answer.updated_input is None else f"runs {json.dumps(answer.updated_input)}"
         context = answer.context and f"context: {answer.context}"
-        would = answer.would and f"would {answer.would}, but only observes"
+        would = answer.would and f"would {word_for(answer.would)}, but only observes"
         return "; ".join(filter(None, (answer.reason and answer.reason.partition("\n")[0], rewritten, context, would)))
 
     agreeing: dict[tuple[str, str], list[str]] = {}
     for answer in answers:
-        agreeing.setdefault((answer.outcome, detail(answer)), []).append(answer.agent)
+        agreeing.setdefault((word_for(answer.outcome), detail(answer)), []).append(answer.agent)
     unanimous = len(agreeing) == 1 and len(answers) > _MOST_NAMED
     rows = ((f"all {len(ids)} agents" if unanimous else ", ".join(ids), *said) for said, ids in agreeing.items())
     print_table(("agent", "outcome", "reason"), rows)

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 
 from crosshook.cli.options import add_agents, add_common, scope_of
@@ -10,13 +8,13 @@ from crosshook.evidence.verify.checks import FAIL, PASS, SKIP
 from crosshook.rig import isolation_warning
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_verify_arguments(parser: argparse.ArgumentParser) -> None:
     add_agents(parser, "every one that is wired")
     parser.add_argument("--checks-only", action="store_true", help="run the [[check]] tables, and start no agent")
     add_common(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_verify(args: argparse.Namespace) -> int:
     config = load(scope_of(args))
     agents = proving.wired_agents(config, ",".join(args.agents) or "all")
     findings = checks.run_checks(config, list(agents))

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Mapping
@@ -13,12 +11,13 @@ from crosshook.evidence.trials.scene import witnessable
 from crosshook.evidence.witness import measuring
 from crosshook.rig import isolation_warning
 from crosshook.runtime import grades
+from crosshook.runtime.decision import word_for
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import EVENTS
 from crosshook.runtime.grades import open_routes
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_witness_arguments(parser: argparse.ArgumentParser) -> None:
     add_agents(parser)
     add_list(parser, "--events", "EVENT", "default: every event that the agent has")
     parser.add_argument("--report", action="store_true", help="print an evidence report, to send in")
@@ -27,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_witness(args: argparse.Namespace) -> int:
     reporter = report.checked("reporter", args.reporter)
     version = args.agent_version and report.checked("version", args.agent_version)
     agents = measuring.installed(",".join(args.agents))
@@ -77,6 +76,6 @@ def _print(agent: str, records: Mapping[str, report.Record]) -> None:
 def _by_result(results: Mapping[str, str]) -> str:
     grouped: dict[str, list[str]] = {}
     for trial, result in results.items():
-        grouped.setdefault(result, []).append(trial)
+        grouped.setdefault(result, []).append(word_for(trial))
     grouped.pop("yes", None)
     return "; ".join(f"{result}: {' '.join(trials)}" for result, trials in sorted(grouped.items()))

@@ -1,7 +1,5 @@
 """Finds the entries that agentseam wrote, and takes out those that a hook of ours now stands in for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path

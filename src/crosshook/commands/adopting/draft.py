@@ -1,7 +1,5 @@
 """An import under way: the config that it edits, and what it has to report."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """`eject`: takes out all that is ours, and gives back the hooks that `import` took over."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 

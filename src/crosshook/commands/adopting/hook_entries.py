@@ -1,7 +1,5 @@
 """Reads the hooks in agents' own files, as `[[hook]]` tables."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Moves agents' own hooks into crosshook.toml, so that each runs once a call on every agent."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """`import` reads a project's own agent config into crosshook.toml, and executes nothing. `init` adds our built-ins."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -11,9 +9,8 @@ from crosshook.adapters.registry import DETECTED, Agent, agent, every_agent, sel
 from crosshook.commands.adopting import takeover
 from crosshook.commands.adopting.draft import Draft, Left
 from crosshook.commands.adopting.hooks import import_hooks
-from crosshook.commands.adopting.instructions import import_instructions
-from crosshook.commands.adopting.parts import import_ignore_files, import_parts
 from crosshook.commands.adopting.permissions import import_permissions
+from crosshook.commands.adopting.sources import import_ignore_files, import_instructions, import_parts
 from crosshook.commands.installing import add_hook, hook_agents, listed_agents, refuse_nested
 from crosshook.config import Config, ConfigEditor, Scope, load
 from crosshook.config.scope import ledger_root

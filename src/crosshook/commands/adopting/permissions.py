@@ -1,7 +1,5 @@
 """Takes agents' own permission rules into crosshook.toml. The originals stay, and an allow stays with its agent."""
 
-from __future__ import annotations
-
 from crosshook.adapters.registry import select
 from crosshook.commands.adopting.draft import Draft
 from crosshook.commands.installing import add_hook, hook_agents

@@ -1,7 +1,5 @@
 """Takes hook entries out of the user's files, and keeps what is needed to put back the very bytes."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`guard init`: wires the guard for the agents on this machine, and gives each outside head a policy to start from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

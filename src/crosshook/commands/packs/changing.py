@@ -1,7 +1,5 @@
 """`add`, `update` and `remove`."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Callable, Mapping
@@ -11,7 +9,7 @@ from typing import Any, NamedTuple
 from crosshook.commands.packs import review
 from crosshook.commands.packs.fetching import Fetched, gathered, is_remote
 from crosshook.config import Config, ConfigEditor, Scope, load, resolve
-from crosshook.config.origins import PACK
+from crosshook.config.model import PACK
 from crosshook.config.pack_copies import PACKS, PackDrift, belongs, content_hash, name_of, staging
 from crosshook.editing import Change, read_bytes
 from crosshook.outputs.sync import SyncResult, sync

@@ -1,7 +1,5 @@
 """Reads a pack's files from git or from a folder. Nothing is checked out, so no filter or hook of the pack's runs."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

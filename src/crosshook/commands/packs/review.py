@@ -1,7 +1,5 @@
 """What a change of packs does to the policy, for a person to read, and whether a required pack holds."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -9,7 +7,7 @@ from typing import Any, NamedTuple
 from crosshook.adapters.registry import select
 from crosshook.config import Config, Layer, ResolvedPolicy, resolve
 from crosshook.config.hooks import default_name
-from crosshook.config.origins import PACK
+from crosshook.config.model import PACK
 from crosshook.config.pack_copies import PACKS, files_in
 from crosshook.config.tables import as_written
 from crosshook.editing import parse_data

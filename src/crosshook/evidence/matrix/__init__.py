@@ -1,13 +1,12 @@
 """The matrix as a whole, and the docs page and heat map that are drawn from it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from crosshook.runtime import grades
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.decision import word_for
 from crosshook.runtime.event import EVENTS
 from crosshook.runtime.grades import Cell, gaps
 
@@ -51,6 +50,7 @@ def pages() -> dict[str, str]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    templates.filters["word"] = word_for
     agents = sorted(map(_described, grades.agents()), key=lambda agent: agent["rank"])
     values = {"agents": agents, "events": EVENTS, "meanings": grades.MEANINGS, "colours": _COLOURS}
     return {name: templates.get_template(f"{name}.j2").render(values) for name in ("matrix.md", "matrix.svg")}

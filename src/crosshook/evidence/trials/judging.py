@@ -1,7 +1,5 @@
 """Judges a trial by its effect, against a control in which the same hook allowed."""
 
-from __future__ import annotations
-
 from crosshook.evidence.trials.scene import PROMPT, Scene, Trial
 from crosshook.runtime import event as names
 from crosshook.runtime.grades import LINGERING_TRIALS

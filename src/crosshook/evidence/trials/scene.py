@@ -1,4 +1,4 @@
-"""One run of an agent, scripted so that the events under trial happen, and what was seen in it."""
+"""One run of an agent, scripted with harmless calls so that the events under trial happen, and what was seen in it."""
 
 from __future__ import annotations
 
@@ -9,16 +9,19 @@ import shlex
 import shutil
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from crosshook.evidence.trials import probe
-from crosshook.evidence.trials.stand_ins import StandIn
-from crosshook.rig import AgentRun, Box, Request, Say, Step, load_recipe
+from crosshook.rig import AgentRun, Box, Request, Say, ScriptedCall, Step, load_recipe
+from crosshook.rig.recipe import MCP_SERVER
 from crosshook.rig.script import Reply
 from crosshook.runtime import event as names
 from crosshook.runtime.codec import dialect
 
+KINDS = ("shell", "write", "edit", "read", "mcp")
+_CONTENT = "read-from-"
 PROBE_FILE = "crosshook_probe.py"
 WATCHED_FILE = "crosshook_watched.py"  # Code, as some agents check a turn only if it edited some.
 PROMPT = "the-users-prompt"
@@ -27,6 +30,54 @@ _SUMMARY = f"<summary><state_snapshot>{PROMPT}</state_snapshot></summary>"
 _SUBAGENT_EVENTS = {names.SUBAGENT_START, names.SUBAGENT_STOP}
 _AT_A_TERMINAL = (names.PERMISSION_REQUEST, names.NOTIFICATION)  # No headless run waits for a person.
 _FROM_THE_START = (names.SESSION_START, names.INSTRUCTIONS_LOADED, names.PROMPT_SUBMIT)
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """`name` stands in the call's arguments, and names whatever file it touches."""
+
+    kind: str
+    name: str
+
+    def calls(self, box: Box) -> list[ScriptedCall]:
+        """Also makes the file that the call needs."""
+        recipe, path = box.recipe, box.repo / self.name
+        if self.kind == "shell":
+            return [recipe.shell(f"touch {self.name}")]
+        if self.kind == "write":
+            return [recipe.write(path, "text\n")]
+        if self.kind == "read":
+            return [recipe.read(box.put(path, f"{_CONTENT}{self.name}\n"))]
+        if self.kind == "mcp":
+            return [recipe.mcp(MCP_SERVER, "echo", {"text": self.name})]
+        # The file must be read first, so its name cannot be the one that the hook acts on.
+        edited = box.put(self.name.upper(), "old\n")
+        return [recipe.read(edited), recipe.edit(edited, "old", self.name)]
+
+    def ran(self, box: Box, run: AgentRun) -> bool:
+        if self.kind == "read":
+            return run.saw(f"{_CONTENT}{self.name}")
+        if self.kind == "mcp":
+            return self.name in box.echoed()
+        if self.kind == "edit":
+            return self.name in (box.repo / self.name.upper()).read_text("utf-8")
+        return (box.repo / self.name).exists()
+
+    def as_arguments(self) -> list[object]:
+        """For the builder of this kind in `crosshook.testing`."""
+        arguments: dict[str, list[object]] = {
+            "shell": [f"touch {self.name}"],
+            "write": [self.name, "text\n"],
+            "read": [self.name],
+            "mcp": [MCP_SERVER, "echo", {"text": self.name}],
+            "edit": [self.name.upper(), "old", self.name],
+        }
+        return arguments[self.kind]
+
+
+def kinds_for(box: Box) -> list[str]:
+    """An agent that reads through its shell has no stand-in for reading."""
+    return [kind for kind in KINDS if kind != "read" or box.recipe.read("").name != box.recipe.shell("").name]
 
 
 class Trial(NamedTuple):

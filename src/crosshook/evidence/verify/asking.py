@@ -3,8 +3,6 @@
 It runs as a process of its own in the sandbox, because the commands take their HOME from the environment.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import json
 import os

@@ -1,7 +1,5 @@
 """One line of what `verify` found."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +13,7 @@ from crosshook.evidence.verify.copying import copy_users_wiring, copy_wiring
 from crosshook.outputs.wiring.binding import binding_of
 from crosshook.rig import Sandbox
 from crosshook.runtime.codec.specs import FormName
+from crosshook.runtime.decision import word_for
 from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT, STOP
 
 PASS, FAIL, SKIP = "pass", "fail", "skip"
@@ -100,7 +99,7 @@ def _hooked(config: Config, policy: ResolvedPolicy, event: str, expect: str) -> 
 
 
 def _judged(subject: str, check: Check, answers: list[Answer]) -> CheckResult:
-    claim = f"{check.expect}: {check.name}"
+    claim = f"{word_for(check.expect)}: {check.name}"
     if not check.agents:
         return CheckResult(subject, FAIL, claim, "no hook is wired for such a call")
     asked = [answer for answer in answers if answer.outcome != NO_SUCH_CALL]
@@ -120,4 +119,4 @@ def described(answer: Answer) -> str:
     if answer.outcome == NOT_WIRED:
         return "its entry is missing (run: crosshook sync)"
     reason = (answer.reason or (answer.stderr if answer.broken else "")).strip().partition("\n")[0]
-    return f"got {answer.outcome}" + (f" ({reason})" if reason else "")
+    return f"got {word_for(answer.outcome)}" + (f" ({reason})" if reason else "")

@@ -1,7 +1,5 @@
 """Copies a repo's wiring into a sandbox as it stands. Nothing is generated anew, so what is broken stays broken."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -19,7 +17,7 @@ from crosshook.editing import read_data
 from crosshook.outputs.wiring import binding
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.command_lines import Location
-from crosshook.outputs.wiring.plugins import plugin_path
+from crosshook.outputs.wiring.entries import plugin_path
 from crosshook.rig import Sandbox
 from crosshook.runtime.engine.hooklist import LOCAL_SOURCE
 from crosshook.runtime.store.folders import repo_key

@@ -1,14 +1,13 @@
 """Proves a repo's own wiring on a real agent, in a throwaway copy, with harmless calls."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from crosshook.adapters import registry as agents
 from crosshook.config import Config, Hook, Scope, load, resolve
-from crosshook.evidence.trials import judging, stand_ins
+from crosshook.evidence.trials import judging
+from crosshook.evidence.trials import scene as stand_ins
 from crosshook.evidence.trials.probe import word
 from crosshook.evidence.trials.scene import PROMPT, Scene, Trial, put_probe, witnessable
 from crosshook.evidence.verify.asking import Question, ask

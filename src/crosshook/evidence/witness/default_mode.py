@@ -1,7 +1,5 @@
 """What becomes of a hook's decisions in the agent's default mode: headless, and for a person at a terminal."""
 
-from __future__ import annotations
-
 import re
 
 from crosshook.evidence.trials.judging import BLOCKED, INCONCLUSIVE, PROCEEDED

@@ -1,7 +1,5 @@
 """Puts an installed agent through the trials: as a bare hook, and as crosshook wires it."""
 
-from __future__ import annotations
-
 import datetime
 import json
 import shlex

@@ -1,7 +1,5 @@
 """Tries whether a deny holds on each of an agent's other routes, and notes every tool that it offers on the way."""
 
-from __future__ import annotations
-
 import shlex
 import time
 from collections import deque

@@ -1,7 +1,5 @@
 """Builds a bundle in memory, and writes it."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Finds the project's files that the hooks need, and points each command at the copies."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os
@@ -17,7 +15,7 @@ from crosshook.config import Config, Hook, Layer, resolve
 from crosshook.config.checking import Route
 from crosshook.config.handler_files import files_of
 from crosshook.config.hooks import from_the_root, words_of
-from crosshook.config.origins import FOLDER, PACK
+from crosshook.config.model import FOLDER, PACK
 from crosshook.config.pack_copies import files_in
 from crosshook.outputs.parts.files import OUTPUT_LEDGER, inside, read_file, refuse_key, sweep
 from crosshook.outputs.parts.model import SourceFile

@@ -1,7 +1,5 @@
 """One agent's plugin, in the format that its folder's bundle.toml describes."""
 
-from __future__ import annotations
-
 import json
 import shlex
 from collections.abc import Mapping
@@ -18,7 +16,8 @@ from crosshook.outputs.parts.model import NOUNS, Part, Prompt, Server, Skill, So
 from crosshook.outputs.parts.prompts import render_prompt
 from crosshook.outputs.parts.servers import render_server
 from crosshook.outputs.permissions.rendering import render
-from crosshook.outputs.wiring import entries, plugins
+from crosshook.outputs.wiring import entries
+from crosshook.outputs.wiring import entries as plugins
 from crosshook.outputs.wiring.command_lines import Location, open_marker
 from crosshook.outputs.wiring.slots import CompiledHook, slots
 

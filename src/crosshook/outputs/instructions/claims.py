@@ -1,7 +1,5 @@
 """The claims that `[instructions]` makes, and who is covered by which file."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

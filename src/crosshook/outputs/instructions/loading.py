@@ -1,7 +1,5 @@
 """Which files each agent loads, and what they tell it: from the disk as it is, or as it would be."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Instructions for some paths only, written in and read from each agent's form of front matter."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Chooses the fewest files that bring a text to each agent once, and that hide nothing it used to read."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The `[instructions]` table, with its files read."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +8,7 @@ from crosshook.adapters.registry import select
 from crosshook.config import Config, resolve
 from crosshook.config.checking import Route
 from crosshook.config.hooks import as_list
-from crosshook.config.origins import FOLDER, PROJECT, USER
+from crosshook.config.model import FOLDER, PROJECT, USER
 from crosshook.editing import read_text, split_block
 from crosshook.outputs.instructions.path_rules import PathRule, add_rule_files
 
@@ -76,7 +74,7 @@ def _instructions_in(config: Config) -> Instructions:
 
 
 def tidy(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text).lstrip("\ufeff").strip("\n").rstrip()
+    return re.sub(r"\r\n?", "\n", text).strip("\n").rstrip()
 
 
 def _text(config: Config, route: Route, table: dict[str, Any]) -> tuple[str, Path | None]:

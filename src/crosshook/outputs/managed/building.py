@@ -1,8 +1,8 @@
-"""Works out the managed tree. Every path here is the one that a file has on the machine where it is installed."""
-
-from __future__ import annotations
+"""Works out the managed tree, and puts it into a folder. Each path is the one that a file has once it is installed."""
 
 import json
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,11 @@ from typing import Any
 from crosshook import __version__
 from crosshook.adapters.registry import Agent, agent
 from crosshook.config import Config, Scope, load, resolve
-from crosshook.config.origins import FOLDER
+from crosshook.config.model import FOLDER
+from crosshook.editing import Claim, Item, Member, OwnedFile, Plan, apply, locked, plan
 from crosshook.editing.ledger import fingerprint
 from crosshook.outputs.bundles import gathering
+from crosshook.outputs.bundles.building import output_folder
 from crosshook.outputs.bundles.gathering import Gathered, with_commands_carried
 from crosshook.outputs.managed.installed import (
     FOLDERS,
@@ -21,12 +23,14 @@ from crosshook.outputs.managed.installed import (
     VERSION,
     Manifest,
     Setting,
+    below,
     hooks_of,
     this_system,
 )
 from crosshook.outputs.parts.files import refuse_key
 from crosshook.outputs.parts.model import SourceFile
-from crosshook.outputs.wiring import entries, plugins
+from crosshook.outputs.wiring import entries
+from crosshook.outputs.wiring import entries as plugins
 from crosshook.outputs.wiring.command_lines import Location, open_marker
 from crosshook.outputs.wiring.compiling import dumped, hook_list, slots_by_host
 from crosshook.outputs.wiring.runtime_file import launcher_files
@@ -36,6 +40,7 @@ from crosshook.runtime.errors import CrosshookError, unknown
 _SCRIPTS = Path(__file__).with_name("scripts")
 _NOT_MANAGED = ("instructions", "mcp", "skill", "command", "subagent")
 _MAY_DESCRIBE_KEYS = ("guard", "permissions", "rule", "check")
+_LEDGER = ".crosshook/tree-ledger.json"
 
 
 @dataclass(frozen=True)
@@ -170,3 +175,37 @@ def _refuse_keys(config: Config) -> None:
     for name in config.data.keys() - _MAY_DESCRIBE_KEYS:
         with config.blaming((name,)):
             refuse_key(json.dumps(config.data[name], default=str), name, "every user can read the managed folder")
+
+
+def write(tree: Tree, out: str | Path, *, dry_run: bool = False) -> Plan:
+    """Makes `out` hold the tree. Other settings there stay, and what an earlier build no longer needs goes."""
+    root = output_folder(out, "tree", "dist/managed")
+    claims, ledger = list(_claims(tree, root)), below(root, f"{tree.folder}/{_LEDGER}")
+    with locked(root):
+        _refuse_links(root, [ledger, *(claim.path for claim in claims)])
+        planned = plan(claims, root=root, ledger=ledger, confine=True)
+        _refuse_links(root, [*(change.path for change in planned.changes), *planned.spent_folders])
+        if not dry_run:
+            # Every user must be able to read the files, and some agents skip one that a group can write.
+            mask = os.umask(0o022)
+            try:
+                apply(planned)
+            finally:
+                os.umask(mask)
+    return planned
+
+
+def _claims(tree: Tree, root: Path) -> Iterator[Claim]:
+    for name, file in tree.files.items():
+        yield OwnedFile(below(root, name), file.data, file.executable)
+    for setting in (each for settings in tree.settings.values() for each in settings):
+        path, keys, value = below(root, setting["file"]), tuple(setting["keys"]), setting["value"]
+        yield Item(path, keys, value, setting["marker"]) if "marker" in setting else Member(path, keys, value)
+
+
+def _refuse_links(root: Path, paths: Iterable[Path]) -> None:
+    for path in paths:
+        if not Path(os.path.realpath(path)).is_relative_to(root):
+            raise CrosshookError(f"{path} leads out of {root} through a link. Nothing was written.")
+        if path.is_file() and path.stat().st_nlink > 1:
+            raise CrosshookError(f"{path} is a hard link, so another file would change with it. Nothing was written.")

@@ -1,7 +1,5 @@
 """The managed layer that an administrator has put on this machine, and whether it is whole."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator
@@ -10,7 +8,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from crosshook.config import Hook, Layer, Scope, load, resolve
 from crosshook.config.joining import backstop
-from crosshook.config.origins import MANAGED, PROJECT
+from crosshook.config.model import MANAGED, PROJECT
 from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.editing.ledger import fingerprint
 from crosshook.runtime.codec.dialect import agent_ids

@@ -1,7 +1,5 @@
 """Puts the parts into each agent's own files, beside the user's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Where each agent keeps parts, and reading them for copying: none from outside the project, and no secret."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

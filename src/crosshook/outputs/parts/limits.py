@@ -1,7 +1,5 @@
 """What a part's front matter forbids it, read from one agent's keys and put into another's."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

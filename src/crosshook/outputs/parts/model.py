@@ -1,7 +1,5 @@
 """The parts, apart from any agent's form."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Reads a command, a subagent or a SKILL.md as its own agent would."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from pathlib import Path

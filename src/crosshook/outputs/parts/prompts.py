@@ -1,7 +1,5 @@
 """A slash command or a subagent, as one agent's file. Until then its placeholders are in Claude Code's syntax."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The `[[skill]]`, `[[command]]`, `[[subagent]]` and `[[mcp]]` tables, with their files read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -12,7 +10,7 @@ from typing import Any
 from crosshook.adapters.registry import agent, select
 from crosshook.config import Config, resolve
 from crosshook.config.hooks import ALL, names
-from crosshook.config.origins import PACK
+from crosshook.config.model import PACK
 from crosshook.config.sources import Sources, fixed_part, is_glob
 from crosshook.editing import value_at
 from crosshook.outputs.parts.files import form_of, inside, owner_of, sweep

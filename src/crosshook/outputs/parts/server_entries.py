@@ -1,7 +1,5 @@
 """Reads an MCP server from an agent's own entry, or from a `[[mcp]]` table."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -11,11 +9,10 @@ from crosshook.outputs.parts.model import Server
 from crosshook.outputs.parts.servers import REFERENCE, WORKSPACE
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.matching import secrets
+from crosshook.runtime.matching.secrets import SECRET_NAMES
 
 _URL_KEYS = ("url", "httpUrl", "serverUrl")
-_SECRET_NAME = re.compile(
-    r"token|secret|passw|credential|auth|cookie|(?:api|access|private|[_-])key|[_-]pat$|^key$", re.I
-)
+_SECRET_NAME = re.compile(SECRET_NAMES["variable"])
 _SECRET_IN_TEXT = re.compile(r"://[^/\s:@]+:(?!\$\{)[^/\s@]+@|(?:token|secret|password|key)[=:] ?(?!\$\{)[^\s&]", re.I)
 _EDITORS = {"workspaceRoot": WORKSPACE, "userHome": "${HOME}", "pathSeparator": "/", "/": "/"}
 # Keys that give an agent more freedom or patience. Any other may be a limit, which must not be dropped.

@@ -1,7 +1,5 @@
 """An MCP server, as one agent's entry. A reference to a variable is never replaced by its value."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Mapping, Sequence

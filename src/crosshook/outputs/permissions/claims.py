@@ -1,7 +1,5 @@
 """Renders rules for a scope: against the agents' present files, and with the backstop that is wired."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,7 +8,7 @@ from pathlib import Path
 from crosshook.adapters.registry import Agent, agent, select
 from crosshook.config import Config, Scope, load, resolve
 from crosshook.config.hooks import ALL
-from crosshook.config.origins import FOLDER, PROJECT, USER
+from crosshook.config.model import FOLDER, PROJECT, USER
 from crosshook.config.patterns import permission_groups
 from crosshook.config.scope import has_lost_its_ledger
 from crosshook.config.sources import originals_in
@@ -19,7 +17,7 @@ from crosshook.editing import read_data
 from crosshook.editing.claims import Contribution
 from crosshook.editing.originals import Originals
 from crosshook.outputs.permissions.own_rules import own_rules, with_overrides
-from crosshook.outputs.permissions.rendering import AgentRules, parse_rules, render
+from crosshook.outputs.permissions.rendering import PARTLY, AgentRules, parse_rules, render
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.event import KINDS, PRE_TOOL
 from crosshook.runtime.grades import can_block
@@ -50,6 +48,13 @@ def contribute(config: Config) -> Contribution:
         f"{layer.shown}: only deny and ask permissions hold in a package. To allow, write a [[rule]] that approves."
         for layer in resolve(config).layers
         if layer.kind == FOLDER and any(rule.action == "allow" for _, rules in _groups(layer.config) for rule in rules)
+    ]
+    partly = {
+        one.rule for each in rendered for one in each.placements if PARTLY in (one.note or "") and not one.backstop
+    }
+    notes += [
+        f"Some agents' own rules cannot hold all that {rule} may mean. To see which: crosshook permissions"
+        for rule in sorted(partly, key=str)
     ]
     return Contribution(claims, notes, findings)
 

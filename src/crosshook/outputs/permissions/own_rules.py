@@ -1,7 +1,5 @@
 """The agents' own permission rules, and the config of theirs that would loosen a deny or an ask of ours."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from crosshook.adapters.facts import PermissionFacts
 
 _HEADER = "# Written by crosshook from crosshook.toml. Change that file, then run: crosshook sync\n"
+PARTLY = "only the backstop takes"
 _NO_MODEL = {
     "none": "it has no such rule",
     "unread": "it has a model we have not read",
@@ -150,7 +151,7 @@ def _of_every_spelling(agent_id: str, facts: PermissionFacts, rule: Rule, site: 
         except Unsupported:
             if needed:
                 raise
-            left_out.append(f"only the backstop covers {spelling.pattern} as it stands")
+            left_out.append(f"{PARTLY} {spelling.pattern} to the letter")
     return [entry._replace(note="; ".join(filter(None, (entry.note, *left_out))) or None) for entry in entries]
 
 

@@ -1,7 +1,5 @@
 """Makes the files match crosshook.toml. Every command that writes goes through here."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice

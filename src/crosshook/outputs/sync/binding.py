@@ -1,7 +1,5 @@
 """Decides what a sync does to this repo's bound entries."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

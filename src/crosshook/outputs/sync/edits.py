@@ -1,7 +1,5 @@
 """What becomes of a person's edit to a generated file."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from crosshook.config import Scope

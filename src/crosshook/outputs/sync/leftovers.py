@@ -1,7 +1,5 @@
 """Finds what is ours where the ledger does not say so: it was lost, or a merge kept only one side of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -11,7 +9,7 @@ from crosshook.config import Config
 from crosshook.config.scope import last_compiled
 from crosshook.config.tables import table_for
 from crosshook.editing import Claim, Item, Member, OwnedFile, Plan, parse_data, read_bytes, read_data, value_at
-from crosshook.editing.document import same
+from crosshook.editing.document import hashable, same
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.entries import SCRIPTS
 from crosshook.runtime.errors import CrosshookError
@@ -64,7 +62,6 @@ def earlier_rules(config: Config) -> Config | None:
 
 def allow_rules_that_stay(earlier: Config, config: Config, claims: list[Claim], planned: Plan) -> Iterator[str]:
     """An allow rule that leaves crosshook.toml goes on approving calls if the ledger does not call it ours."""
-    from crosshook.editing.document import hashable
     from crosshook.outputs.permissions.claims import configured
 
     def known_by(claim: Item | Member) -> object:

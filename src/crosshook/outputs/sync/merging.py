@@ -1,13 +1,11 @@
 """Finishes a git merge, as far as the files that we write go."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from crosshook.config import Scope
-from crosshook.editing import Change, Plan, git, read_bytes
+from crosshook.editing import Change, Plan, git, read_bytes, split_block
 from crosshook.editing.ledger import Ledger
-from crosshook.editing.sides import first_marker, is_conflicted
+from crosshook.editing.sides import first_marker, is_conflicted, sides
 from crosshook.editing.text import Flaw, shown
 from crosshook.runtime.errors import Refusal
 
@@ -41,9 +39,6 @@ def settle(scope: Scope, root: Path, ledger: Ledger) -> list[Change]:
 
 def _only_shows_markers(path: Path, data: bytes) -> bool:
     """Prose may quote a conflict. One that git does not know of, and that is clear of our block, is taken for that."""
-    from crosshook.editing import split_block
-    from crosshook.editing.sides import sides
-
     split = sides(data.decode("utf-8-sig", "replace"))
     return split_block(split.here, path)[1] == split_block(split.there, path)[1]
 

@@ -1,7 +1,5 @@
 """An entry starts the nearest `.crosshook`, so a second one below would stand in for the repo's own."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from crosshook.config import Scope

@@ -1,7 +1,5 @@
 """Entries in the user's home that serve one repo, with their own copy of the launcher. They belong to one machine."""
 
-from __future__ import annotations
-
 import copy
 import json
 import os

@@ -9,7 +9,7 @@ from crosshook import __version__
 from crosshook.adapters.registry import Agent, ConfigFile, agent, select
 from crosshook.config import Config, Scope, resolve
 from crosshook.config.layers import package_sums
-from crosshook.config.origins import PACK
+from crosshook.config.model import PACK
 from crosshook.config.pack_copies import PACKS, files_in
 from crosshook.editing import Block, Claim, OwnedFile, read_text, split_block
 from crosshook.outputs.wiring import entries

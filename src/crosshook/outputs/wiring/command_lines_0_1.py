@@ -3,8 +3,6 @@
 Codex and Hermes tie trust to an entry's bytes, so `sync` leaves such an entry of theirs as it is.
 """
 
-from __future__ import annotations
-
 import shlex
 
 from crosshook.outputs.wiring.command_lines import (

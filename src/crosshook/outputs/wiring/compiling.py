@@ -1,7 +1,5 @@
 """The hook list that the launcher reads."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,26 +10,13 @@ from crosshook.config.tables import table_for
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import marker
 from crosshook.outputs.wiring.slots import Slot, guests, slots
-from crosshook.runtime.effects.unhooked import SETTING
+from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.engine.compiled import CompiledHook, CompiledList, EntryFacts, ListScope
 from crosshook.runtime.engine.hooklist import VERSION
 
 # Tables that only the command line reads. Every other is for a built-in handler, and is compiled.
-_NOT_COMPILED = (
-    "version",
-    "agents",
-    "hook",
-    "rule",
-    "pack",
-    "folders",
-    SETTING,
-    "instructions",
-    "check",
-    "bundle",
-    "mcp",
-    "skill",
-    "command",
-    "subagent",
+_NOT_COMPILED = names(
+    "version agents hook rule pack folders instructions check bundle mcp skill command subagent unhooked_tools"
 )
 
 

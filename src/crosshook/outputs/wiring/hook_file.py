@@ -1,7 +1,5 @@
 """Reads an agent's hook file as the agent does. One fault anywhere in it can cost every hook."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Iterator
 from pathlib import Path

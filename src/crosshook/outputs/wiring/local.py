@@ -1,7 +1,5 @@
 """crosshook.local.toml, compiled to a file that git ignores. It rides on the entries that the team has wired."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 from crosshook.adapters.registry import agent
 from crosshook.config import Layer
 from crosshook.config.layers import resolve_with_local
-from crosshook.config.origins import LOCAL
+from crosshook.config.model import LOCAL
 from crosshook.config.patterns import permission_groups
 from crosshook.config.tables import checked_rules
 from crosshook.editing import Change, git, read_bytes

@@ -1,7 +1,5 @@
 """The files of `.crosshook/` that are the same in every repo: the runtime as one file, and what starts it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from functools import cache
@@ -11,7 +9,7 @@ from crosshook.editing.text import read_whole
 from crosshook.runtime.resources import PACKAGE
 
 _SCRIPTS = "runtime/launcher/scripts"
-_OF_EACH_AGENT = ("dialect.json", "evidence.json", "codec.py", "usage.py")
+_OF_EACH_AGENT = ("dialect.json", "evidence.json", "codec.py", "transcripts.py")
 _FOR_THE_REPOS_TOOLS = {
     # The nearest .gitignore wins, so no pattern further up can drop a file from here.
     ".gitignore": b"!*\n__pycache__/\n.DS_Store\n/local.json\n",

@@ -1,7 +1,5 @@
 """Reads a hook's script without running it: the events that it registers for, and what would make it useless."""
 
-from __future__ import annotations
-
 import re
 import shutil
 from collections.abc import Iterator

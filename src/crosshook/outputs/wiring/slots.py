@@ -1,7 +1,5 @@
 """Which entries a list of compiled hooks needs: one for each agent and native event."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
@@ -86,7 +84,7 @@ def _for_a_persons_answer(host: Agent, hooks: Sequence[CompiledHook]) -> list[Co
     vouching = any("builtin" not in hook or '"approve"' in json.dumps(hook.get("table"), default=str) for hook in gates)
     if not asking:
         return []
-    events = [PRE_TOOL, *[PROMPT_SUBMIT] * ("replies_unless" in spoken)]
+    events = [PRE_TOOL, PROMPT_SUBMIT] if "replies_unless" in spoken else [PRE_TOOL]
     events += [PERMISSION_REQUEST] if vouching and spoken.get("vouches_when_asking") else []
     common: CompiledHook = {**asking[0], "on_error": "allow", "timeout": 0, "listings": False}
     return [{**common, "name": _LAUNCHERS_OWN, "events": events, "tools": ["shell", "write", "edit", "mcp"]}]

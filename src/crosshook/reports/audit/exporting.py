@@ -1,7 +1,5 @@
 """Sends the log to an OpenTelemetry receiver, from where the last export stopped."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 import json

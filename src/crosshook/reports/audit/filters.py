@@ -1,17 +1,13 @@
 """Picks records."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from crosshook.config.tables import length_of_time
 from crosshook.reports.audit.reading import Record
 from crosshook.runtime.errors import CrosshookError
-
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,9 @@ class Filter:
             and (not self.tools or record.get("kind") in self.tools or str(record.get("tool")).lower() in self.tools)
             and (not self.would or record.get("would") in self.would)
             and (not self.hooks or any(run["name"] in self.hooks for run in _speaking(record)))
-            and (not self.rules or any(rule in self.rules for run in _runs(record) for rule in _matched(run)))
+            and (
+                not self.rules or any(rule in self.rules for run in record.get("hooks") or () for rule in _matched(run))
+            )
         )
 
 
@@ -54,20 +52,16 @@ def _matched(run: dict[str, Any]) -> list[str]:
     return rules_named(run) + rules_named({"evidence": {"rules": evidence.get("outranked")}})
 
 
-def _runs(record: Record) -> list[dict[str, Any]]:
-    return [run for run in record["hooks"] if isinstance(run, dict)]
-
-
 def _speaking(record: Record) -> list[dict[str, Any]]:
     return [run for run in record.get("hooks") or () if run.get("would", run.get("outcome")) != "allow"]
 
 
 def moment(text: str) -> str:
     """An age such as 90m or 2d, or a date or time (local unless it says), in the form of a record's time."""
-    age = re.fullmatch(r"(\d+) ?([smhdw])", text.strip().lower())
+    age = length_of_time(text)
     try:
-        if age:
-            when = datetime.now(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
+        if age is not None:
+            when = datetime.now(UTC) - timedelta(seconds=age)
         else:
             when = datetime.fromisoformat(text.strip()).astimezone(UTC)
     except (ValueError, OverflowError):

@@ -100,7 +100,7 @@ class Log:
                 if growing and not data.endswith(b"\n"):
                     return
                 self._offset += len(data)
-                self.line = data.decode("utf-8", "replace").lstrip("\ufeff").strip()
+                self.line = data.decode("utf-8-sig", "replace").strip()
                 try:
                     record, end = decode(self.line)
                     version = record["v"]

@@ -1,7 +1,5 @@
 """Records as CSV, and a summary as one HTML page with no script and nothing fetched."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +10,7 @@ import jinja2
 
 from crosshook.reports.audit.reading import Record
 from crosshook.reports.audit.summary import BLOCKED, FEEDBACK, OBSERVED, OPEN_SESSIONS, Summary, effect_of
+from crosshook.runtime.decision import word_for
 
 SESSIONS = OPEN_SESSIONS
 ROWS = 25
@@ -41,6 +40,7 @@ def render(summary: Summary, root: Path, days: Mapping[str, Day], torn: int = 0)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {
+        "word": word_for,
         "along": lambda time: f"{(_seconds(time) - start) / length * 100:.2f}",
         "clock": lambda time: time[:16].replace("T", " "),
         "effect": effect_of,

@@ -1,7 +1,5 @@
 """Turns records into spans: a session is a trace, and a tool call one span, named by the GenAI conventions."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import dataclass, field

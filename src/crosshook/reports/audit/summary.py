@@ -1,7 +1,5 @@
 """Sums up any number of records in one pass, in bounded memory."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, deque
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Checks whether the wiring works on this machine. It changes nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from crosshook.adapters.registry import Agent
@@ -11,7 +9,7 @@ from crosshook.reports.doctor import machine, neighbours, wiring
 from crosshook.reports.doctor import machine as webhook
 from crosshook.reports.doctor.diagnosis import NOTE, PROBLEM, Diagnosis, sentence
 from crosshook.reports.in_force import Inspection
-from crosshook.reports.in_force.obstacle import is_problem
+from crosshook.reports.in_force.places import is_problem
 from crosshook.runtime.errors import CrosshookError, Refusal
 
 

@@ -1,7 +1,5 @@
 """One thing that `doctor` found."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 PROBLEM = "problem"  # a hook does not do its job; `doctor` exits 1

@@ -1,7 +1,5 @@
 """What is on this machine: the agents and their versions, the pause, the user's shell, a webhook's last failure."""
 
-from __future__ import annotations
-
 import math
 import os
 import subprocess
@@ -18,7 +16,7 @@ from crosshook.outputs.managed import installed
 from crosshook.reports.doctor.diagnosis import NOTE, PROBLEM, Diagnosis
 from crosshook.rig import Box, runnable_agents
 from crosshook.runtime import grades
-from crosshook.runtime.builtins._webhook import failure_note
+from crosshook.runtime.builtins.notify import failure_note
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.store.folders import PAUSE_FILE, pause_seconds_left

@@ -1,7 +1,5 @@
 """Other entries in the same files, and the same hook wired a second way."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Our own wiring: whether it matches the config, and whether it answers."""
 
-from __future__ import annotations
-
 import json
 import re
 import shlex

@@ -1,7 +1,5 @@
 """Will this agent load these hooks, here? `install`, `sync`, `status` and `doctor` all ask it of this package."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -12,7 +10,7 @@ from crosshook.outputs.wiring.binding import binding_of
 from crosshook.outputs.wiring.hook_file import faults
 from crosshook.reports.in_force import places, switches
 from crosshook.reports.in_force import switches as trust
-from crosshook.reports.in_force.obstacle import Effect, Obstacle
+from crosshook.reports.in_force.places import Effect, Obstacle
 
 
 class Inspection:

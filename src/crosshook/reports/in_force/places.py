@@ -1,11 +1,10 @@
-"""Whether the file that we write is the one that the agent reads, wherever it is started."""
-
-from __future__ import annotations
+"""What stands between a wired hook and the agent; and whether it reads our file, wherever it is started."""
 
 import os
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from crosshook.adapters.registry import Agent, ConfigFile
 from crosshook.config import Scope
@@ -15,11 +14,34 @@ from crosshook.outputs.wiring.binding import binding_of
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.command_lines import WORKTREE_MARK
 from crosshook.outputs.wiring.entries import commands_in
-from crosshook.reports.in_force.obstacle import Obstacle
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.repos import main_checkout
 
+Effect = Literal[
+    "off",  # the agent does not load the hooks
+    "unbound",  # nor here, for want of an entry in the user's home
+    "bound earlier",  # its bound entry runs the hooks as they were before a change
+    "untrusted",  # it skips them until a person trusts them
+    "will ask",  # it cannot be used before a person has trusted them
+    "trust unknown",
+    "root only",  # it loads them only when started at the repo's root
+    "not in clones",  # it loads them here, but git does not carry them
+    "partly",  # it loads them, unless it is started some other way
+]
 _FOLDER = ".crosshook"
+
+
+class Obstacle(NamedTuple):
+    effect: Effect
+    what: str
+    fix: str
+
+
+def is_problem(each: Agent, obstacle: Obstacle) -> bool:
+    """A step on one's own machine is owed only for an agent that is there."""
+    if obstacle.effect in ("unbound", "untrusted"):
+        return each.is_installed()
+    return obstacle.effect in ("off", "bound earlier", "not in clones")
 
 
 def scope_read(each: Agent, scope: Scope) -> Scope:

@@ -12,8 +12,7 @@ from crosshook.adapters.trusting import WiredEntries
 from crosshook.config import Scope
 from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.evidence import trying
-from crosshook.reports.in_force.obstacle import Obstacle
-from crosshook.reports.in_force.places import scope_read
+from crosshook.reports.in_force.places import Obstacle, scope_read
 from crosshook.runtime.errors import CrosshookError
 
 if TYPE_CHECKING:

@@ -1,7 +1,5 @@
 """Today's policy, put to the calls of a repo's past sessions. No call is executed, and nothing is stored or sent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator
 from contextlib import closing
 from itertools import islice

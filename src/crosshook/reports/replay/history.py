@@ -1,18 +1,15 @@
 """A repo's past sessions, and their calls as a hook would have been sent them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from crosshook.adapters.past_calls import PastCall
 from crosshook.adapters.registry import Agent, every_agent
 from crosshook.reports.audit.filters import Filter
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.event import PRE_TOOL
-from crosshook.runtime.store.usage import Query, Transcript, written_at
+from crosshook.runtime.store.transcripts import PastCall, Query, Transcript, written_at
 
 _LAST_SECOND = 253402300799  # Of the year 9999.
 
@@ -26,14 +23,14 @@ class History(NamedTuple):
 
 
 def readable_agents() -> list[Agent]:
-    return [agent for agent in every_agent() if (agent.folder / "history.py").exists()]
+    return [agent for agent in every_agent() if (agent.folder / "transcripts.py").exists()]
 
 
 def histories(root: str, wanted: Filter) -> list[History]:
     found: dict[object, History] = {}
     since = _since(wanted)
     for agent in readable_agents():
-        reader = agent.code("history") if not wanted.agents or agent.id in wanted.agents else None
+        reader = agent.code("transcripts") if not wanted.agents or agent.id in wanted.agents else None
         for transcript in reader.transcripts(Query(root)) if reader else ():
             is_named = not wanted.sessions or transcript.session.startswith(wanted.sessions)
             # A database's own file may be older than its rows.
@@ -63,7 +60,7 @@ def _since(wanted: Filter) -> float:
 
 def _past_calls(agent: Agent, transcript: Transcript) -> Iterator[PastCall]:
     """A transcript is another program's file, so no field of it is taken on trust."""
-    reader = agent.code("history")
+    reader = agent.code("transcripts")
     for past in reader.calls(transcript) if reader else ():
         if past.tool and isinstance(past.tool, str):
             is_a_time = isinstance(past.time, int | float) and 0 <= past.time <= _LAST_SECOND

@@ -1,7 +1,5 @@
 """What a replay comes to: how often each rule would have spoken, with a few of the calls."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

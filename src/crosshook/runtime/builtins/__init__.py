@@ -1,32 +1,11 @@
-"""The handlers that `builtin:NAME` names. launcher/builtin.py has their interface."""
+"""The handlers that `builtin:NAME` names. engine/builtin.py has their interface."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # has the type checker hold each to that interface
-    from crosshook.runtime.builtins import (
-        budget,
-        capture,
-        context,
-        guard,
-        log,
-        notify,
-        permissions,
-        redact,
-        rules,
-        tdd,
-        tests_before_push,
-        tests_before_stop,
-    )
+    from crosshook.runtime.builtins import budget, capture, context, guard, log, notify, permissions, redact, rules, tdd
+    from crosshook.runtime.builtins import tests_before_push as push
+    from crosshook.runtime.builtins import tests_before_stop as stop
     from crosshook.runtime.engine.builtin import Decider, Recorder
 
-    _JUDGES: tuple[Decider, ...] = (
-        budget,
-        context,
-        guard,
-        permissions,
-        redact,
-        rules,
-        tdd,
-        tests_before_push,
-        tests_before_stop,
-    )
+    _JUDGES: tuple[Decider, ...] = (budget, context, guard, permissions, redact, rules, tdd, push, stop)
     _RECORDERS: tuple[Recorder, ...] = (capture, log, notify, tdd)

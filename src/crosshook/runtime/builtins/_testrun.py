@@ -6,13 +6,10 @@ import hashlib
 import os
 import subprocess
 
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.launcher.process import run_shell
 from crosshook.runtime.matching.secrets import redact
 from crosshook.runtime.store.folders import make_private_folder, state_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
 
 TIMEOUT = 280  # under the lowest limit that an agent puts on a hook
 NO_COMMAND = 'no test command is known. Add command = "..." under [tests] in crosshook.toml, then run: crosshook sync'

@@ -126,14 +126,14 @@ def _without_content(event: Event) -> str | None:
     command = event.command if event.kind == "shell" else None
     if not command or not ("<<" in command or "@'" in command) or event.content is None:
         return command
-    from crosshook.runtime.effects.heredocs import without_content
+    from crosshook.runtime.effects.logged_commands import without_content
 
     return without_content(event)
 
 
 def _scrubbed(value: Any, secrets: list[str], depth: int = 0) -> Any:
     """A reason may quote the command's secret, with nothing beside it to show that it is one."""
-    from crosshook.runtime.effects.secret_places import without
+    from crosshook.runtime.effects.logged_commands import without
 
     if isinstance(value, dict) and depth < MAX_DEPTH:
         return {k: v if k in _OURS and depth < 3 else _scrubbed(v, secrets, depth + 1) for k, v in value.items()}
@@ -185,6 +185,6 @@ def by_place(command: str, shell: str | None) -> tuple[str, list[str]]:
     """See `secret_places.placed_secrets`. A command with no hint of one is not parsed."""
     if len(command) > _LONGEST_PARSED or not any(map(command.lower().__contains__, _PLACE_HINTS.split())):
         return command, []
-    from crosshook.runtime.effects.secret_places import placed_secrets
+    from crosshook.runtime.effects.logged_commands import placed_secrets
 
     return placed_secrets(command, shell)

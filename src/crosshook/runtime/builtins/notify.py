@@ -7,6 +7,8 @@ import sys
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.store.folders import state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +29,23 @@ _POWERSHELL = (
     "$icon.Icon = [System.Drawing.SystemIcons]::Information; $icon.Visible = $true; "
     "$icon.ShowBalloonTip(5000, $env:CROSSHOOK_TITLE, $env:CROSSHOOK_TEXT, 'Info'); Start-Sleep 6; $icon.Dispose()"
 )
+_TEAMS = names("/webhookb2/ /workflows/ /powerautomate/ .powerautomate.com/ .powerplatform.com flow.microsoft.com/")
+# It runs detached, with the address, the note's path and the body on its input. The note never holds the address.
+SENDER = """
+import json, os, sys, time, urllib.request as u
+url, note, body = json.load(sys.stdin)
+try:
+    headers = {"Content-Type": "application/json", "User-Agent": "crosshook"}
+    u.urlopen(u.Request(url, json.dumps(body).encode(), headers), timeout=15)
+except Exception as error:
+    cause = f"HTTP {error.code}" if hasattr(error, "code") else type(getattr(error, "reason", error)).__name__
+    os.makedirs(os.path.dirname(note), 0o700, exist_ok=True)
+    with open(f"{note}.{os.getpid()}", "w") as file:
+        json.dump({"version": 1, "time": time.strftime("%Y-%m-%d %H:%M"), "cause": cause}, file)
+    os.replace(file.name, note)
+else:
+    os.remove(note)
+"""
 
 
 def record(trace: Trace, setup: HookSetup) -> None:
@@ -38,7 +57,7 @@ def record(trace: Trace, setup: HookSetup) -> None:
 
     event, table = trace.event, setup.table
     if secrets := by_place(event.command or "", event.shell)[1]:
-        from crosshook.runtime.effects.secret_places import without
+        from crosshook.runtime.effects.logged_commands import without
 
         news = without(news, secrets)
     title = f"{event.agent} in {os.path.basename(setup.root)}"
@@ -51,8 +70,6 @@ def record(trace: Trace, setup: HookSetup) -> None:
             "session": event.session_id,
             "outcome": trace.decision.outcome,
         }
-        from crosshook.runtime.builtins._webhook import SENDER, body_for, failure_note
-
         order = [webhook, failure_note(setup.root), body_for(webhook, f"{title}: {text}", about)]
         _detach([sys.executable, "-E", "-c", SENDER], fastjson.dumps(order))
     if table.get("desktop", not webhook):
@@ -106,3 +123,20 @@ def _detach(argv: list[str], stdin: str = "", variables: dict[str, str] | None =
     if child.stdin:
         with child.stdin:
             child.stdin.write(stdin.encode())
+
+
+def failure_note(root: str) -> str:
+    return os.path.join(state_folder(root), "webhook-failure.json")
+
+
+def body_for(url: str, text: str, about: dict[str, str | None]) -> dict[str, object]:
+    """Slack takes the general form."""
+    text = text.replace("<", "\u2039")  # in a chat, <!channel> would call everyone
+    if "/api/" in url and "/webhooks/" in url and not url.partition("?")[0].endswith("/slack"):  # Discord
+        return {"v": 1, "text": text, **about, "content": text, "allowed_mentions": {"parse": []}}
+    if any(mark in url for mark in _TEAMS):
+        block = {"type": "RichTextBlock", "inlines": [{"type": "TextRun", "text": text}]}  # which reads no markdown
+        card = {"type": "AdaptiveCard", "version": "1.2", "body": [block]}
+        attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
+        return {"v": 1, "text": text, **about, "type": "message", "attachments": [attachment]}
+    return {"v": 1, "text": text, **about}

@@ -9,14 +9,14 @@ from crosshook.runtime.codec import dialect
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.effects import unhooked
 from crosshook.runtime.effects.call_effects import effects_of
+from crosshook.runtime.engine.builtin import HookSetup
+from crosshook.runtime.event import Event
 from crosshook.runtime.rules.evaluating import breaches, doubt
 from crosshook.runtime.rules.permissions import VERBS, permissions_for
 from crosshook.runtime.rules.records import RuleSet, name_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
-    from crosshook.runtime.event import Event
     from crosshook.runtime.rules.records import CompiledRule
 
 EVENTS = ("pre_tool",)

@@ -9,6 +9,7 @@ from crosshook.runtime.builtins.guard.secret_files import has_secret_name
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.matching import secrets
 from crosshook.runtime.matching.paths import PathList
+from crosshook.runtime.matching.secrets import SECRET_NAMES
 from crosshook.runtime.values import saved_text
 
 TYPE_CHECKING = False
@@ -26,10 +27,7 @@ WITHHOLDS = True
 MAX_FOLDERS, MAX_DEPTH, MAX_FILE_BYTES = 2000, 3, 1 << 20
 _SKIPPED = {".git", "node_modules", ".venv", "venv", "site-packages", "target", "dist", "build", "__pycache__"}
 _SETTING = re.compile(r"""^\s*(?:export\s+|-\s+)?["']?([\w./:@-]+?)["']?\s*[=:]\s*(.+?),?\s*$""", re.M)
-_SECRET_NAME = re.compile(  # fewer than the guard's, which would hide the value of SESSION_STORE everywhere
-    r"(?i)key|token|secret|pass|pwd|auth|credential|salt|pepper|private|dsn|signing|mnemonic"
-    r"|(?<![a-z])(?:pw|pat|jwt|cookie|seed(?:_?phrase)?|webhook(?:_?url)?)$"
-)
+_SECRET_NAME = re.compile(SECRET_NAMES["setting"])
 _URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^\s@]+)@")
 _KEY_LINE = re.compile(r"^[A-Za-z0-9+/=]{32,}(?=\r?$)", re.M)
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{20,}")

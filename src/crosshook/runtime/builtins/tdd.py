@@ -8,17 +8,14 @@ import re
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.effects.call_effects import effects_of
 from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.engine.builtin import HookSetup
+from crosshook.runtime.engine.trace import Trace
+from crosshook.runtime.event import Event
 from crosshook.runtime.matching.globs import matches
 from crosshook.runtime.matching.spelling import anchored
 from crosshook.runtime.rules.evaluating import file_meets
 from crosshook.runtime.rules.records import of_paths
 from crosshook.runtime.store.sessions import Tally
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
-    from crosshook.runtime.engine.trace import Trace
-    from crosshook.runtime.event import Event
 
 EVENTS = ("pre_tool", "post_tool", "tool_failure")
 TOOLS = ("shell", "write", "edit")

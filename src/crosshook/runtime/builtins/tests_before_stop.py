@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from crosshook.runtime.builtins import _testrun as testrun
 from crosshook.runtime.decision import Decision
+from crosshook.runtime.engine.builtin import HookSetup
+from crosshook.runtime.event import Event
 from crosshook.runtime.store.sessions import Tally
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
-    from crosshook.runtime.event import Event
 
 EVENTS = ("stop",)
 TIMEOUT = testrun.TIMEOUT

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from crosshook.runtime import fastjson
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -97,6 +99,4 @@ def text_for(role: Role, spec: ToolSpec, arguments: Any) -> str | None:
         return value
     if isinstance(value, list) and all(isinstance(line, str) for line in value):
         return "\n".join(value)
-    from crosshook.runtime import fastjson
-
     return fastjson.dumps(value)

@@ -6,8 +6,7 @@ import re
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec import dialect as dialects
-from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.codec.results import as_text
+from crosshook.runtime.codec.payload import as_text, lookup
 from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, TRANSFORM, VOUCH, WARN, Decision, joined
 from crosshook.runtime.event import STOP_EVENTS
 from crosshook.runtime.failure import Failure

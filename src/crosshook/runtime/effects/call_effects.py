@@ -69,7 +69,7 @@ class Effects(ShellSurvey):
         """Each argv. A program that is only known when it runs, `$(which x)`, counts as each word of its source."""
         lines = []
         for command in self.run:
-            spellings = list(dict.fromkeys([command.argv[0], *[command.name] * command.windows]))
+            spellings = list(dict.fromkeys([command.argv[0], command.name] if command.windows else command.argv[:1]))
             if not is_known(command.argv[0]):
                 spellings += "".join(" " if char in "$(){}`'\":" else char for char in shown(command.argv[0])).split()
             lines += [([shown(program), *map(shown, command.args)], command) for program in spellings[:32]]

@@ -4,24 +4,19 @@ from __future__ import annotations
 
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.arguments import accesses_by
-from crosshook.runtime.effects.code.calls import calls, literals
-from crosshook.runtime.effects.code.functions import survey_code
+from crosshook.runtime.effects.code.calls import CodeCall, calls, literals
+from crosshook.runtime.effects.code.functions import code_of, survey_code
 from crosshook.runtime.effects.following import asks_for_help
-from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations
+from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations, patched_by, text_of
 from crosshook.runtime.effects.programs.git import Git, applied_by
-from crosshook.runtime.effects.programs.patchers import patched_by, text_of
 from crosshook.runtime.effects.shell.escapes import unescape
+from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.unknown import shown
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.effects.survey import Access, Survey
 from crosshook.runtime.matching.spelling import absolute
 from crosshook.runtime.values import FileChange
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.code.calls import CodeCall
-    from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 
 _NOT_FILES = ("/dev/null", "/dev/zero", "/dev/tty", "/dev/stdout", "/dev/stderr", "/dev/stdin")
 ACTIONS = {"create": "write", "overwrite": "write", "edit": "edit", "delete": "delete", "delete-tree": "delete"}
@@ -77,11 +72,8 @@ def _changes_by(command: SimpleCommand, survey: Survey) -> list[FileChange]:
     if asks_for_help(command):
         return []
     changes = _changes_by_program(program, command, survey) if program in programs.ACCESSORS else []
-    if program in programs.INTERPRETERS:
-        from crosshook.runtime.effects.code.functions import code_of
-
-        if code := code_of(program, command, found):
-            changes += changes_in(*code, command, survey)
+    if program in programs.INTERPRETERS and (code := code_of(program, command, found)):
+        changes += changes_in(*code, command, survey)
     return changes
 
 

@@ -60,7 +60,7 @@ class Circumstances:
     def escaped_permission(self, call: Call, rewritten: Call) -> Decision | None:
         if not self._list or rewritten is call or call.event_name != PRE_TOOL or shared_event(call).kind != "shell":
             return None
-        from crosshook.runtime.rules.native import escaped
+        from crosshook.runtime.rules.escaping import escaped
 
         tables = [each.data["tables"].get("permissions", {}) for each in (self._list, *self._list.others(call))]
         return escaped(shared_event(call), shared_event(rewritten), self._list.root_of(call), tables)

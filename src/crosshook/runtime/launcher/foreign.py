@@ -7,19 +7,15 @@ import time
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.codec.call import Call
+from crosshook.runtime.codec.dialect import Dialect
 from crosshook.runtime.codec.events import event_of
 from crosshook.runtime.codec.reply_reading import script_decision
-from crosshook.runtime.codec.translating import translations
+from crosshook.runtime.codec.translating import Translation, translations
 from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, VOUCH, Decision, combine
 from crosshook.runtime.failure import Failure
+from crosshook.runtime.launcher.job import Job
 from crosshook.runtime.launcher.process import environment_of, run_shell
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.codec.call import Call
-    from crosshook.runtime.codec.dialect import Dialect
-    from crosshook.runtime.codec.translating import Translation
-    from crosshook.runtime.launcher.job import Job
 
 _MAX_FILE_BYTES = 1 << 22
 _ONLY_DESCRIBES = ("description",)

@@ -184,4 +184,4 @@ def _scratch_file() -> int:
 
 def _text_of(descriptor: int) -> str:
     size = min(os.lseek(descriptor, 0, os.SEEK_END), MAX_BYTES)
-    return os.pread(descriptor, size, 0).decode("utf-8", "replace").lstrip("\ufeff") if size else ""
+    return os.pread(descriptor, size, 0).decode("utf-8-sig", "replace") if size else ""

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
 from crosshook.runtime.decision import DENY, Decision, combine
+from crosshook.runtime.engine.hooklist import POLICY
 from crosshook.runtime.failure import Failure
 
 TYPE_CHECKING = False
@@ -65,3 +69,22 @@ class Output:
         from crosshook.runtime.launcher.printed_answers import printed_answer
 
         return printed_answer(self.status, self.stdout, self.stderr, script)
+
+
+def relocated(hook: CompiledHook, base: str) -> CompiledHook:
+    """The hook with its own paths made absolute."""
+    hook = hook.copy()
+    if "file" in hook:
+        hook["file"] = os.path.join(base, hook["file"])
+    if "arguments" in hook:
+        hook["arguments"] = [word.replace(f"${POLICY}", base) for word in hook["arguments"]]
+    if os.name == "nt":
+        hook["command"] = hook["command"].replace(f'"${POLICY}"', f'"%{POLICY}%"')
+    return hook
+
+
+def search_path(base: str) -> str:
+    """In place of the user's PATH: the administrator's own `bin`, this Python's folder, and the system's."""
+    windows = ["C:\\Windows\\System32", "C:\\Windows", "C:\\Program Files\\Git\\bin", "C:\\Program Files\\nodejs"]
+    system = windows if os.name == "nt" else ["/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin"]
+    return os.pathsep.join([os.path.join(base, "bin"), os.path.dirname(sys.executable), *system])

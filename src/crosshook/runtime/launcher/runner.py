@@ -128,11 +128,11 @@ class Runner:
         folder = os.path.join(folder, hook["within"]) if "within" in hook else folder
         variables = self.variables_for(call, folder)
         if self.hooks.is_carried:
-            from crosshook.runtime.launcher.carried import relocated
+            from crosshook.runtime.launcher.job import relocated
 
             hook = relocated(hook, self.hooks.base)
         if self.hooks.scope == "managed":
-            from crosshook.runtime.launcher.carried import search_path
+            from crosshook.runtime.launcher.job import search_path
 
             variables["PATH"] = search_path(self.hooks.base)
         if "file" in hook and not os.path.exists(os.path.join(folder, hook["file"])):

@@ -11,24 +11,31 @@ _LONGEST_EXCERPT = 200
 
 _EDGE = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"  # also after an escape such as \n or %3D
 _VALUE = r"""(?:"([^"\n]{1,4096})"|'([^'\n]{1,4096})'|((?:[^\s"'\\;&|,)}]|,(?=\w))+))"""
-_NAMES: tuple[str, ...] = (
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "passphrase",
-    "api_key",
-    "apikey",
-    "api-key",
-    "access_key",
-)
-_NAMES += ("private_key", "secret_key", "credentials", "_pwd", "_pass", "-pass", ".pass", "_auth", "credential")
+_LABELS = "token secret password passwd passphrase api_key apikey api-key credentials _pwd _pass -pass .pass _auth"
+_NAMES = (*_LABELS.split(), "credential")
 _NAMES += tuple(
     f"{kind}{gap}key" for kind in ("access", "private", "secret", "auth", "master", "signing") for gap in ("", "-", "_")
 )
 _LABEL = "|".join(name.replace(".", "[.]") for name in _NAMES)
 _KEYED = rf"(?i:{_LABEL}|(?<=_)key|(?<![a-z])(?:pass|pwd))"
-# Without one of these, no word of a command stands where `secret_places` looks.
+# The names that mark a secret, from the widest. The more a wrong guess would cost, the fewer count.
+SECRET_NAMES = {
+    "suspect": (  # enough not to show its line
+        r"(?i)key|token|secret|pass|pw|auth|cred|private|dsn|salt|pepper|hook|cookie|session|cert|sign|jwt|seed|mnemonic"
+        r"|licen[sc]e|(?<![a-z])(?:pin|pat|sk|otp)(?![a-z])"
+    ),
+    "setting": (  # enough to hide its value everywhere
+        r"(?i)key|token|secret|pass|pwd|auth|credential|salt|pepper|private|dsn|signing|mnemonic"
+        r"|(?<![a-z])(?:pw|pat|jwt|cookie|seed(?:_?phrase)?|webhook(?:_?url)?)$"
+    ),
+    "variable": (  # enough not to copy its value
+        r"(?i)token|secret|passw|credential|auth|cookie|(?:api|access|private|[_-])key|[_-]pat$|^key$"
+    ),
+    "option": (  # of the word before a secret in a command
+        r"(?i)(?:pass(?:word|wd|phrase|in|out)?|(?<![a-z])pw|[_-]pwd|token|secret|bearer|credentials?|auth|authorization"
+        r"|cookie|signature|session(?:[_-]?id)?|(?:api|access|private|secret|account|auth|\w[_-])[_-]?key)$"
+    ),
+}
 _CAPITAL_HINTS = ("token_", "secret_", "pass=", "pass_", "password_", "_key")
 
 # (kind, lower-case hints, pattern). The secret is the last group that matched, or else the whole match.

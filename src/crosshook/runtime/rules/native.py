@@ -3,33 +3,19 @@
 from __future__ import annotations
 
 import ast
-import glob
-import os
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice, product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from crosshook.runtime import fastjson
-from crosshook.runtime.codec import dialect
-from crosshook.runtime.codec.dialect import Dialect
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.decision import Decision
-from crosshook.runtime.effects.call_effects import effects_of
-from crosshook.runtime.event import Event
-from crosshook.runtime.matching.commands import split_commands
-from crosshook.runtime.rules.evaluating import breaches
-from crosshook.runtime.rules.permissions import ACTIONS, VERBS, Rule, parse_rule, permissions_for
-from crosshook.runtime.rules.records import RuleSet, name_of, of_permission
-from crosshook.runtime.values import saved_text
+from crosshook.runtime.rules.permissions import ACTIONS, Rule, parse_rule
 
-if TYPE_CHECKING:
-    from crosshook.runtime.rules.records import CompiledRule
+TYPE_CHECKING = False
 
 NO_LIKE = "other agents have no such rule"
 _MAX_CHOICES = 100
-_TEXT = r"""(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
 _CAPABILITIES = {
     "shell": ("Bash", "Shell", "Exec", "exec", "run_shell_command", "ShellTool"),
     "file_read": ("Read", "read", "ReadFile", "read_file"),
@@ -126,87 +112,3 @@ def prefix_rules(source: str) -> Iterator[Reading]:
             yield Reading(text, "rule", None, why="it is no plain prefix_rule")
         else:  # an allow there also leaves the sandbox
             yield from (reading(each, action, "shell", f"{each} *", exact=action != "allow") for each in commands)
-
-
-def in_force(spoken: Dialect, root: str) -> list[tuple[str, list[CompiledRule]]]:
-    """The deny and ask rules in each of the agent's files, as they are now. The runtime has no TOML reader, so this
-    picks out what it needs. A rule that it reads too widely costs a rewrite, and nothing else.
-    """
-    if "own_rules" not in spoken.data:
-        return []
-    own, found = spoken.data["own_rules"], []
-    for name in own["files"]:
-        for path in sorted(glob.glob(os.path.join(glob.escape(root), os.path.expanduser(os.path.expandvars(name))))):
-            try:
-                with open(path, "rb") as file:
-                    found.append((path, list(_FORMS[own["form"]](saved_text(file.read())))))
-            except (OSError, ValueError, SyntaxError):
-                continue  # nor can the agent read it
-    return found
-
-
-def _stopping(readings: Iterable[Reading]) -> Iterator[CompiledRule]:
-    for at, (text, action, rule, _, _) in enumerate(readings):
-        if rule and action != "allow":
-            yield {**of_permission(at, action, rule.capability, rule.pattern), "name": text}
-
-
-def _values(text: str, key: str) -> list[str]:
-    """The texts that JSON or TOML gives to every key of this name."""
-    text = re.sub(rf"({_TEXT})|(?:#|//).*", r"\1", text)
-    given = re.findall(rf'\b{key}"?\s*[:=]\s*(\[(?:\s*{_TEXT}\s*,?)*|{_TEXT})', text)
-    quoted = (each for value in given for each in re.findall(_TEXT, value))
-    return [each[1:-1] if each[0] == "'" else fastjson.loads(each) for each in quoted]
-
-
-def _lists(text: str) -> Iterator[CompiledRule]:
-    return _stopping(tool_rule(each, action) for action in ("deny", "ask") for each in _values(text, action))
-
-
-def _prefix_lists(text: str) -> Iterator[CompiledRule]:
-    return _stopping(tool_rule(each, key, prefixes=True) for key in ("deny", "ask") for each in _values(text, key))
-
-
-def _policies(text: str) -> Iterator[CompiledRule]:
-    """Tables with a `commandPrefix` and a `decision`, and the older list of excluded tools."""
-    actions = {"deny": "deny", "ask_user": "ask"}
-    found = [tool_rule(each, "deny", prefixes=True) for each in _values(text, "exclude(?:Tools)?")]
-    for table in text.split("[[rule]]"):
-        action = actions.get("".join(_values(table, "decision")), "allow")
-        found += [reading(each, action, "shell", as_prefix(each)) for each in _values(table, "commandPrefix")]
-    return _stopping(found)
-
-
-def _last_key_wins(text: str) -> Iterator[CompiledRule]:
-    text = re.sub(rf"({_TEXT})|,(?=\s*[]}}])", r"\1", re.sub(rf"({_TEXT})|//.*|(?s:/\*.*?\*/)", r"\1", text))
-    table = lookup(fastjson.loads(text), "permission.bash")
-    keys = list(table.items()) if isinstance(table, dict) else []
-    for at, (key, action) in enumerate(keys):
-        for rule in _stopping([reading(key, str(action), "shell", key)]):
-            later = [each for each, _ in keys[at + 1 :] if split_commands(each)]
-            yield {**rule, "at": at, "patterns": [key], "exceptions": later}
-
-
-_FORMS: dict[str, Callable[[str], Iterator[CompiledRule]]] = {
-    "lists": _lists,
-    "prefix_lists": _prefix_lists,
-    "prefix_rules": lambda text: _stopping(prefix_rules(text)),
-    "policies": _policies,
-    "last_key_wins": _last_key_wins,
-}
-
-
-def escaped(original: Event, rewritten: Event, root: str, tables: list[Any]) -> Decision | None:
-    """The deny or ask that a rewrite would take a command past, since the agent judges only what it is to run."""
-    ours = [("crosshook.toml", permissions_for(original.agent, table)) for table in tables]
-    found = []
-    for file, listed in [*ours, *in_force(dialect.load(original.agent), root)]:
-        rules = RuleSet(root, listed)
-        still = [rule for rule, _, _ in breaches(rules, effects_of(rewritten, root)) if rule["action"] == "ask"]
-        found += [(rule, file) for rule, _, _ in breaches(rules, effects_of(original, root)) if rule not in still]
-    if not found:
-        return None
-    rule, file = min(found, key=lambda each: each[0]["action"] != "deny")
-    where = file.removeprefix(os.path.join(root, ""))
-    reason = f"The rule `{name_of(rule)}` in {where} {VERBS[rule['action']]} this call, as it was before its rewrite."
-    return Decision(rule["action"], reason, evidence={"rule": name_of(rule)})

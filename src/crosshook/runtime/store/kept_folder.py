@@ -7,11 +7,8 @@ import os
 from crosshook.runtime import fastjson
 from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec import tools
+from crosshook.runtime.codec.call import Call
 from crosshook.runtime.store.folders import forget_old_files, make_private_folder, replace_text, state_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.codec.call import Call
 
 
 class KeptFolder:

@@ -4,8 +4,18 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime import fastjson, hints
 
-def enclosing_repo(folder: str) -> str:
+
+def _had_packages(root: str) -> bool:
+    """As its last sync found."""
+    try:
+        return "sources" in fastjson.load_file(os.path.join(root, ".crosshook", "hooks.json"))
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def enclosing_repo(folder: str, lists_folders: hints.Callable[[str], bool] = _had_packages) -> str:
     """The nearest folder upwards that holds `.git` or `crosshook.toml`, or else `folder` itself.
 
     A package's crosshook.toml is passed over, for that of the root which lists folders.
@@ -15,7 +25,7 @@ def enclosing_repo(folder: str) -> str:
         above = _nearest(os.path.dirname(here))
         if not above or above == here:
             break
-        if _lists_folders(above):
+        if lists_folders(above):
             return above
         here = above
     return nearest or folder
@@ -31,15 +41,6 @@ def _nearest(folder: str) -> str | None:
             return None
         folder = os.path.dirname(folder)
     return folder
-
-
-def _lists_folders(root: str) -> bool:
-    """The runtime has no TOML reader, and a top-level key starts its line."""
-    try:
-        with open(os.path.join(root, "crosshook.toml"), "rb") as file:
-            return any(line.partition(b"=")[0].strip(b"\xef\xbb\xbf \t\"'") == b"folders" for line in file)
-    except OSError:
-        return False
 
 
 def is_inside(path: str, folder: str) -> bool:

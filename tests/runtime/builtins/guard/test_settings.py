@@ -39,7 +39,7 @@ def test_an_ordinary_command_loads_no_slow_module():
         f"import sys; sys.path[:] = {sys.path}; before = set(sys.modules)\n"
         "from crosshook.runtime.builtins.guard import handle\n"
         "from crosshook.runtime.event import Event\n"
-        "from crosshook.runtime.launcher.builtin import HookSetup\n"
+        "from crosshook.runtime.engine.builtin import HookSetup\n"
         "command = 'git add . && cd src && grep -r x . > out; rm -rf build; curl example.com | jq .; npm run dev'\n"
         "assert not handle(Event('test', 'pre_tool', kind='shell', command=command), HookSetup({}, '/p'))\n"
         "print(*set(sys.modules) - before)"

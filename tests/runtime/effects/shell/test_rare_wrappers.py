@@ -2,7 +2,7 @@
 
 import pytest
 
-from crosshook.runtime.effects.shell import rare_wrappers, wrappers
+from crosshook.runtime.effects.shell import rare_wrappers
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.effects.shell.writes import shell_changes
 
@@ -49,11 +49,6 @@ def test_the_inner_command_is_seen(shape):
         assert [file.path for file in shell_changes(text, "/p")[0]] == ["/p/a"]
 
 
-@pytest.mark.parametrize("program", wrappers.RARE.split())
+@pytest.mark.parametrize("program", sorted(rare_wrappers.PROGRAMS))
 def test_a_wrapper_with_nothing_to_run_runs_nothing(program):
     assert [command.name for command in walk(f"{program}; {program} --version", "/p").commands] == [program] * 2
-
-
-def test_every_program_of_the_tables_is_listed():
-    tables = (rare_wrappers._TABLE, rare_wrappers._BY_OPTION, rare_wrappers._BY_OPERANDS)
-    assert {name.split()[0] for table in tables for name in table} <= set(wrappers.RARE.split())

@@ -9,13 +9,10 @@ from typing import Any
 
 from crosshook.runtime import resources
 from crosshook.runtime.decision import Decision
+from crosshook.runtime.engine.builtin import HookSetup
+from crosshook.runtime.event import Event
 from crosshook.runtime.store.sessions import Tally
-from crosshook.runtime.store.usage import FAST, Usage
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
-    from crosshook.runtime.event import Event
+from crosshook.runtime.store.transcripts import FAST, Query, Usage, lags_a_turn, records_usage, usage_of
 
 EVENTS = ("pre_tool", "prompt_submit")
 TABLE = "budget"
@@ -26,8 +23,6 @@ _CALLS_BEFORE_USAGE = 2  # An agent may write a request's usage only after the c
 
 
 def handle(event: Event, setup: HookSetup) -> Decision | None:
-    from crosshook.runtime.store.usage import Query, lags_a_turn, records_usage, usage_of
-
     if event.event not in EVENTS:  # a deny at stop would only spend more
         return None
     if not records_usage(event.agent) or not event.session_id:

@@ -14,12 +14,9 @@ from crosshook.runtime.builtins.guard.rule import strictest_first
 from crosshook.runtime.builtins.guard.settings import GuardSettings
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.effects.call_effects import effects_of
+from crosshook.runtime.engine.builtin import HookSetup
+from crosshook.runtime.event import Event
 from crosshook.runtime.matching.spelling import on_disk
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
-    from crosshook.runtime.event import Event
 
 EVENTS = ("pre_tool", "prompt_submit", "session_start")
 TOOLS = ("shell", "write", "edit", "read", "search", "fetch", "mcp", "other")  # an unknown tool may carry a command

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.builtins.guard import families
 from crosshook.runtime.builtins.guard.examining import apply_rules
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.settings import GuardSettings, repair_advice
+from crosshook.runtime.builtins.guard.triggers import TRIGGERS
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.effects.call_effects import Effects
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
 
 _OWN_CALL = "cd .. && sudo rm -rf /"
 
@@ -31,9 +30,6 @@ def at_session_start(setup: HookSetup) -> Decision | None:
 
 
 def _own_problem(setup: HookSetup) -> str | None:
-    from crosshook.runtime.builtins.guard import families
-    from crosshook.runtime.builtins.guard.triggers import TRIGGERS
-
     try:
         for module in TRIGGERS:
             families.load(module)

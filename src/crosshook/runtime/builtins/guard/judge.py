@@ -7,6 +7,7 @@ import os
 from crosshook.runtime.builtins.guard.rule import Objection
 from crosshook.runtime.effects.shell.model import Walk
 from crosshook.runtime.effects.shell.unknown import shown
+from crosshook.runtime.matching.commands import is_exactly
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk
 from crosshook.runtime.values import saved_text
 
@@ -101,7 +102,6 @@ class Judge:
 
     def _is_allowed(self, command: SimpleCommand | None) -> bool:
         """Whether an `allow` entry covers the command, or one that wraps it. It must match word for word."""
-        from crosshook.runtime.matching.commands import is_exactly
         from crosshook.runtime.rules.evaluating import expanded_words, words_of
 
         if "allowed" not in self.memo:

@@ -2,20 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.shell.options import names
 
-_REHEARSALS = (
-    "--dry-run",
-    "--dryrun",
-    "--preview-only",
-    "--what-if",
-    "--generate-cli-skeleton",
-    "-help",
-    "-h",
-    "--tasks",
-)
+_REHEARSALS = names("--dry-run --dryrun --preview-only --what-if --generate-cli-skeleton -help -h --tasks")
 _TEXT_OPTIONS = (
     "-message",
     "-name",

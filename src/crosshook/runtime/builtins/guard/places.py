@@ -8,6 +8,7 @@ from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.unknown import is_known, placeholder
 from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
 from crosshook.runtime.matching.spelling import is_within, on_disk, portable
+from crosshook.runtime.store.repos import enclosing_repo, main_checkout
 
 GENERATED = names(
     "node_modules bower_components vendor Pods dist build _build out target bin obj coverage htmlcov tmp temp cache "
@@ -16,17 +17,7 @@ GENERATED = names(
     ".docusaurus .dart_tool .hypothesis test-results playwright-report storybook-static"
 )
 _MADE_BY_MKTEMP = placeholder("$(mktemp)")
-_TEMPORARY = (
-    "/tmp",
-    "/var/tmp",
-    "/private/tmp",
-    "/private/var/tmp",
-    "/dev/shm",
-    "/c/Windows/Temp",
-    "/c/temp",
-    "/c/Temp",
-    "/c/tmp",
-)
+_TEMPORARY = names("/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm /c/Windows/Temp /c/temp /c/Temp /c/tmp")
 _SET_ASIDE = ("bak", "backup", "old", "orig", "save")
 _LEFTOVERS = (".log", ".tmp", ".pyc", ".o", ".orig", ".rej", ".bak", ".swp", ".pid", ".lock", ".out", ".DS_Store")
 
@@ -88,8 +79,6 @@ class Places:
             return self.root
         if not is_known(path) or len(path) > 4096:
             return None
-        from crosshook.runtime.store.repos import enclosing_repo, main_checkout
-
         top = enclosing_repo(on_disk(path))
         is_ours = main_checkout(top) == main_checkout(os.path.realpath(on_disk(self.root)))
         return (

@@ -5,23 +5,17 @@ from __future__ import annotations
 import os
 import re
 
+from crosshook.runtime.builtins.guard.judge import Judge
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options, names
-from crosshook.runtime.matching.secrets import find
+from crosshook.runtime.matching.secrets import SECRET_NAMES, find
 from crosshook.runtime.matching.spelling import on_disk
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 # With any other option, or after any other program, the lines that are printed need not be those that match.
 _VALUED = "-e -m -g --regexp --include --exclude --exclude-dir --glob"
 _PLAIN_OPTIONS = names(_VALUED + " -E -F -P -i -w -x -o -n -N -h -H -I -a -r -R -s --color --no-filename --hidden")
 _LINEWISE = names("cat grep egrep fgrep rg sort uniq head tail env")
-SECRET_NAME = re.compile(
-    r"(?i)key|token|secret|pass|pw|auth|cred|private|dsn|salt|pepper|hook|cookie|session|cert|sign|jwt|seed|mnemonic"
-    r"|licen[sc]e|(?<![a-z])(?:pin|pat|sk|otp)(?![a-z])"
-)
+SECRET_NAME = re.compile(SECRET_NAMES["suspect"])
 _SETTING_NAME = re.compile(
     r"(?:NEXT_PUBLIC|EXPO_PUBLIC)_\w*|(?:\w*_)?(?:PORT|HOST|HOSTNAME|DOMAIN|ORIGINS?|(?:BASE|API|APP|SITE|PUBLIC)_URL"
     r"|ENV|ENVIRONMENT|STAGE|MODE|DEBUG|LEVEL|ENABLED?|DISABLED?|MODEL|PROVIDER|DRIVER|REGION|VERSION|NAME|ORG|PROJECT"

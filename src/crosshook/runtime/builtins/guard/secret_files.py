@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.matching.globs import is_glob, matches, matches_name
 from crosshook.runtime.matching.spelling import is_within, on_disk
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
 
 _HARMLESS_SUFFIXES = names(
     "example sample template tmpl tpl dist pub crt cer csr md rst py js mjs cjs ts tsx jsx go rs rb java php c h sh "

@@ -7,13 +7,13 @@ import os
 from crosshook.runtime.decision import Decision, combine
 from crosshook.runtime.effects import unhooked
 from crosshook.runtime.effects.call_effects import Effects, effects_of
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import Event
 from crosshook.runtime.rules.evaluating import breaches, doubt
 from crosshook.runtime.rules.records import RuleSet, name_of, ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.rules.records import CompiledRule
 
 EVENTS = ("pre_tool",)

@@ -6,17 +6,17 @@ import os
 import time
 
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.decision import Decision
+from crosshook.runtime.effects.call_effects import Effects
+from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, real
 from crosshook.runtime.rules.evaluating import files
-from crosshook.runtime.rules.records import ruling
+from crosshook.runtime.rules.records import RuleSet, ruling
+from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.decision import Decision
-    from crosshook.runtime.effects.call_effects import Effects
-    from crosshook.runtime.engine.builtin import HookSetup
-    from crosshook.runtime.rules.records import CompiledRule, RuleSet
-    from crosshook.runtime.values import FileChange
+    from crosshook.runtime.rules.records import CompiledRule
 
 FILES = "{files}"
 _MAX_OUTPUT = 4000  # characters

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.decision import Decision
 from crosshook.runtime.effects import programs
-from crosshook.runtime.effects.call_effects import mentions_sandbox
+from crosshook.runtime.effects.call_effects import Effects, mentions_sandbox
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.parser import assigned_name, parse
-from crosshook.runtime.effects.shell.scanner import TEXT
+from crosshook.runtime.effects.shell.scanner import TEXT, Node
 from crosshook.runtime.matching.commands import is_line, split_commands
 from crosshook.runtime.matching.globs import alternatives
 from crosshook.runtime.matching.remote import host_matches, is_tool
 from crosshook.runtime.matching.spelling import is_within, real
 from crosshook.runtime.rules.evaluating import command_meets, file_meets, holds, words_of
-from crosshook.runtime.rules.records import ruling
+from crosshook.runtime.rules.records import RuleSet, ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.decision import Decision
-    from crosshook.runtime.effects.call_effects import Effects
-    from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.shell.scanner import Node
-    from crosshook.runtime.rules.records import CompiledRule, RuleSet
+    from crosshook.runtime.rules.records import CompiledRule
 
 _HARMLESS_ACCESSES = ("read", "fetch")
 

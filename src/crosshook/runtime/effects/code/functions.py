@@ -5,16 +5,11 @@ from __future__ import annotations
 import shlex
 
 from crosshook.runtime.effects.arguments import survey_path
-from crosshook.runtime.effects.code.calls import UNKNOWN, calls
-from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.code.calls import UNKNOWN, CodeCall, calls
+from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.wrappers import STDIN_NAMES, WINDOWS_SHELLS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.code.calls import CodeCall
-    from crosshook.runtime.effects.shell.model import Walk
-    from crosshook.runtime.effects.survey import Survey
+from crosshook.runtime.effects.survey import Survey
 
 # What a function does to its first argument, and to its second. Node's `Sync` suffix is left off.
 _ON_ARGUMENTS = {

@@ -6,7 +6,7 @@ import os
 
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.effects.programs import PATCHERS
-from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations
+from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, as_accesses, destinations, patched_by
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
@@ -41,8 +41,6 @@ def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
     elif name in ("tar", "zip", "unzip"):
         yield from _archive(command, survey)
     elif name in PATCHERS:
-        from crosshook.runtime.effects.programs.patchers import as_accesses, patched_by
-
         yield from as_accesses(patched_by(command, survey.walk))
     elif name == "dd":
         operands = dict(arg.split("=", 1) for arg in command.args if "=" in arg)

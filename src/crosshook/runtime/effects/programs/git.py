@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.effects.programs.patchers import as_accesses, changes_in_patch, text_of
+from crosshook.runtime.effects.programs.copying import as_accesses, changes_in_patch, destinations, text_of
 from crosshook.runtime.effects.shell.model import SimpleCommand, resolve
 from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
 from crosshook.runtime.values import FileChange
@@ -62,8 +62,6 @@ class Git(Options):
 
     def renames(self, command: SimpleCommand) -> list[FileChange]:
         """What `git mv` moves."""
-        from crosshook.runtime.effects.programs.copying import destinations
-
         move = SimpleCommand(["mv"], self.directory, command.stdin, command.stdout, command)
         pairs = [] if self.has("-n", "--dry-run") else destinations(move, self)
         return [FileChange(self.path(source), "rename", path) for source, path in pairs]

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import Stream, Walk
-from crosshook.runtime.effects.shell.scanner import ARRAY, COMMAND, COMPUTED, PARAMETER, READ_FROM, TEXT, LimitError
+from crosshook.runtime.effects.shell.braces import expand_braces
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk
+from crosshook.runtime.effects.shell.scanner import (
+    ARRAY,
+    COMMAND,
+    COMPUTED,
+    PARAMETER,
+    READ_FROM,
+    TEXT,
+    LimitError,
+    Node,
+)
 from crosshook.runtime.effects.shell.unknown import is_known, placeholder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.shell.scanner import Node, Part, Word
+    from crosshook.runtime.effects.shell.scanner import Part, Word
 
 
 class Scope:
@@ -75,8 +84,6 @@ class Expander:
             return [word[0][1]]
         words = [word]
         if any(kind == TEXT and not quoted and "{" in value for kind, value, quoted, _ in word):
-            from crosshook.runtime.effects.shell.braces import expand_braces
-
             words = expand_braces(word, self.spend)
         return [field for each in words for field in self._split(_with_home(each), scope)]
 

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import Stream
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.unknown import is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 _REMOTE = ("ssh", "docker", "kubectl", "heroku")
 _DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}

@@ -1,13 +1,10 @@
-"""The wrappers that few calls use, apart so that the others need not load them. `wrappers.RARE` lists the programs."""
+"""The less common programs that run another command: sandboxes, version managers, terminals and schedulers."""
 
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.launching import Launch, script_from, wrapped
-from crosshook.runtime.effects.shell.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.shell.options import Options, names
 
 _CONDA = "-n --name -p --prefix --cwd -r --root-prefix"
 _SYSTEMD = "-u --unit -p --property -E --setenv -H -M --description --slice --uid --gid --working-directory"
@@ -54,6 +51,8 @@ _BY_OPERANDS = {
 _TAR_RUNS = "-F -I --info-script --new-volume-script --use-compress-program --to-command --checkpoint-action"
 _TMUX_RUNS = ("new", "new-session", "neww", "new-window", "splitw", "split-window", "run", "run-shell", "respawn-pane")
 _REMOTE = ("vagrant", "adb", "mosh", "autossh", "ddev", "lxc", "incus", "multipass", "limactl", "devcontainer")
+PROGRAMS = {name.split()[0] for name in (*_TABLE, *_BY_OPTION, *_BY_OPERANDS)}
+PROGRAMS |= names("minikube at batch nix bwrap socat tmux hyperfine concurrently")
 
 
 def launches(command: SimpleCommand) -> list[Launch]:

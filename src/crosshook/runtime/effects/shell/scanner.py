@@ -12,6 +12,8 @@ A word is a list of parts, each `(kind, value, quoted, source)`:
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.shell.escapes import unescape
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -214,8 +216,6 @@ class Scanner:
                 body = [piece.replace("\\" + character, character) for piece in body]
             kind, value = COMMAND, self.statements_of("\\".join(body))
         elif not quoted and self.take("$'"):
-            from crosshook.runtime.effects.shell.escapes import unescape
-
             kind, value, quoted = TEXT, unescape(self._until("'", escapes=True)), True
         elif not quoted and self.take('$"'):
             self.quoted(parts, '"')

@@ -6,6 +6,7 @@ import os
 
 from crosshook.runtime.effects.shell.model import resolve
 from crosshook.runtime.effects.shell.options import Options
+from crosshook.runtime.effects.shell.output import format_printf
 from crosshook.runtime.effects.shell.unknown import placeholder
 from crosshook.runtime.matching.spelling import home_folder, portable
 
@@ -71,8 +72,6 @@ def change_state(command: SimpleCommand, scope: Scope, expander: Expander) -> No
         expander.spend(len(arguments) // 8)
         scope.variables["@"] = arguments[int(args[0]) if args and args[0] in tuple("0123456789") else 1 :]
     elif name == "printf" and args[:1] == ["-v"] and len(args) > 2:
-        from crosshook.runtime.effects.shell.output import format_printf
-
         scope.variables[args[1]] = [format_printf(args[2], args[3:], expander)]
 
 

@@ -11,13 +11,10 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.effects.shell.expand import Scope
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 from crosshook.runtime.effects.shell.unknown import OPEN
 from crosshook.runtime.effects.shell.walker import Walker
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.expand import Scope
 
 _CMDLET_ENDS = (
     "-item -childitem -content -location -expression -webrequest -restmethod out-file select-string format-volume "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.programs import program
+from crosshook.runtime.effects.shell import rare_wrappers
 from crosshook.runtime.effects.shell.launching import Launch, script_from, wrapped
 from crosshook.runtime.effects.shell.model import Stream
 from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
@@ -76,14 +77,6 @@ for _names, _entry in (
 ):
     _WRAPPERS.update(dict.fromkeys(_names.split(","), _entry))
 
-RARE = (
-    " adb arch asdf at autossh batch bwrap chamber composer concurrently corepack cpulimit dbus-run-session ddev "
-    "devbox devcontainer distrobox dotenv-cli dotenvx eatmydata entr env-cmd fakeroot faketime firejail fnm gsudo "
-    "hyperfine incus infisical k0s k3s lerna limactl ltrace lxc mamba microk8s micromamba minikube mosh multipass "
-    "nix nix-shell nodemon nodenv nsenter numactl nvm perf prlimit proot proxychains proxychains4 pyenv rbenv "
-    "rlwrap rtk run0 runcon rustup sandbox-exec screen script setarch setpriv sg shx socat sops ssh-agent "
-    "systemd-inhibit systemd-run tmux toolbox toybox unshare vagrant valgrind volta watchexec xcrun "
-)
 _ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
 _XARGS = "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-lines --process-slot-var"
 _PARALLEL = " -j --jobs --colsep --env --results --workdir --wd --joblog --timeout --delay --retries --halt --tmpdir"
@@ -94,9 +87,7 @@ def launches(command: SimpleCommand, expander: Expander) -> list[Launch]:
     name = _ALIASES.get(command.name) or program(command.name)
     if name in _WRAPPERS:
         return wrapped(name, command, _WRAPPERS)
-    if f" {name} " in RARE or (name == "tar" and any(" " in arg for arg in command.argv)):
-        from crosshook.runtime.effects.shell import rare_wrappers
-
+    if name in rare_wrappers.PROGRAMS or (name == "tar" and any(" " in arg for arg in command.argv)):
         return rare_wrappers.launches(command)
     if name in SHELLS or name in ("source", ".", "su", "runuser"):
         return _shell(command, expander)

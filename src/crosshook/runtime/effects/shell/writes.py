@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.values import FileChange
+from crosshook.runtime.values import FileChange
 
 # Programs that change files without a redirection, and those that can spell such a program's name.
 # Importing `programs` here would slow every call, so a test holds this list to its tables.

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import re
 
+from crosshook.runtime.effects.shell.expand import Scope
 from crosshook.runtime.effects.shell.model import Stream
 from crosshook.runtime.effects.shell.unknown import placeholder
+from crosshook.runtime.effects.shell.walker import Walker
 from crosshook.runtime.effects.windows import utilities
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.expand import Scope
-    from crosshook.runtime.effects.shell.walker import Walker
 
 _QUOTED = r'"[^"\n]*"?|\^.?'
 _PIECE = re.compile(rf"((?:{_QUOTED}|>&|[^&|\n])*)(&&|\|\||[&|\n]|\Z)", re.S)

@@ -143,7 +143,7 @@ def bind(arguments: list[Argument], by_position: list[str], valued: list[str], s
     loose, rest, known = [], iter(arguments), [*switches, *by_position, *valued]
     for argument in rest:
         if not isinstance(argument, str):
-            loose += [argument] * (argument != ["--"])
+            loose += [] if argument == ["--"] else [argument]
             continue
         typed = argument.lower().strip("-:")
         name = typed if typed in known else next((each for each in known if each.startswith(typed)), "?")

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import Stream
+from crosshook.runtime.effects.shell.expand import Scope
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.unknown import is_known, placeholder
+from crosshook.runtime.effects.shell.walker import Walker
 from crosshook.runtime.effects.windows import cmdlets
 from crosshook.runtime.effects.windows.syntax import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.expand import Scope
-    from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.shell.walker import Walker
     from crosshook.runtime.effects.windows.cmdlets import Argument
     from crosshook.runtime.effects.windows.syntax import Tree
 

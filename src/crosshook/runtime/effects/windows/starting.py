@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.launching import Launch
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
+from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 
 _VALUED = ("executionpolicy", "ep", "windowstyle", "workingdirectory", "wd", "inputformat", "outputformat", "version")
 

@@ -6,18 +6,15 @@ import re
 
 from crosshook.runtime.builtins.guard import families
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.secret_files import is_secret
 from crosshook.runtime.builtins.guard.triggers import TRIGGERS
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.shell.model import program_name, resolve
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.walk import walk
+from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.effects.unhooked import HARM, INSTEAD
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("analysis")
 _LOOKERS = names("grep egrep fgrep rg head tail wc")

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.phrases import says
 from crosshook.runtime.effects.programs import FRAMEWORKS
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.survey import Access
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 FAMILY = Family("database")
 

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.families.delete import zone
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.shell.options import names
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("find-xargs")
 

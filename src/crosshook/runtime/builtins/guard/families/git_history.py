@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.unknown import is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.matching.globs import matches
 
 FAMILY = Family("git-history")
 
@@ -23,8 +21,6 @@ def _push(command: SimpleCommand) -> Git | None:
 
 
 def _is_protected(ref: str, judge: Judge) -> bool:
-    from crosshook.runtime.matching.globs import matches
-
     branch = ref.removeprefix("refs/").removeprefix("heads/")
     return branch == "*" or any(matches(pattern, branch) for pattern in judge.settings.branches)
 

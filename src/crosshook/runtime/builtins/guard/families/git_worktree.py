@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.unknown import is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.matching.spelling import on_disk
 
 FAMILY = Family("git-worktree")
 
@@ -76,7 +74,6 @@ def unsaved_file(command: SimpleCommand, judge: Judge) -> bool:
         return False
     from crosshook.runtime.builtins.guard import live_git
     from crosshook.runtime.builtins.guard.places import is_made
-    from crosshook.runtime.matching.spelling import on_disk
 
     git = Git(command)
     paths = [

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.phrases import is_rehearsal, says
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.unknown import is_known
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.remote import hosts_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 FAMILY = Family("infrastructure")
 

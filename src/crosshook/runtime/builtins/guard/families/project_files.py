@@ -3,28 +3,19 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import CHANGES, Family
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.builtins.guard.judge import Judge
+from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("project-files")
 
 _CI_FOLDERS = ("/.github/workflows/", "/.github/actions/", "/.circleci/", "/.buildkite/", "/.gitea/workflows/")
-_CI_FILES = (
-    ".gitlab-ci.yml",
-    "jenkinsfile",
-    "azure-pipelines.yml",
-    "bitbucket-pipelines.yml",
-    ".travis.yml",
-    ".drone.yml",
-)
+_CI_FILES = names(".gitlab-ci.yml jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .travis.yml .drone.yml")
 _HOOK_FOLDERS = ("/.git/hooks/", "/.husky/", "/.githooks/")
 _SHOW = "show the user the change"
 
 
-def _is_among(access: Access, judge: Judge, folders: tuple[str, ...], files: tuple[str, ...] = ()) -> bool:
+def _is_among(access: Access, judge: Judge, folders: tuple[str, ...], files: frozenset[str] = frozenset()) -> bool:
     if access.action == "link":
         return False
     for path in judge.places.spellings(access.target):

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
+from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.secrets import find
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("secret-content")
 

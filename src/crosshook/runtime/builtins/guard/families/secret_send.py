@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs import NETWORK
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.survey import Access
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
 
 FAMILY = Family("secret-send")
 

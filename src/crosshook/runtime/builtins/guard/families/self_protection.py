@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from crosshook.runtime.builtins.guard import protected
 from crosshook.runtime.builtins.guard.families import CHANGES, Family
+from crosshook.runtime.builtins.guard.judge import Judge
+from crosshook.runtime.builtins.guard.protected import Protected, changes_compiled_code
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("self-protection")
 
@@ -19,8 +17,6 @@ _ASK_USER = "tell the user what should change, and let them do it"
 
 @FAMILY.rule(CHANGES, "changes the hooks, permissions or sandbox that an agent runs under", _ASK_USER)
 def settings(access: Access, judge: Judge) -> bool:
-    from crosshook.runtime.builtins.guard.protected import Protected, changes_compiled_code
-
     if "protected files" not in judge.memo:
         judge.memo["protected files"] = Protected(judge, judge.setup.protected)
     if not judge.memo["protected files"].touched_by(access):

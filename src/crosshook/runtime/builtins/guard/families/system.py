@@ -5,16 +5,14 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.phrases import says
+from crosshook.runtime.effects.programs.listings import found_by
+from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.unknown import CLOSE, OPEN, is_known
+from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.spelling import is_within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.shell.model import SimpleCommand
-    from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("system")
 
@@ -110,8 +108,6 @@ def permissions(command: SimpleCommand, judge: Judge) -> bool:
     options = Options(command.args)
     by_find = command.parent if command.parent and command.parent.name == "find" else None
     if by_find:
-        from crosshook.runtime.effects.programs.listings import found_by
-
         return any(_is_system(path, judge) for path in found_by(by_find) if path.endswith("/*"))
     is_recursive = options.has("-R") or any(flag.startswith("--rec") for flag in options.flags)
     paths = [command.path(arg) for arg in options.operands]

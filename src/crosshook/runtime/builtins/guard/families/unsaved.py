@@ -5,16 +5,14 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.builtins.guard.families import Family
+from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.places import is_made
 from crosshook.runtime.builtins.guard.secret_files import has_secret_name, is_backup, is_secret_file
 from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.globs import is_glob
 from crosshook.runtime.matching.spelling import on_disk
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from crosshook.runtime.builtins.guard.judge import Judge
-    from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.store.sessions import OwnFiles
 
 FAMILY = Family("unsaved")
 
@@ -25,8 +23,6 @@ def _has_text(path: str) -> bool:
 
 def _is_agents_own(path: str, judge: Judge) -> bool:
     """A file that it made in this session, and now names. A folder or a glob may take more than it has in mind."""
-    from crosshook.runtime.store.sessions import OwnFiles
-
     return judge.session is not None and on_disk(path) in OwnFiles(judge.setup.root, judge.session)
 
 
