@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,7 +35,7 @@ def _console() -> Console:
     """Made anew each time, as the stream and its width may change. `rich` loads only for what needs it."""
     from rich.console import Console
 
-    return Console(width=columns(), soft_wrap=False, highlight=False)
+    return Console(width=columns(), highlight=False, color_system=None if os.environ.get("NO_COLOR") else "auto")
 
 
 def coloured(text: str, style: str | None = None) -> str:
@@ -122,15 +123,17 @@ def table_lines(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> li
 
     cells = [["" if cell is None else " ".join(shown(cell).splitlines()) for cell in row] for row in rows]
     ruled = Box("    \n    \n \0\0 \n    \n \0\0 \n    \n    \n    \n")  # a line of NULs marks where a row ends
-    table = Table(box=ruled, show_edge=False, show_lines=True, pad_edge=False, padding=(0, 1, 0, 0))
-    for heading, *column in zip(headings, *cells, strict=True):
-        longest_word = max(len(word) for cell in (heading, *column) for word in cell.split() or [""])
-        table.add_column(heading, min_width=min(longest_word, columns() // 2), overflow="fold")
+    table = Table(box=ruled, show_edge=False, show_lines=True, header_style="", pad_edge=False, padding=(0, 1, 0, 0))
+    room = columns() * 2 // 3  # for columns of names, which are kept whole so that they can be copied
+    for column in zip(headings, *cells, strict=True):
+        is_whole = all(" " not in cell for cell in column[1:]) and max(map(len, column)) < room
+        room -= max(map(len, column)) + 2 if is_whole else 0
+        table.add_column(column[0], no_wrap=is_whole, overflow="fold")
     for row in cells:
         table.add_row(*(Text(cell, _STYLES.get(re.split(r"[ ,;]", cell)[0], "")) for cell in row))
     console = _console()
     with console.capture() as captured:
-        console.print(table, crop=False)
+        console.print(table)
     return [[line.rstrip() for line in row.splitlines()] for row in re.split(r".*\0.*\n", captured.get())]
 
 

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from crosshook.editing.ledger import fingerprint
@@ -19,5 +19,10 @@ def locked(root: Path) -> Iterator[None]:
     from filelock import FileLock
 
     name = f"crosshook-{fingerprint(os.fsencode(f'{Path.home()} {os.path.realpath(root)}'))}.lock"
-    with vars(_thread).setdefault(name, FileLock(Path(gettempdir(), name))):
+    held: set[str] = vars(_thread).setdefault("held", set())
+    with ExitStack() as stack:
+        if name not in held:
+            stack.enter_context(FileLock(Path(gettempdir(), name)))
+            held.add(name)
+            stack.callback(held.remove, name)
         yield

@@ -14,7 +14,7 @@ from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.settings import LEVELS, GuardSettings
 from crosshook.runtime.decision import OUTCOMES, word_for
 from crosshook.runtime.effects.call_effects import Effects
-from crosshook.runtime.effects.shell.unknown import shown
+from crosshook.runtime.effects.shell.model import shown
 from crosshook.runtime.effects.shell.writes import shell_changes
 from crosshook.runtime.event import Event
 

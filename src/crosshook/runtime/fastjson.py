@@ -52,7 +52,7 @@ def dumps(value: Any, *, strict: bool = False) -> str:
 
 def load_file(path: str) -> Any:
     with open(path, "rb") as file:
-        return loads(file.read().decode("utf-8-sig"))
+        return loads(file.read().decode().lstrip("\ufeff"))
 
 
 def _refuse(value: object) -> None:

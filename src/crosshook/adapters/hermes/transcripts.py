@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.effects.shell.unknown import OPEN
+from crosshook.runtime.effects.shell.model import OPEN
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.store.transcripts import (
     PastCall,

@@ -1,25 +1,16 @@
-"""`sync`, for a project, a user or a managed machine."""
-
 import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from crosshook import managed
 from crosshook.adapters.registry import agent
 from crosshook.cli.options import add_common, add_list, scope_of
-from crosshook.cli.output import print_diff, print_json, print_lines, print_table
+from crosshook.cli.output import print_json, print_lines
 from crosshook.cli.syncing import drift_lines, in_sync_line, print_wiring, result_json
 from crosshook.config.hooks import split_names
 from crosshook.config.pack_copies import PackDrift
 from crosshook.config.scope import last_compiled
-from crosshook.editing import Plan
 from crosshook.outputs.sync import SyncResult, sync
 from crosshook.runtime.errors import CrosshookError
-
-_ON_EVERY_AGENT = (
-    "On every agent, hooks run as the user, who can stop their process, change the shell that starts them, or run "
-    "another build of the agent."
-)
 
 
 def add_sync_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +27,8 @@ def add_sync_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_sync(args: argparse.Namespace) -> int:
     if args.managed or args.out or args.os:
+        from crosshook.cli.commands.sync_managed import run
+
         return run(args)
     scope = scope_of(args)
     if args.check and args.bind:
@@ -98,40 +91,3 @@ def _check(synced: SyncResult, args: argparse.Namespace) -> int:
     else:
         print_lines([in_sync_line(synced), *said])
     return 1 if synced.changes or lacking else 0
-
-
-def run(args: argparse.Namespace) -> int:
-    if not (args.managed and args.out):
-        raise CrosshookError("--managed and --out DIR go together, and --os goes with them")
-    if args.user or args.bind or args.require:
-        raise CrosshookError("--managed builds from a project alone, so it takes no --user, --bind or --require")
-    tree = managed.build(args.repo, args.os)
-    written = not (args.dry_run or args.check)
-    planned = managed.write(tree, args.out, dry_run=not written)
-    changed = [change.path.relative_to(planned.root).as_posix() for change in planned.changes]
-    if args.json:
-        said = {"os": tree.system, "out": planned.root, "folder": tree.folder, "agents": tree.agents}
-        print_json(said | {"written": written, "in_sync": not changed, "changes": changed, "notes": tree.notes})
-    elif args.check:
-        print_lines([f"differs: {name}" for name in changed] or [f"{args.out} is in sync."])
-    else:
-        _print(tree, planned, args)
-    return 1 if args.check and changed else 0
-
-
-def _print(tree: managed.Tree, planned: Plan, args: argparse.Namespace) -> None:
-    if args.dry_run:
-        readable = [change for change in planned.changes if change.path.parent.name != ".crosshook"]
-        print_diff(planned._replace(changes=readable).diff())
-    rows = ((one.agent, one.file, "ran" if one.basis == "live-run" else "only read") for one in tree.agents)
-    print_table(("agent", "file", "format"), rows)
-    print_lines(f"Pinned on {one.agent}: {', '.join(one.pins)}" for one in tree.agents if one.pins)
-    print("\nHow a user could still get out:")
-    print_lines(f"  {one.agent}: {'; '.join(one.ways_out) or 'no way of its own is known'}." for one in tree.agents)
-    print_lines([f"  {_ON_EVERY_AGENT}", "", *tree.notes])
-    if args.dry_run:
-        print("Nothing was written.")
-        return
-    top = "C:\\, as an administrator" if tree.system == "windows" else "/, owned by root"
-    print_lines([f"{args.out} holds the tree for {tree.system}. Copy what is in it to {top}."])
-    print_lines(["A copy replaces whole files, so put your own settings in the tree too. A build keeps them."])

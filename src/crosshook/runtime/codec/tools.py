@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.codec.arguments import argument_for, patch_text, text_for
 from crosshook.runtime.codec.payload import lookup
+from crosshook.runtime.effects.shell.writes import shell_changes
 from crosshook.runtime.matching.spelling import absolute
 from crosshook.runtime.values import Edit, FileChange
 
@@ -94,8 +95,6 @@ def changes(call: Call) -> Changes:
         return _with_content([file for file in files if file.path], cwd)
     spec, arguments = call.tool_spec(), call.arguments()
     if spec["kind"] == "shell":
-        from crosshook.runtime.effects.shell.writes import shell_changes
-
         files, content = shell_changes(command(spec, arguments) or "", workdir(call), shell(spec, arguments))
         return files, text_for("command", spec, arguments) if "language" in spec else content
     patch = patch_text(spec, arguments)

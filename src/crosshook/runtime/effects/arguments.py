@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects import programs
-from crosshook.runtime.effects.shell.unknown import is_known, placeholders
+from crosshook.runtime.effects.shell.model import is_known, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

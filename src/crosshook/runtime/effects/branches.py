@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.effects.programs.git import Git
-from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.effects.shell.model import is_known
 from crosshook.runtime.matching.spelling import on_disk, real
 
 TYPE_CHECKING = False

@@ -6,8 +6,8 @@ import os
 
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.following import ShellSurvey
+from crosshook.runtime.effects.shell.model import OPEN, is_known, shown
 from crosshook.runtime.effects.shell.options import Options, names
-from crosshook.runtime.effects.shell.unknown import OPEN, is_known, shown
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.globs import is_glob, matches
 from crosshook.runtime.matching.spelling import absolute, anchored, is_within, on_disk, portable, real

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects import programs
-from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
-from crosshook.runtime.effects.shell.unknown import is_known, shown
+from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, is_known, shown
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.effects.survey import Survey
 from crosshook.runtime.matching.spelling import on_disk

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 
 from crosshook.runtime.effects.programs import PATCHERS
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.scanner import COMMAND
-from crosshook.runtime.effects.shell.unknown import is_known
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.event import Event
 from crosshook.runtime.matching.secrets import REDACTED, SECRET_NAMES

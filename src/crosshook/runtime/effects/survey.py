@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, resolve
-from crosshook.runtime.effects.shell.unknown import placeholders, shown
+from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, placeholders, resolve, shown
 from crosshook.runtime.matching.spelling import home_folder, portable
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.deadline import Deadline, TimeUp
 from crosshook.runtime.effects.call_effects import effects_of
-from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.effects.shell.model import is_known
 from crosshook.runtime.matching.paths import PathList, folded
 from crosshook.runtime.matching.spelling import portable, real
 from crosshook.runtime.rules.evaluating import path_list

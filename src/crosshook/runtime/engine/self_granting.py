@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.effects.shell.unknown import shown
+from crosshook.runtime.effects.shell.model import shown
 from crosshook.runtime.store import answers
 from crosshook.runtime.store.repos import is_inside
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from crosshook.runtime.codec.events import event_of, shared_event
+from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.deadline import Deadline, TimeUp
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.engine.builtin import Builtin, HookSetup
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.engine.hooklist import HookList
     from crosshook.runtime.engine.trace import Trace
 
+_SMALL_PAYLOAD = 1 << 16
 _WORKING_IN_A_PACKAGE = ("context", "tdd", "tests_before_push", "tests_before_stop")  # they run its commands
 
 
@@ -114,6 +115,7 @@ class Runner:
             self.printed += printed if self.trial else ""
             return decision
         if "arguments" in hook and forking.is_possible():
+            self._work_out_for_the_forks(job)
             self._forks.append(forking.ForkedScript(job, self._payload_size))
             output = self._forks[-1].run()
         else:
@@ -123,8 +125,14 @@ class Runner:
         self.printed += output.printed(self.trial) if self.trial or "mode" not in hook else ""
         return output.decision(hook.get("file"))
 
+    def _work_out_for_the_forks(self, job: Job) -> None:
+        """What a call writes is what most scripts read, and each would work it out again."""
+        if self._payload_size < _SMALL_PAYLOAD and sum("arguments" in hook for hook in self.hooks.hooks) > 1:
+            with Deadline(job.seconds):
+                _ = job.event.content
+
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:
-        event, folder = event_of(call), self.folder_for(call)
+        event, folder = shared_event(call), self.folder_for(call)  # another process cannot change it
         folder = os.path.join(folder, hook["within"]) if "within" in hook else folder
         variables = self.variables_for(call, folder)
         if self.hooks.is_carried:

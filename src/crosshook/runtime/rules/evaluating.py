@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.effects import unhooked
-from crosshook.runtime.effects.shell.unknown import shown
+from crosshook.runtime.effects.shell.model import shown
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.matching.commands import command_matches, has_in_order, readings, split_commands, text_matches
 from crosshook.runtime.matching.globs import alternatives, wildcard

@@ -39,7 +39,7 @@ class KeptFolder:
         spec, arguments = call.tool_spec(), call.arguments()
         if call.event_name != "pre_tool" or spec["kind"] != "shell":
             return
-        from crosshook.runtime.effects.shell.unknown import is_known
+        from crosshook.runtime.effects.shell.model import is_known
         from crosshook.runtime.effects.shell.walk import walk
 
         denied = denied or self._denied

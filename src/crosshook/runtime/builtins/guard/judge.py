@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.builtins.guard.rule import Objection
-from crosshook.runtime.effects.shell.model import Walk
-from crosshook.runtime.effects.shell.unknown import shown
+from crosshook.runtime.effects.shell.model import Walk, shown
 from crosshook.runtime.matching.commands import is_exactly
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk
 from crosshook.runtime.values import saved_text

@@ -7,9 +7,8 @@ import os
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs import READERS
 from crosshook.runtime.effects.programs.git import Git
-from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import names
-from crosshook.runtime.effects.shell.unknown import is_known
 from crosshook.runtime.matching.spelling import is_within, on_disk
 
 TRIAL_WORK = "CROSSHOOK_TRIAL_WORK"  # set for a [[check]], whose verdict must not depend on the day

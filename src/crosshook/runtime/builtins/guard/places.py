@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.effects.shell.model import is_known, placeholder
 from crosshook.runtime.effects.shell.options import names
-from crosshook.runtime.effects.shell.unknown import is_known, placeholder
 from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
 from crosshook.runtime.matching.spelling import is_within, on_disk, portable
 from crosshook.runtime.store.repos import enclosing_repo, main_checkout

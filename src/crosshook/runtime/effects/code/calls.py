@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 
+from crosshook.runtime.effects.shell.model import placeholder
 from crosshook.runtime.effects.shell.options import names
-from crosshook.runtime.effects.shell.unknown import placeholder
 
 UNKNOWN = placeholder("<computed>")
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import posixpath
 
-from crosshook.runtime.effects.shell.model import SimpleCommand, resolve
+from crosshook.runtime.effects.shell.model import SimpleCommand, resolve, shown
 from crosshook.runtime.effects.shell.options import Options
-from crosshook.runtime.effects.shell.unknown import shown
 from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.shell.model import placeholder
 from crosshook.runtime.effects.shell.options import Options
-from crosshook.runtime.effects.shell.unknown import placeholder
 from crosshook.runtime.effects.shell.wrappers import FD_ACTIONS
 from crosshook.runtime.matching.globs import is_everything
 

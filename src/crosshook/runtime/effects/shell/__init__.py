@@ -4,7 +4,7 @@
     writes.shell_changes(text, cwd)  the files that it writes, and the text
     parser.parse(text)               the syntax tree
     options.Options(args, valued)    a program's flags and operands
-    unknown                          values that only running the command would tell
+    model                            what a walk finds
 
 Nothing is imported here, so that a call pays only for the modules it uses.
 """

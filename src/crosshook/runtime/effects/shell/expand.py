@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.braces import expand_braces
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk, is_known, placeholder
 from crosshook.runtime.effects.shell.scanner import (
     ARRAY,
     COMMAND,
@@ -14,7 +14,6 @@ from crosshook.runtime.effects.shell.scanner import (
     LimitError,
     Node,
 )
-from crosshook.runtime.effects.shell.unknown import is_known, placeholder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_known
 from crosshook.runtime.effects.shell.options import Options
-from crosshook.runtime.effects.shell.unknown import is_known
 
 _REMOTE = ("ssh", "docker", "kubectl", "heroku")
 _DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 
+from crosshook.runtime.effects.shell.model import is_known, placeholder
 from crosshook.runtime.effects.shell.options import Options, names
-from crosshook.runtime.effects.shell.unknown import is_known, placeholder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.effects.shell.model import resolve
+from crosshook.runtime.effects.shell.model import placeholder, resolve
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.output import format_printf
-from crosshook.runtime.effects.shell.unknown import placeholder
 from crosshook.runtime.matching.spelling import home_folder, portable
 
 TYPE_CHECKING = False

@@ -12,8 +12,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.effects.shell.expand import Scope
-from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
-from crosshook.runtime.effects.shell.unknown import OPEN
+from crosshook.runtime.effects.shell.model import OPEN, SimpleCommand, Walk
 from crosshook.runtime.effects.shell.walker import Walker
 
 _CMDLET_ENDS = (

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.expand import Expander, Scope
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, program_name, resolve
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, placeholder, program_name, resolve
 from crosshook.runtime.effects.shell.parser import assigned_name, parse
 from crosshook.runtime.effects.shell.scanner import ARRAY, MAX_DEPTH, TEXT, TOO_DEEP, LimitError
-from crosshook.runtime.effects.shell.unknown import placeholder
 from crosshook.runtime.effects.shell.wrappers import launches
 
 TYPE_CHECKING = False

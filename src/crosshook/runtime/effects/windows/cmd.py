@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from crosshook.runtime.effects.shell.expand import Scope
-from crosshook.runtime.effects.shell.model import Stream
-from crosshook.runtime.effects.shell.unknown import placeholder
+from crosshook.runtime.effects.shell.model import Stream, placeholder
 from crosshook.runtime.effects.shell.walker import Walker
 from crosshook.runtime.effects.windows import utilities
 

@@ -6,9 +6,8 @@ import posixpath
 import re
 
 from crosshook.runtime.effects.shell.launching import Launch
-from crosshook.runtime.effects.shell.model import Stream, windows_path
+from crosshook.runtime.effects.shell.model import Stream, placeholder, windows_path
 from crosshook.runtime.effects.shell.options import names
-from crosshook.runtime.effects.shell.unknown import placeholder
 from crosshook.runtime.effects.windows import utilities
 
 TYPE_CHECKING = False

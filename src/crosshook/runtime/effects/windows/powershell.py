@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.expand import Scope
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_known, placeholder
 from crosshook.runtime.effects.shell.options import names
-from crosshook.runtime.effects.shell.unknown import is_known, placeholder
 from crosshook.runtime.effects.shell.walker import Walker
 from crosshook.runtime.effects.windows import cmdlets
 from crosshook.runtime.effects.windows.syntax import parse

@@ -98,16 +98,12 @@ class Runtime:
         # sys.modules lists each module after all that it imports, which is the order to run them in.
         ours = [(name, self._file_of(name)) for name in list(sys.modules) if name.partition(".")[0] == "crosshook"]
         modules = tuple((name, file, self.get_code(name)) for name, file in ours if self.cache)
-        warm = self.names, modules, _file_of_extension("_json")
+        warm = self.names, modules
         self._keep("start", (self._stamp, loader, warm))
 
-    def _start_warm(
-        self, names: "frozenset[str]", modules: "Sequence[tuple[str, str, CodeType]]", json: "str | None"
-    ) -> None:
+    def _start_warm(self, names: "frozenset[str]", modules: "Sequence[tuple[str, str, CodeType]]") -> None:
         """Importing these one by one would take three times as long."""
         self.names = names
-        if json:
-            _load_extension("_json", json)
         self._builtins = {**self._builtins, "__import__": self._import}
         for name, file, _ in sorted(modules):
             self._new_module(name, file)
@@ -225,24 +221,6 @@ def _write(path: str, data: bytes) -> None:
         os.replace(fresh, path)
     except OSError:  # a full disk
         _remove_cache(fresh)
-
-
-def _file_of_extension(name: str) -> "str | None":
-    try:
-        return getattr(__import__(name), "__file__", None)
-    except ImportError:
-        return None
-
-
-def _load_extension(name: str, path: str) -> None:
-    """Spares the search for it. If it has moved, a plain import finds it later."""
-    from _frozen_importlib import _load  # type: ignore[attr-defined]
-    from _frozen_importlib_external import ExtensionFileLoader
-
-    try:
-        _load(type(sys.__spec__)(name, ExtensionFileLoader(name, path), origin=path))
-    except ImportError:
-        return
 
 
 def _own_file(path: str) -> bytes:

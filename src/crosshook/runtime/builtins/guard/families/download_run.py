@@ -5,8 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs import program
-from crosshook.runtime.effects.shell.model import SimpleCommand
-from crosshook.runtime.effects.shell.unknown import OPEN
+from crosshook.runtime.effects.shell.model import OPEN, SimpleCommand
 from crosshook.runtime.effects.shell.wrappers import SHELLS, shell_program
 from crosshook.runtime.effects.survey import Access
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
-from crosshook.runtime.effects.shell.model import SimpleCommand
-from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.matching.globs import matches
 
 FAMILY = Family("git-history")

@@ -7,8 +7,7 @@ import os
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
-from crosshook.runtime.effects.shell.model import SimpleCommand
-from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.spelling import on_disk
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.phrases import is_rehearsal, says
-from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options, names
-from crosshook.runtime.effects.shell.unknown import is_known
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.remote import hosts_of
 

@@ -8,9 +8,8 @@ from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.phrases import says
 from crosshook.runtime.effects.programs.listings import found_by
-from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.effects.shell.model import CLOSE, OPEN, SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options, names
-from crosshook.runtime.effects.shell.unknown import CLOSE, OPEN, is_known
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.spelling import is_within
 

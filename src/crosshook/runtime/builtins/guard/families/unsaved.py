@@ -8,7 +8,7 @@ from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.places import is_made
 from crosshook.runtime.builtins.guard.secret_files import has_secret_name, is_backup, is_secret_file
-from crosshook.runtime.effects.shell.unknown import is_known
+from crosshook.runtime.effects.shell.model import is_known
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.globs import is_glob
 from crosshook.runtime.matching.spelling import on_disk
