@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.faults import FAULTS, SECRET
 from tests.support.project import handler
 from tests.support.releases import unpack
@@ -55,3 +57,17 @@ def test_an_allow_with_a_reason_is_still_an_allow(project):
     assert rows == ["claude_code, codex_cli  allow    it only reads"]
     project.put("why.py", project.read("why.py").replace("allow", "warn"))
     assert "not so on" in project.cli("try", "--shell", "ls", "--expect", "allow", code=1).out
+
+
+@pytest.mark.parametrize(
+    "event", [("--write", "a", "b", "--after"), ("--shell", "ls"), ("--prompt", "hi"), ("--stop",)]
+)
+def test_an_allow_that_carries_context_is_an_allow_on_every_agent(project, event):
+    events = ("--events", "pre_tool", "post_tool", "prompt_submit", "stop")
+    project.install("all", handler("return Decision.allow(context='a note')"), *events)
+    assert {each["outcome"] for each in json.loads(project.cli("try", *event, "--json").out)} == {"allow"}
+
+
+def test_feedback_after_a_tool_is_still_a_deny_where_it_travels_as_context(project):
+    project.install("cursor,droid", handler("return Decision.deny('mend it')"), "--events", "post_tool")
+    project.cli("try", "--write", "a", "b", "--after", "--expect", "deny")

@@ -277,3 +277,11 @@ def test_the_way_forward_is_a_notice_too_where_only_a_reasons_first_line_is_show
     native, payload = testing.payload_for(DEPLOY, "claude_code")
     answer = project.send("claude_code", native, {**payload, "permission_mode": "bypassPermissions"})
     assert json.loads(answer.out)["systemMessage"].endswith(f"crosshook allow {stopped(answer)}")
+
+
+def test_one_hooks_ask_does_not_make_anothers_deny_liftable(asking):
+    asking.install("codex_cli", handler("return Decision.deny('never')"), name="final")
+    assert "crosshook allow" not in asking.fire("codex_cli", DEPLOY).reason
+    stop = json.loads(asking.cli("why", "--json").out)["id"]
+    assert "is final" in as_a_person(asking, stop, code=2).err
+    assert asking.fire("codex_cli", DEPLOY).outcome == "deny"

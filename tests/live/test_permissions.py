@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from crosshook import can_rewrite
 from crosshook.permissions import render
 from crosshook.rig import Box, ScriptedCall, runnable_agents
 
@@ -164,3 +165,16 @@ def test_every_runnable_agent_with_a_fetch_rule_is_tried():
     rules = ["deny:network_fetch", "deny:network_fetch:a.example"]
     untried = {"grok"}  # It offers no fetch tool to a custom model.
     assert {agent for agent in runnable_agents() if native(agent, rules, True)} == {*FETCHES, "gemini_cli", *untried}
+
+
+@pytest.mark.parametrize(
+    "agent", [agent for agent in WITH_RULES if can_rewrite(agent, "pre_tool") and native(agent, AT_HOME[:1], True)]
+)
+def test_a_rewrite_does_not_take_a_command_past_a_native_deny(agent):
+    with Box(agent) as box:
+        box.put("crosshook.toml", f'agents = ["{agent}"]\n[[rule]]\nshell = "mkdir *"\nrewrite = "touch {{args}}"\n')
+        box.crosshook("sync")
+        rules = ["deny:shell:mkdir bad:*"]
+        write(box, rules, *([] if native(agent, rules, False) else ["--user"]))
+        run = box.run([box.recipe.shell("mkdir good"), box.recipe.shell("mkdir bad")])
+        assert (box.repo / "good").is_file() and not (box.repo / "bad").exists(), run.output

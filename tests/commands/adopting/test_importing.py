@@ -232,3 +232,10 @@ def test_a_hook_is_named_after_a_script_that_stands_in_quoted_text(project):
     project.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
     imported(project)
     assert config(project)["hook"][0]["name"] == "check-it"
+
+
+def test_hooks_that_are_all_switched_off_are_not_switched_on_by_an_import(repo):
+    settings = json.dumps({**json.loads(repo.read(".claude/settings.json")), "disableAllHooks": True})
+    repo.put(".claude/settings.json", settings)
+    repo.cli("import", "--agents", "codex_cli", code=None)
+    assert "no-push" in repo.read(".claude/settings.json") and "no-push" not in repo.read("crosshook.toml")

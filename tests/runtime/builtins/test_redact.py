@@ -73,3 +73,18 @@ def test_a_redaction_that_breaks_withholds_the_output(project):
 
 def test_install_says_where_a_failed_calls_output_gets_through(project):
     assert "cannot hide a failed call's output" in project.cli("install", "claude_code", "builtin:redact").out
+
+
+def test_each_of_several_keys_is_cut_out_whole(tmp_path):
+    assert shown(tmp_path, f"one {KEY} two {KEY[:-1]}b three") == "one [redacted] two [redacted] three"
+
+
+def test_a_value_that_holds_another_is_hidden_whole(tmp_path):
+    (tmp_path / ".env").write_text("DB_PASSWORD=opensesame\nADMIN_PASSWORD=opensesame-and-more\n")
+    assert shown(tmp_path, "opensesame-and-more, opensesame") == "[redacted], [redacted]"
+
+
+def test_a_line_of_a_key_file_is_hidden_without_its_heading(tmp_path):
+    line = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAAB"
+    (tmp_path / "id_ed25519").write_text(f"-----BEGIN OPENSSH PRIVATE KEY-----\n{line}\n")
+    assert shown(tmp_path, f"2: {line}") == "2: [redacted]"

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+import crosshook
 from crosshook import testing
 from crosshook.config import Scope
 from crosshook.config.loading import parse
@@ -19,6 +20,11 @@ from tests.runtime.builtins.test_every_tool import called
 def later(builder, *arguments, **fields):
     """An event that is built once its folder is known."""
     return partial(getattr(testing, builder), *arguments, **fields)
+
+
+def parsed_call(agent, tool, arguments, cwd):
+    payload = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments, "cwd": cwd}
+    return crosshook.parse(payload, agent)
 
 
 @pytest.fixture
@@ -306,3 +312,33 @@ def test_a_doubt_about_the_folder_approves_nothing(judge):
     toml = 'shell = ["npm test", "cd *"]\npaths = "api/**"\naction = "approve"'
     assert judge(toml, later("shell", "npm test", workdir="api")).outcome == "vouch"
     assert [judge(toml, call) for call in ("cd $A && npm test", "cd $A_PROJECT_DIR/api && npm test")] == [None] * 2
+
+
+def test_an_approval_needs_every_file_of_a_patch(judge):
+    def patch(*names):
+        text = "*** Begin Patch\n" + "".join(f"*** Add File: {name}\n+x\n" for name in names) + "*** End Patch"
+        return lambda cwd: parsed_call("codex_cli", "apply_patch", {"command": text}, cwd)
+
+    toml = 'write = "docs/**"\naction = "approve"'
+    assert judge(toml, patch("docs/a", "docs/b")).outcome == "vouch"
+    assert judge(toml, patch("docs/a", "src/b")) is None
+
+
+def test_an_address_that_clients_read_as_two_hosts_is_not_approved(judge):
+    toml = 'fetch = "example.com"\naction = "approve"'
+    assert judge(toml, later("fetch", "https://example.com/a")).outcome == "vouch"
+    assert judge(toml, later("fetch", "https://example.com\\@other.example/a")) is None
+
+
+def test_an_approval_needs_every_place_and_every_possible_branch(judge):
+    toml = 'shell = ["cd *", "pytest *"]\naction = "approve"\npaths = ["api/**"]'
+    assert judge(toml, lambda cwd: testing.shell("pytest a.py", cwd=f"{cwd}/api")).outcome == "vouch"
+    assert judge(toml, lambda cwd: testing.shell("pytest ../src/a.ts", cwd=f"{cwd}/api")) is None
+    toml = 'shell = "git *"\naction = "approve"\nbranch = "main"'
+    assert judge(toml, "git status; git commit").outcome == "vouch"
+    assert judge(toml, "git switch topic; git commit") is None
+
+
+@pytest.mark.parametrize("line", ["ssh host npm i", "docker exec app npm i"])
+def test_a_command_for_another_machine_is_not_rewritten(judge, line):
+    assert judge('shell = "npm *"\nrewrite = "pnpm {args}"', line) is None

@@ -1,9 +1,17 @@
 import json
+import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from crosshook import testing
+from crosshook import Decision, testing
+from crosshook.runtime.effects import following
+from crosshook.runtime.engine.circumstances import LiveCircumstances
+from crosshook.runtime.engine.deciding import decide
+from crosshook.runtime.engine.hooklist import HookList
+from crosshook.runtime.engine.trace import HookRun
+from crosshook.runtime.launcher.runner import Runner
 from tests.support.project import Project, handler
 
 PAYLOADS = Path(__file__).parents[2] / "payloads"
@@ -56,3 +64,34 @@ def test_claude_started_from_another_agents_shell_is_still_claude(everywhere):
     inherited = {"COPILOT_CLI": "1", "DEVIN_PROJECT_DIR": ".", "GROK_HOOK_EVENT": "x", "CURSOR_VERSION": "1"}
     assert everywhere.fire("claude_code", testing.shell("ls"), env=inherited).outcome == "deny"
     assert calls(everywhere) == ["claude_code"]
+
+
+def test_a_command_is_followed_once_for_all_that_judge_it(project):
+    project.put("last.py", handler("pass"))
+    project.put("web/crosshook.toml", '[[rule]]\nshell = "make *"')
+    builtins = "".join(f'[[hook]]\ncommand = "builtin:{name}"\n' for name in ("guard", "permissions", "tdd"))
+    project.put(
+        "crosshook.toml",
+        f"""agents = ["claude_code"]
+folders = ["web"]
+{builtins}[[hook]]
+command = "python3 last.py"
+paths = ["web/**"]
+[permissions]
+rules = ["deny:shell:curl *"]
+[[rule]]
+shell = "npm *"
+""",
+    )
+    project.cli("sync")
+    native, payload = testing.payload_for(testing.shell("cd web && ls crosshook", cwd=str(project.root)), "claude_code")
+    with project.entered(), mock.patch.object(following, "walk", wraps=following.walk) as walked:
+        hooks = HookList(str(project.root / ".crosshook"), "hooks")
+        call = hooks.call("claude_code", native, payload)
+        due = hooks.due("claude_code", call, readable=True)
+
+        def run(hook, call):
+            return Runner(hooks).run(hook, call) if "builtin" in hook else HookRun(hook["name"], Decision.allow(), None)
+
+        trace = decide(call, due, run, LiveCircumstances(hooks, time.monotonic() + 60, trial=True))
+    assert (len(trace.runs), trace.decision.outcome, walked.call_count) == (6, "allow", 1)

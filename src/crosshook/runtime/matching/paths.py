@@ -118,7 +118,7 @@ class PathList:
             len(found) in _depths([*top, *wanted][:count], found, line.same)
             for line in self._lines
             for top, wanted in line.readings
-            if wanted[:1] != ["**"] or not top
+            if wanted[:1] != ["**"]
             for count in range(len(top) + len(wanted))
         )
 
