@@ -32,6 +32,7 @@ nav:
       - docs/migrating.md
   - Writing policy:
       - docs/rules.md
+      - Patterns: patterns.md
       - docs/handlers.md
       - docs/guard.md
       - docs/permissions.md

@@ -20,7 +20,7 @@ def protect_env_files(event: Event) -> Decision | None:
 @hooks.before_execution(kind="shell")
 def prefer_pnpm(event: Event) -> Decision | None:
     if event.command == "npm install":
-        return Decision.transform(command="pnpm install", reason="this repo uses pnpm")
+        return Decision.rewrite(command="pnpm install", reason="this repo uses pnpm")
     return None
 
 
