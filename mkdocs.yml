@@ -32,7 +32,7 @@ nav:
       - docs/migrating.md
   - Writing policy:
       - docs/rules.md
-      - Patterns: patterns.md
+      - docs/patterns.md
       - docs/handlers.md
       - docs/guard.md
       - docs/permissions.md
