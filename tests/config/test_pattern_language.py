@@ -139,7 +139,7 @@ def test_a_path_that_can_match_nothing_is_an_error_with_its_line(project, table,
 
 
 @pytest.mark.parametrize("table", COMMAND_TABLES)
-@pytest.mark.parametrize("pattern", ["Bash(npm *)", "git push \u2013force", "$ npm i", ";"])
+@pytest.mark.parametrize("pattern", ["Bash(npm *)", "git push \u2013force", "$ npm i", ";", "npm *, yarn *", "!npm *"])
 def test_so_is_such_a_command(project, table, pattern):
     text = COMMAND_TABLES[table] % pattern
     project.put("crosshook.toml", text)
@@ -154,3 +154,34 @@ def test_an_agents_own_file_gets_each_spelling_of_a_deny_and_one_of_an_allow(pro
         assert f'"{entry}"' in written
     assert '"Read(/d/**)"' not in written
     assert "cannot hold all that deny:shell:git push:* may mean" in said
+
+
+@pytest.mark.parametrize("table", COMMAND_TABLES)
+def test_a_command_is_matched_as_the_shell_would_take_its_pattern(project, table):
+    for pattern, line, other in (
+        ("cat ~/notes/*", "cd a && cat ~/notes/b", "cat notes/b"),
+        ("~/bin/deploy *", "$HOME/bin/deploy now", "ls now"),
+        ("deploy --env {prod,stage}", "deploy --env stage", "deploy --env dev"),
+        ("CI=1 make *", "cd a && CI=1 make all", "CI=1 ls" if table == "guard" else "make all"),
+    ):
+        wired(project, COMMAND_TABLES[table] % pattern)
+        assert [running(project, each) for each in (line, other)] == ["deny", "allow"], pattern
+
+
+def test_a_rewrite_takes_no_further_reading(project):
+    said = wired(project, "[[rule]]\nshell = 'npm run test:*'\nrewrite = 'pnpm run {args}'")
+    assert [running(project, line) for line in ("npm run test:unit", "npm run test -x")] == ["transform", "allow"]
+    assert '"npm run test *"' in said
+
+
+def test_an_allow_is_withheld_while_an_agent_holds_only_one_reading_of_a_deny_inside_it(project):
+    rules = ["allow:shell:npm run *", "deny:shell:npm run deploy:*"]
+    project.put("crosshook.toml", f'agents = ["claude_code"]\n[permissions]\nrules = {rules}')
+    project.cli("sync", code=1)
+    assert '"Bash(npm run *)"' not in project.read(".claude/settings.json")
+
+
+def test_braces_work_in_folders_and_branches(project):
+    project.put("apps/web/crosshook.toml", "[[rule]]\nshell = 'make *'\nbranch = '{main,work}'")
+    wired(project, "folders = ['{apps,packages}/*']")
+    project.cli("try", "--shell", "cd apps/web && make", "--branch", "work", "--expect", "deny")

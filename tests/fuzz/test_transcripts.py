@@ -9,7 +9,7 @@ from crosshook.adapters.registry import agent
 from crosshook.audit import Filter
 from crosshook.reports.replay.history import History, calls_in
 from crosshook.runtime.codec.events import event_of
-from crosshook.runtime.store.transcripts import Transcript
+from crosshook.runtime.transcripts import Transcript
 from tests.support.mangling import mangled
 
 GIVEN = {"command": "ls"}

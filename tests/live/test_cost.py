@@ -6,7 +6,7 @@ import json
 import pytest
 
 from crosshook.rig import OUTPUT_TOKENS, Box, Say, runnable_agents
-from crosshook.runtime.store.transcripts import lags_a_turn, records_usage
+from crosshook.runtime.transcripts import lags_a_turn, records_usage
 
 
 @pytest.mark.parametrize("agent", list(filter(records_usage, runnable_agents())))

@@ -9,7 +9,7 @@ import pytest
 from crosshook import testing
 from crosshook.reports import cost as pricing
 from crosshook.runtime.builtins import budget as carried
-from crosshook.runtime.store.transcripts import Usage
+from crosshook.runtime.transcripts import Usage
 from tests.support.audit import store
 
 TIME = "2026-01-02T03:04:05Z"

@@ -124,7 +124,7 @@ def table_lines(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> li
     cells = [["" if cell is None else " ".join(shown(cell).splitlines()) for cell in row] for row in rows]
     ruled = Box("    \n    \n \0\0 \n    \n \0\0 \n    \n    \n    \n")  # a line of NULs marks where a row ends
     table = Table(box=ruled, show_edge=False, show_lines=True, header_style="", pad_edge=False, padding=(0, 1, 0, 0))
-    room = columns() * 2 // 3  # for columns of names, which are kept whole so that they can be copied
+    room = columns() * 3 // 5  # for columns of names, which are kept whole so that they can be copied
     for column in zip(headings, *cells, strict=True):
         is_whole = all(" " not in cell for cell in column[1:]) and max(map(len, column)) < room
         room -= max(map(len, column)) + 2 if is_whole else 0

@@ -109,7 +109,7 @@ def install(
 
 def _limits_of_a_budget(table: dict[str, Any], agents: list[str]) -> Iterator[str]:
     """Said here too, since some agents show no warning from a hook."""
-    from crosshook.runtime.store.transcripts import lags_a_turn, records_usage
+    from crosshook.runtime.transcripts import lags_a_turn, records_usage
 
     if "max_tokens" not in table:
         yield (

@@ -18,6 +18,8 @@ _INVISIBLE = (r"[\u00ad\u200b\u2060\ufeff]", "it holds an invisible character; t
 _COMMAND_SLIPS = (
     (r"^[A-Z]\w+\(.*\)$", 'that is an agent\'s own form. Write the command alone, such as "npm *"'),
     (r"(?<!\S)[\u2013\u2014\u2212]-?\w", "an option starts with a typographic dash; type - or -- again"),
+    (r"\*,\s+[\w.-]+ [^,]*\*$", 'give several patterns as a list, such as ["npm *", "yarn *"]'),
+    (r"^!", 'a command has no "!". Use a [[rule]] with "except"'),
     (r"^\$ ", "leave out the prompt's $"),
     _INVISIBLE,
 )
@@ -44,14 +46,14 @@ def every_pattern(data: dict[str, Any]) -> Iterator[Written]:
     def listed(route: Route, table: dict[str, Any], key: str, kind: str | None, loosens: bool) -> Iterator[Written]:
         given = table.get(key, ()) if kind else ()
         for at, text in enumerate([given] if isinstance(given, str) else given):
-            takes_away = text.startswith("!") and (kind == GITIGNORE or route[0] == "rule")
+            takes_away = text.startswith("!") and (kind == GITIGNORE or route[0] == "rule") and kind != COMMAND
             place = (*route, key) if isinstance(given, str) else (*route, key, at)
             yield Written(place, str(kind), text, loosens != takes_away)
 
     for at, rule in enumerate(data.get("rule", ())):
         approves = rule.get("action") == "approve"
         for subject in rule.keys() & KINDS.keys():
-            yield from listed(("rule", at), rule, subject, KINDS[subject], approves)
+            yield from listed(("rule", at), rule, subject, KINDS[subject], approves or "rewrite" in rule)
             yield from listed(("rule", at), rule, "except", KINDS[subject], not approves)
         yield from listed(("rule", at), rule, "paths", PATH, approves)
     for at, hook in enumerate(data.get("hook", ())):
@@ -86,7 +88,7 @@ def slip_in(kind: str | None, text: str) -> str | None:
         return "the pattern names no command"
     slips = _COMMAND_SLIPS if kind == COMMAND else _PATH_SLIPS
     try:
-        alternatives("" if kind == COMMAND else text)
+        readings(text) if kind == COMMAND else alternatives(text)
     except ValueError as error:
         return str(error)
     return next((advice for slip, advice in slips if re.search(slip, text.strip())), None)
@@ -115,8 +117,10 @@ def read_narrowly(data: dict[str, Any], root: Path) -> Iterator[tuple[Route, str
             advice = '"!" takes nothing away in this table. Use a [[rule]] with "except"'
         elif not loosens:
             continue
-        elif kind == COMMAND and len(readings(text)) > 1:
-            advice = f'here ":*" is only a colon and any text. For any arguments, write "{readings(text)[1]}"'
+        elif kind == COMMAND and len(readings(text)) > 1 and (":*" in text or route[0] != "guard"):
+            advice = f'here ":*" and braces are plain text. For more, write such as "{readings(text)[-1]}"'
+        elif kind == COMMAND and route[0] == "rule" and re.search(r"(?<!\S)~", text):
+            advice = "here ~ is a plain character, which the shell will have replaced"
         elif kind != COMMAND and not braces_work and re.search(r"\{.*,.*\}", text):
             advice = "here braces are plain characters. List each pattern"
         elif kind == PATH and re.search(r"\?|\[.+\]", text):
@@ -125,4 +129,4 @@ def read_narrowly(data: dict[str, Any], root: Path) -> Iterator[tuple[Route, str
             advice = f"here a leading / is the system's root. For the project's, write \".{bare}\""
         else:
             continue
-        yield route, f'"{text}" lets calls through, so it is read narrowly: {advice}.' if loosens else f"{advice}."
+        yield route, f'"{text}" stops no call, so it is read narrowly: {advice}.' if loosens else f"{advice}."

@@ -16,7 +16,7 @@ from crosshook.runtime.effects.unhooked import SETTING
 from crosshook.runtime.engine.builtin import DEFAULT_TIMEOUT
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT
-from crosshook.runtime.matching.commands import split_commands
+from crosshook.runtime.matching.commands import readings, split_commands
 from crosshook.runtime.matching.globs import alternatives
 from crosshook.runtime.rules.permissions import MAX_LENGTH, tidy_pattern
 from crosshook.runtime.rules.records import group_of, keys_of
@@ -104,7 +104,7 @@ def _compiled(table: dict[str, Any], at: int) -> CompiledRule:
     if "paths" in table:
         rule["paths"] = _patterns(table, "paths", "write")
     if "branch" in table:
-        rule["branch"] = [_branch(given) for given in as_list(table["branch"])]
+        rule["branch"] = [each for given in as_list(table["branch"]) for each in _branches(given, action)]
     if "content" in table:
         rule["content"] = _expression(table["content"], "content")
     if action in ("rewrite", "run"):
@@ -154,9 +154,10 @@ def _patterns(table: dict[str, Any], key: str, subject: str, *, negated: bool = 
             if not given.strip() or len(given) > MAX_LENGTH:
                 raise ValueError(f"a pattern has from 1 to {MAX_LENGTH} characters")
             if is_path and (taking_away > given.startswith("!") or (given.startswith("!") and key != subject)):
-                raise ValueError('"!" stands only before the last patterns of a subject. Use "except"')
-            if subject == "shell" and re.match(r"\s*\w+=\S*\s", given) and not set(given) & set("<>$`(\\"):
-                raise ValueError("a command is matched without the variables before it; leave them out")
+                raise ValueError('"!" stands only before the last patterns of a rule\'s subject')
+            stops = key == subject and "rewrite" not in table and table.get("action") != "approve"
+            if subject == "shell" and not stops and re.match(r"\s*\w+=\S*\s", given):
+                raise ValueError("only a deny, an ask or a warning can name variables before a command")
             taking_away, text = is_path and given.startswith("!"), given.removeprefix("!" if is_path else "").strip()
             for choice in alternatives(text) if is_path else ():
                 tidy_pattern("file_write", choice)
@@ -167,11 +168,11 @@ def _patterns(table: dict[str, Any], key: str, subject: str, *, negated: bool = 
     return patterns
 
 
-def _branch(given: str) -> str:
+def _branches(given: str, action: str) -> list[str]:
     name = given.strip().removeprefix("refs/heads/")
     if len(name.split()) != 1:
         raise _Fault('a branch\'s name is one word. Give several as a list, such as ["main", "master"]', "branch")
-    return name
+    return [name] if action == "approve" else readings(name)
 
 
 def _expression(text: str, *keys: str | int) -> str:

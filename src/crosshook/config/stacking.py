@@ -11,7 +11,8 @@ from crosshook.config.model import FOLDER, LOCAL, PACK, Config, Layer
 from crosshook.config.scope import Scope
 from crosshook.editing import read_bytes
 from crosshook.runtime.engine.hooklist import LOCAL_SOURCE
-from crosshook.runtime.errors import CrosshookError, unknown
+from crosshook.runtime.errors import CrosshookError, Refusal, unknown
+from crosshook.runtime.matching.globs import alternatives
 
 MAX_FOLDERS = 1000
 
@@ -53,7 +54,11 @@ def _gather_packs(user: Config, above: str, loosened: _Loosening, found: dict[st
         _gather_packs(pack, folder, asked, found)
         inner = [found[each][1].config for each in found.keys() - before]
         _check_skips(user, index, name, [pack, *inner])
-        with_hooks(pack)  # so that a fault is blamed on the pack's own words
+        try:
+            with_hooks(pack)  # so that a fault is blamed on the pack's own words
+        except Refusal as error:
+            mend = f"Mend it in the pack's source and run: crosshook update {name}"
+            raise pack_copies.PackDrift(f"{error.fault}. {mend}") from None
         with user.blaming(("pack", index)):
             data = _loosened(rebasing.for_pack(pack.data, copy, folder), asked)
         layer = Layer(f"{PACK} {name}", with_hooks(pack._replace(data=data)), folder, asked.observe)
@@ -124,7 +129,9 @@ def listed_folders(config: Config) -> list[str]:
         if not pattern.isprintable() or pattern.startswith(("/", "~")) or ".." in plain.parts or not plain.parts:
             raise config.error(at[:1], f'"{pattern}" is no folder inside the project')
         try:
-            files = sorted(root.glob(f"{plain}/crosshook.toml"))
+            files = sorted(
+                file for each in {str(plain), *alternatives(str(plain))} for file in root.glob(f"{each}/crosshook.toml")
+            )
         except (ValueError, NotImplementedError):
             raise config.error(at[:1], f'"{pattern}" is no glob: ** must be a whole step of the path') from None
         for file in files:

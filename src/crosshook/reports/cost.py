@@ -12,7 +12,7 @@ from crosshook.reports.audit.reading import Record
 from crosshook.runtime.builtins import budget
 from crosshook.runtime.builtins.budget import is_underpriced
 from crosshook.runtime.codec.dialect import agent_ids
-from crosshook.runtime.store.transcripts import Query, Usage, usage_of
+from crosshook.runtime.transcripts import Query, Usage, usage_of
 
 GROUPS = ("agent", "model", "session", "day")
 _COUNTS = ("input", "cache_read", "cache_write", "output")

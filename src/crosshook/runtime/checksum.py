@@ -1,7 +1,5 @@
 """Tells one text from another, quickly."""
 
-from __future__ import annotations
-
 _MODULUS = 0x1A2B3C4D5E6F708192A3B4D  # odd, and with no pattern in its bits
 
 

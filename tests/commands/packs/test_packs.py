@@ -1,5 +1,6 @@
 import json
 import shutil
+from unittest import mock
 
 import pytest
 
@@ -285,3 +286,14 @@ def test_the_projects_own_permission_is_written_beside_a_packs(team):
     team.cli("add", url(pack_repo(team, files={"crosshook.toml": '[permissions]\nrules = ["deny:shell:nc *"]\n'})))
     team.cli("permissions", "--rule", "deny:shell:curl *", "--write", "--agents", "claude_code")
     assert {"Bash(curl *)", "Bash(nc *)"} <= set(json.loads(team.read(".claude/settings.json"))["permissions"]["deny"])
+
+
+@pytest.mark.parametrize("command", ["update", "remove"])
+def test_a_pack_whose_copy_is_now_refused_can_still_be_updated_or_removed(team, command):
+    source = team.put("../acme/crosshook.toml", '[[rule]]\nshell = "Bash(npm *)"\n')
+    with mock.patch("crosshook.config.loading.first_slip", return_value=None):  # as an earlier release took it
+        team.cli("add", source.parent)
+    assert "crosshook update acme" in team.cli("sync", code=2).err
+    source.write_text('[[rule]]\nshell = "npm *"\n')
+    team.cli(command, "acme")
+    team.cli("sync", "--check")

@@ -34,6 +34,7 @@ def hooks(*names):
         (hooks("deny") + REWRITE, "deny"),
         (hooks("wrap") + '[[rule]]\nshell = "npm publish *"', "deny"),
         (REWRITE + '[permissions]\nrules = ["deny:shell:npm publish *"]', "deny"),
+        (REWRITE + '[permissions]\nrules = ["ask:shell:npm publish *", "deny:shell:pnpm publish *"]', "deny"),
         (hooks("wrap") + '[permissions]\nrules = ["ask:shell:npm publish *"]', "escalate"),
     ],
 )
@@ -75,6 +76,7 @@ def test_a_hook_that_breaks_on_the_original_keeps_its_gate_shut(project):
             ".grok/config.toml",
             "[permission]\ndeny = [\n  # never\n  'Bash(npm publish)',\n]\n# deny = ['Bash']",
         ),
+        ("droid", ".factory/settings.json", '{"commandBlocklist": ["npm publish"]}'),
         ("gemini_cli", "../home/.gemini/policies/a.toml", '[[rule]]\ncommandPrefix = "npm publish"\ndecision = "deny"'),
         ("opencode", "opencode.jsonc", '{"permission": {"bash": {"npm *": "deny", /* but */ "npm test": "allow",}}}'),
     ],

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     FAST,
     Query,
     Transcript,

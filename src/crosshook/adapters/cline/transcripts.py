@@ -3,14 +3,12 @@
 Cline stores each call as the model made it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     PastCall,
     Query,
     Transcript,

@@ -17,7 +17,7 @@ from urllib.parse import unquote
 
 from crosshook.runtime.codec.payload import lookup
 from crosshook.runtime.matching.spelling import absolute
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     PastCall,
     Query,
     Transcript,

@@ -3,22 +3,10 @@
 Copilot CLI stores its tools under their own names. A hook is sent Claude Code's names for them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
-    PastCall,
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    first_line,
-    home,
-    lines,
-    seconds,
-)
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, counts, first_line, home, lines, seconds
 
 _HOOK_NAMES = {
     "bash": "Bash", "create": "Write", "view": "Read", "edit": "Edit", "apply_patch": "Edit",

@@ -1,12 +1,10 @@
 """Cursor's agent transcripts, as others have described them. They hold no times, and no folder but in their path."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from crosshook.runtime.store.transcripts import PastCall, Query, Transcript, tool_use_blocks
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, tool_use_blocks
 
 # A hook is sent these under other names than the model uses.
 _HOOK_KEYS = {"Write": {"path": "file_path", "contents": "content"}, "Shell": {"working_directory": "cwd"}}

@@ -3,11 +3,9 @@
 Droid stores each call as its hook gets it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     Query,
     Transcript,
     Usage,

@@ -3,15 +3,13 @@
 Gemini CLI writes a message again at each change. The first copy of a call has the model's own arguments.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     PastCall,
     Query,
     Transcript,

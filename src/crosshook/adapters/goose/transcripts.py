@@ -1,22 +1,10 @@
 """goose has a ledger of requests in its database. goose keeps calls in its table of messages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
-    PastCall,
-    Query,
-    Transcript,
-    Usage,
-    home,
-    objects,
-    parsed,
-    rows,
-    sessions_in,
-)
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, objects, parsed, rows, sessions_in
 
 _SQL = """
 SELECT s.working_dir, s.id, u.created_timestamp, u.model, IFNULL(u.input_tokens, 0), IFNULL(u.output_tokens, 0),

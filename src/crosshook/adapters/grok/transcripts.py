@@ -3,24 +3,12 @@
 Grok Build stores each call as an update. An MCP call goes through `use_tool`, and a hook hears its own name.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
-    PastCall,
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    document,
-    home,
-    lines,
-    seconds,
-)
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, counts, document, home, lines, seconds
 
 
 def _home() -> Path:

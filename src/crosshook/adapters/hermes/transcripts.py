@@ -11,17 +11,7 @@ from pathlib import Path
 from crosshook.runtime.codec.payload import lookup
 from crosshook.runtime.effects.shell.model import OPEN
 from crosshook.runtime.effects.shell.walk import walk
-from crosshook.runtime.store.transcripts import (
-    PastCall,
-    Query,
-    Transcript,
-    Usage,
-    home,
-    objects,
-    parsed,
-    rows,
-    sessions_in,
-)
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, objects, parsed, rows, sessions_in
 
 _SESSIONS = "SELECT s.id, s.id, IFNULL(s.cwd, p.cwd) FROM sessions s LEFT JOIN sessions p ON p.id = s.parent_session_id"
 _SQL = """

@@ -1,12 +1,10 @@
 """Kilo Code keeps opencode's tables. Kilo Code stores calls as opencode does."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from crosshook.adapters.opencode import transcripts as opencode
 from crosshook.adapters.opencode.transcripts import calls as calls
-from crosshook.runtime.store.transcripts import Query, Transcript, Usage
+from crosshook.runtime.transcripts import Query, Transcript, Usage
 
 
 def transcripts(query: Query) -> Iterator[Transcript]:

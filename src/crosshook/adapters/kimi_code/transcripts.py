@@ -3,11 +3,9 @@
 Kimi Code notes each call as an event of its loop, and again in the message that ends the turn.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from crosshook.runtime.store.transcripts import PastCall, Query, Transcript, Usage, counts, document, home, lines
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, counts, document, home, lines
 
 
 def transcripts(query: Query) -> Iterator[Transcript]:

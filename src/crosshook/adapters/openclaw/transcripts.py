@@ -3,8 +3,6 @@
 OpenClaw reaches deferred tools through `tool_call`, and a hook hears of the call inside.
 """
 
-from __future__ import annotations
-
 import importlib
 import json
 from collections.abc import Iterator
@@ -12,7 +10,7 @@ from typing import Any
 
 from crosshook.adapters.pi.transcripts import calls_in, usage_in
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import PastCall, Query, Transcript, Usage, home, rows, sessions_in
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, rows, sessions_in
 
 _SESSIONS = """
 SELECT session_id, session_id, json_extract(event_json, '$.cwd') FROM transcript_events

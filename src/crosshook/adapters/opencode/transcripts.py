@@ -3,24 +3,12 @@
 opencode keeps a call and its result in one row. After a rewrite, only the rewritten call is there.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
-    PastCall,
-    Query,
-    Transcript,
-    Usage,
-    counts,
-    home,
-    parsed,
-    rows,
-    sessions_in,
-)
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, counts, home, parsed, rows, sessions_in
 
 _SQL = """
 SELECT s.directory, IFNULL(s.parent_id, s.id), m.time_created, json_extract(m.data, '$.modelID'),

@@ -3,12 +3,10 @@
 OpenHands stores an event a file, and a call as the action that a hook is sent.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     PastCall,
     Query,
     Transcript,

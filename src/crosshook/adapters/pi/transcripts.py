@@ -3,13 +3,11 @@
 pi stores the calls that the model made. Those that its code made are not there.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     PastCall,
     Query,
     Transcript,

@@ -3,12 +3,10 @@
 Qwen Code keeps a subagent's calls in a file of its own, and reaches deferred tools through `tool_call`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     PastCall,
     Query,
     Transcript,

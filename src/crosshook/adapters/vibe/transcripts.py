@@ -3,15 +3,13 @@
 Mistral Vibe stores each call as an effect, those that its code made too, with its runtime's argument names.
 """
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.store.transcripts import (
+from crosshook.runtime.transcripts import (
     PastCall,
     Query,
     Transcript,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.config import Scope
+from crosshook.runtime.decision import word_for
 
 if TYPE_CHECKING:
     from crosshook.reports.guard_explaining import Explanation
@@ -99,7 +100,7 @@ def _print_explanation(explanation: Explanation) -> None:
     for match in explanation.matches:
         print_lines([f"{match.rule} ({match.level})", f"  `{match.words}` {match.harm}", f"  instead: {match.instead}"])
     why = explanation.reason or ("" if explanation.matches else "no rule matches")
-    print_lines([f"Verdict: {explanation.verdict}" + (f" ({why})" if why else "")])
+    print_lines([f"Verdict: {word_for(explanation.verdict)}" + (f" ({why})" if why else "")])
     print_lines([RESTS_ON_STATE] if explanation.rests_on_state else [])
     if not explanation.wired:
         print("The guard is not set up here. Run: crosshook guard init")

@@ -8,8 +8,7 @@ from crosshook.cli.options import add_agents, add_common, add_list, scope_of
 from crosshook.cli.output import print_lines
 from crosshook.cli.syncing import print_wiring
 from crosshook.commands.adopting import agentseam
-from crosshook.commands.adopting.ejecting import what_remains
-from crosshook.commands.caches import clear_compiled_code
+from crosshook.commands.adopting.ejecting import clear_compiled_code, what_remains
 from crosshook.commands.installing import install, listed_agents, uninstall
 from crosshook.config import Hook
 from crosshook.config.hooks import ALL, default_name

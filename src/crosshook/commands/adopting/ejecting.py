@@ -1,17 +1,19 @@
-"""`eject`: takes out all that is ours, and gives back the hooks that `import` took over."""
+"""`eject`: takes out all that is ours, gives back the hooks that `import` took over, and says what stays."""
 
+import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from crosshook.commands.adopting import takeover
-from crosshook.commands.caches import clear_compiled_code, log_note
 from crosshook.config import ConfigEditor, Scope, load
 from crosshook.config.scope import ledger_root
 from crosshook.editing import Change, Plan, apply, locked, read_bytes
 from crosshook.editing.ledger import fingerprint
 from crosshook.outputs.sync import SyncResult, edits, sync
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.store.folders import make_private_folder, state_folder
+from crosshook.runtime.store.folders import make_private_folder, own_folder, state_folder
+from crosshook.runtime.store.logfiles import file_numbers, log_folder
 
 
 def eject(scope: Scope, *, dry_run: bool = False) -> SyncResult:
@@ -73,3 +75,22 @@ def what_remains(synced: SyncResult) -> list[str]:
     if count := sum(len(record["taken"]) for record in takeover.takeovers(config.scope)):
         notes.append(f"Your imported hooks ({count}) now run nowhere. To get them back: crosshook eject")
     return [*notes, *log_note(config.scope)]
+
+
+def clear_compiled_code(scope: Scope) -> None:
+    """That of every Python which has run this scope's launcher."""
+    cache = Path(own_folder("cache"))
+    runtime = os.fsencode(scope.folder / "crosshook.py")
+    for folder in cache.glob("code/*/"):
+        # A folder's name is a hash that includes the Python's version, but what it keeps names the runtime's path.
+        kept = (folder / name for name in ("start", "names"))
+        with suppress(OSError):
+            if any(path.is_file() and runtime in path.read_bytes() for path in kept):
+                shutil.rmtree(folder)
+
+
+def log_note(scope: Scope) -> list[str]:
+    if scope.user:
+        return ["Each project's audit log stays. To read one: crosshook log"]
+    folder = log_folder(str(scope.root))
+    return [f"The audit log stays, in {scope.shown(Path(folder))}."] if file_numbers(folder) else []

@@ -136,7 +136,8 @@ def _spellings(rule: Rule) -> dict[Rule, bool]:
     if rule.action == "allow" or rule.pattern is None or rule.capability not in KINDS:
         return {rule: True}
     if rule.capability == "shell":
-        texts = {**dict.fromkeys(readings(rule.pattern), False), readings(rule.pattern)[-1]: True}
+        texts = {text: not text.endswith(":*") for text in readings(rule.pattern)}
+        texts[rule.pattern] = len(texts) == 1
     else:
         choices = alternatives(rule.pattern)
         texts = {**dict.fromkeys(choices, True), **{f".{text}": False for text in choices if text.startswith("/")}}
@@ -171,7 +172,7 @@ def _entries(agent_id: str, facts: PermissionFacts, rule: Rule, site: Site) -> l
 
 def _holds(placed: Placement, facts: PermissionFacts) -> bool:
     outranked = placed.rule.action == "ask" and facts.get("allow_beats_ask")
-    return placed.backstop or (placed.native and not outranked)
+    return placed.backstop or (placed.native and not outranked and PARTLY not in (placed.note or ""))
 
 
 def _unless_it_undoes(allow: Placement, unheld: list[Rule]) -> Placement:

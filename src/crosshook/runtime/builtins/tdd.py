@@ -11,7 +11,7 @@ from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.engine.trace import Trace
 from crosshook.runtime.event import Event
-from crosshook.runtime.matching.globs import matches
+from crosshook.runtime.matching.globs import alternatives, matches
 from crosshook.runtime.matching.spelling import anchored
 from crosshook.runtime.rules.evaluating import file_meets
 from crosshook.runtime.rules.records import of_paths
@@ -71,7 +71,8 @@ def _edited(event: Event, setup: HookSetup) -> tuple[list[str], list[str]]:
 
 def _is_among(key: str, default: list[str], name: str, event: Event, setup: HookSetup) -> bool:
     """Here a pattern also counts from any folder, with a `*` that crosses folders."""
-    if any(matches(each, name) or matches(f"*/{each}", name) for each in setup.table.get(key, default)):
+    patterns = [each for pattern in setup.table.get(key, default) for each in (pattern, *alternatives(pattern))]
+    if any(matches(each, name) or matches(f"*/{each}", name) for each in patterns):
         return True
     path = anchored(name, setup.root)
     return key in setup.table and file_meets(

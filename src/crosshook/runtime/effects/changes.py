@@ -9,9 +9,9 @@ from crosshook.runtime.effects.code.functions import code_of, survey_code
 from crosshook.runtime.effects.following import asks_for_help
 from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations, patched_by, text_of
 from crosshook.runtime.effects.programs.git import Git, applied_by
-from crosshook.runtime.effects.shell.escapes import unescape
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, shown
 from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.effects.shell.scanner import unescape
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.effects.survey import Access, Survey
 from crosshook.runtime.matching.spelling import absolute

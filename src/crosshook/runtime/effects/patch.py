@@ -254,7 +254,7 @@ def _diff_path(field: str) -> str:
     """A name without its time stamp or git's C-style quoting; empty for /dev/null."""
     name = field.partition("\t")[0].strip()
     if len(name) > 1 and name[0] == name[-1] == '"':
-        from crosshook.runtime.effects.shell.escapes import unescape
+        from crosshook.runtime.effects.shell.scanner import unescape
 
         name = unescape(name[1:-1])
     return "" if name == "/dev/null" else name

@@ -1,7 +1,5 @@
 """Runs a `python3 script.py` handler in a fork of the launcher, and waits for its answer but not for its leftovers."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -7,7 +7,7 @@ is_exactly       the guard's `allow`: word for word
 
 from __future__ import annotations
 
-from crosshook.runtime.matching.globs import matches, wildcard
+from crosshook.runtime.matching.globs import alternatives, matches, wildcard
 
 _OPERATORS = ";&|\n"
 _MAX_LEADING_OPTIONS = 64
@@ -38,15 +38,18 @@ def split_commands(pattern: str) -> list[list[str]]:
 
 
 def readings(pattern: str) -> list[str]:
-    """The pattern as it stands, and with Claude Code's `git push:*` read as `git push *`, which only tightens."""
-    if ":*" not in pattern:
-        return [pattern]
+    """The pattern as it stands, and then the further readings, which only tighten: `{a,b}`, and Claude Code's `:*`."""
+    choices = alternatives(pattern) if "{" in pattern and '"' not in pattern and "'" not in pattern else [pattern]
+    return list(dict.fromkeys([pattern, *choices, *map(_with_any_arguments, choices)]))
+
+
+def _with_any_arguments(pattern: str) -> str:
     *pieces, last = pattern.split(":*")
     further = ""
     for piece, following in zip(pieces, [*pieces[1:], last]):
         closes_a_command = piece[-1:].strip() and following.lstrip(" ")[:1] in ("", *_OPERATORS)
         further += piece + (" *" if closes_a_command else ":*")
-    return list(dict.fromkeys([pattern, further + last]))
+    return further + last
 
 
 def program_name(word: str) -> str:

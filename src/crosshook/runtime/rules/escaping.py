@@ -68,6 +68,11 @@ def _prefix_lists(text: str) -> Iterator[CompiledRule]:
     return _stopping(tool_rule(each, key, prefixes=True) for key in ("deny", "ask") for each in _values(text, key))
 
 
+def _command_lists(text: str) -> Iterator[CompiledRule]:
+    lists = {"deny": "commandBlocklist", "ask": "commandDenylist"}
+    return _stopping(reading(one, key, "shell", as_prefix(one)) for key in lists for one in _values(text, lists[key]))
+
+
 def _policies(text: str) -> Iterator[CompiledRule]:
     """Tables with a `commandPrefix` and a `decision`, and the older list of excluded tools."""
     actions = {"deny": "deny", "ask_user": "ask"}
@@ -92,6 +97,7 @@ _FORMS: dict[str, Callable[[str], Iterator[CompiledRule]]] = {
     "lists": _lists,
     "prefix_lists": _prefix_lists,
     "prefix_rules": lambda text: _stopping(prefix_rules(text)),
+    "command_lists": _command_lists,
     "policies": _policies,
     "last_key_wins": _last_key_wins,
 }
@@ -103,11 +109,12 @@ def escaped(original: Event, rewritten: Event, root: str, tables: list[Any]) -> 
     found = []
     for file, listed in [*ours, *in_force(dialect.load(original.agent), root)]:
         rules = RuleSet(root, listed)
-        still = [rule for rule, _, _ in breaches(rules, effects_of(rewritten, root)) if rule["action"] == "ask"]
-        found += [(rule, file) for rule, _, _ in breaches(rules, effects_of(original, root)) if rule not in still]
+        before, after = ([rule for rule, _, _ in breaches(rules, effects_of(e, root))] for e in (original, rewritten))
+        found += [(rule, file) for rule in before if rule not in after]
+        found += [(rule, file) for rule in after if rule["action"] == "deny"]
     if not found:
         return None
     rule, file = min(found, key=lambda each: each[0]["action"] != "deny")
     where = file.removeprefix(os.path.join(root, ""))
-    reason = f"The rule `{name_of(rule)}` in {where} {VERBS[rule['action']]} this call, as it was before its rewrite."
+    reason = f"The rule `{name_of(rule)}` in {where} {VERBS[rule['action']]} this call, before or after its rewrite."
     return Decision(rule["action"], reason, evidence={"rule": name_of(rule)})

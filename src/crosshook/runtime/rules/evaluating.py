@@ -74,6 +74,8 @@ def holds(
 
 
 def _tightens(rule: CompiledRule, key: str) -> bool:
+    if rule["action"] == "rewrite":
+        return key == "paths"
     return (rule["action"] == "approve") == (key == "exceptions")
 
 
@@ -139,16 +141,30 @@ def _running(
     """A pattern of several commands applies when all of them run, in that order."""
     in_order = rule.get("in_order")
     wanted = [expanded_words(pattern, effects.home)] if in_order else split_commands(pattern)
-    same = has_in_order if in_order else command_matches
     met: list[SimpleCommand] = []
     for argv, command in lines:
-        if same(wanted[len(met)], argv) and holds(rule, base, effects, command):
+        words = wanted[len(met)]
+        same = has_in_order(words, argv) if in_order else _is_run(words, argv, command, effects.home)
+        if same and holds(rule, base, effects, command):
             met.append(command)
         if len(met) == len(wanted):
             yield rule, "Running " + " then ".join(f"`{each}`" for each in met), command
             met = []
     if not in_order and text_matches(pattern, effects.text) and holds(rule, base, effects):
         yield rule, f"Running `{effects.text}`", None
+
+
+def _is_run(words: list[str], argv: list[str], command: SimpleCommand, home: str) -> bool:
+    """As it stands, or as the shell would take it: with `~` for the home folder, and variables set in front."""
+    count = next(
+        (at for at, word in enumerate(words) if not word.partition("=")[0].isidentifier() or "=" not in word), 0
+    )
+    settings = (word.partition("=") for word in words[:count])
+    meant = [home + word[1:] if word == "~" or word.startswith("~/") else word for word in words[count:]]
+    if command_matches(words, argv):
+        return True
+    is_set = all(name in command.env and wildcard(value, shown(command.env[name])) for name, _, value in settings)
+    return meant != words and is_set and command_matches(meant, argv)
 
 
 def files(group: str, paths: list[str], rules: RuleSet, effects: Effects) -> Iterator[tuple[CompiledRule, str]]:

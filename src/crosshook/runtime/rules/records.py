@@ -74,7 +74,7 @@ def keys_of(subject: str, pattern: str) -> list[str]:
     """`shell_keys`, `path_keys` or `host_keys` gives each of these words for every call that the pattern matches."""
     if subject == "shell":
         program = split_commands(pattern)[0][0]
-        plain = not any(char in program for char in "* ") and not any(char in pattern for char in "<>$`(\\")
+        plain = not any(char in program for char in "* ={") and not any(char in pattern for char in "<>$`(\\")
         return [program_name(program) if plain else ANY]
     if subject == "fetch":
         return [pattern.removeprefix("*.")]

@@ -1,7 +1,5 @@
 """Where our state is kept, outside every repo, and the file by which a person has broken hooks skipped."""
 
-from __future__ import annotations
-
 import os
 import time
 

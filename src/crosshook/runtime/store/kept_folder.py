@@ -1,7 +1,5 @@
 """Follows the `cd`s of an agent whose shell keeps its folder from call to call, and whose payloads do not say so."""
 
-from __future__ import annotations
-
 import os
 
 from crosshook.runtime import fastjson

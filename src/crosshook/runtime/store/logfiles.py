@@ -1,7 +1,5 @@
 """The audit log on disk: numbered JSONL files, of which only the last grows. Nothing is ever renamed."""
 
-from __future__ import annotations
-
 import os
 
 from crosshook.runtime.store.folders import make_private_folder, state_folder

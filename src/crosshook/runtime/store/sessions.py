@@ -1,7 +1,5 @@
 """What one hook call leaves for the next in the same session: counts, and the files that the agent has made."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -12,7 +12,7 @@ from crosshook.runtime.decision import Decision
 from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import Event
 from crosshook.runtime.store.sessions import Tally
-from crosshook.runtime.store.transcripts import FAST, Query, Usage, lags_a_turn, records_usage, usage_of
+from crosshook.runtime.transcripts import FAST, Query, Usage, lags_a_turn, records_usage, usage_of
 
 EVENTS = ("pre_tool", "prompt_submit")
 TABLE = "budget"

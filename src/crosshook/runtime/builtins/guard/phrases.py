@@ -1,7 +1,5 @@
 """Matches subcommands, for tools whose destructive commands are best written as a table."""
 
-from __future__ import annotations
-
 from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import names
 

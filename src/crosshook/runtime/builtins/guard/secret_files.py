@@ -1,7 +1,5 @@
 """Which paths hold secrets."""
 
-from __future__ import annotations
-
 import os
 
 from crosshook.runtime.builtins.guard.judge import Judge

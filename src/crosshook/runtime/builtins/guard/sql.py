@@ -1,7 +1,5 @@
 """Tells whether SQL destroys data. Words in strings, comments and function bodies are not statements."""
 
-from __future__ import annotations
-
 import re
 
 from crosshook.runtime.effects.shell.options import names

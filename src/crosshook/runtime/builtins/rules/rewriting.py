@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.matching.commands import command_matches, is_line, split_commands, subcommand_starts
 from crosshook.runtime.matching.secrets import redact
-from crosshook.runtime.rules.evaluating import command_meets, command_patterns, holds, words_of
+from crosshook.runtime.rules.evaluating import command_meets, holds, words_of
 from crosshook.runtime.rules.records import ruling, shell_keys
 
 TYPE_CHECKING = False
@@ -66,7 +66,7 @@ def _is_rewritten(rule: CompiledRule, command: SimpleCommand | None) -> bool:
 
 def _leading_words(rule: CompiledRule, argv: list[str]) -> list[str]:
     """Those of the matching pattern that come before its first `*`. What follows them is `{args}`."""
-    words = next(each for each in (split_commands(p)[0] for p in command_patterns(rule)) if command_matches(each, argv))
+    words = next(each for each in (split_commands(p)[0] for p in rule["patterns"]) if command_matches(each, argv))
     return words[: next((index for index, word in enumerate(words) if index and "*" in word), len(words))]
 
 

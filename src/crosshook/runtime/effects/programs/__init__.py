@@ -4,8 +4,6 @@ Each module has `accesses(command, survey)`, which yields `(action, argument)`: 
 which programs are known, so that a call loads no more than it needs.
 """
 
-from __future__ import annotations
-
 from crosshook.runtime.effects.shell.options import names
 
 FRAMEWORKS = (

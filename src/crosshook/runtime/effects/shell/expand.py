@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.braces import expand_braces
 from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk, is_known, placeholder
 from crosshook.runtime.effects.shell.scanner import (
     ARRAY,
@@ -17,7 +16,13 @@ from crosshook.runtime.effects.shell.scanner import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from crosshook.runtime.effects.shell.scanner import Part, Word
+
+MAX_RANGE = 256  # a longer range gives only its two ends
+
+_OPEN, _COMMA, _CLOSE = ((TEXT, character, False, "") for character in "{,}")
 
 
 class Scope:
@@ -202,3 +207,75 @@ def _with_home(word: Word) -> Word:
     else:
         return word
     return [(TEXT, before, True, ""), home, (TEXT, slash + rest, True, ""), *word[1:]]
+
+
+def expand_braces(word: Word, spend: Callable[[int], None]) -> list[Word]:
+    """The words that `word` stands for. `spend` is told the cost of each step, and raises when that is too much."""
+    done: list[Word] = []
+    waiting = [_atoms(word)]
+    while waiting:
+        atoms = waiting.pop()
+        group = _first_group(atoms)
+        if group is None:
+            done.append(_merged(atoms))
+            continue
+        start, end, choices = group
+        spend(8 * len(atoms) * len(choices))
+        waiting += [atoms[:start] + choice + atoms[end + 1 :] for choice in reversed(choices)]
+    return done
+
+
+def _atoms(word: Word) -> Word:
+    """The word with each unquoted brace and comma as a part of its own."""
+    atoms: Word = []
+    for part in word:
+        if part[0] != TEXT or part[2]:
+            atoms.append(part)
+            continue
+        spaced = part[1].replace("{", " { ").replace(",", " , ").replace("}", " } ")
+        atoms += [(TEXT, piece, False, "") for piece in spaced.split(" ") if piece]
+    return atoms
+
+
+def _merged(atoms: Word) -> Word:
+    """Join the unquoted text at the start again, where a tilde is looked for."""
+    count = next((index for index, part in enumerate(atoms) if part[0] != TEXT or part[2]), len(atoms))
+    return [(TEXT, "".join(part[1] for part in atoms[:count]), False, ""), *atoms[count:]] if count else atoms
+
+
+def _first_group(atoms: Word) -> tuple[int, int, list[Word]] | None:
+    """The leftmost pair of braces that expands, and its choices."""
+    unclosed: list[list[int]] = []
+    best: list[int] = []
+    for index, atom in enumerate(atoms):
+        if atom == _OPEN:
+            unclosed.append([index])
+        elif unclosed and atom == _COMMA:
+            unclosed[-1].append(index)
+        elif unclosed and atom == _CLOSE:
+            marks = [*unclosed.pop(), index]
+            expands = len(marks) > 2 or (index - marks[0] == 2 and _range(atoms[index - 1]))
+            if expands and (not best or marks[0] < best[0]):
+                best = marks
+    if not best:
+        return None
+    if len(best) == 2:
+        return best[0], best[1], [[(TEXT, item, True, "")] for item in _range(atoms[best[0] + 1])]
+    return best[0], best[-1], [atoms[left + 1 : right] for left, right in zip(best, best[1:])]
+
+
+def _range(part: Part) -> list[str]:
+    bounds = part[1].split("..") if part[0] == TEXT and not part[2] and len(part[1]) < 40 else []
+    if len(bounds) not in (2, 3):
+        return []
+    letters = all(len(bound) == 1 and bound.isalpha() for bound in bounds[:2])
+    try:
+        first, last = (ord(bound) if letters else int(bound) for bound in bounds[:2])
+        step = abs(int(bounds[2])) or 1 if len(bounds) == 3 else 1
+    except ValueError:
+        return []
+    if abs(last - first) // step >= MAX_RANGE:
+        return bounds[:2]
+    numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
+    width = max(map(len, bounds[:2])) if any(bound[0] == "0" and bound != "0" for bound in bounds[:2]) else 0
+    return [chr(number) if letters else str(number).zfill(width) for number in numbers]

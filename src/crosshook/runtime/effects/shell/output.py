@@ -49,7 +49,7 @@ def _echo(args: list[str]) -> str:
     count = next((i for i, arg in enumerate(args) if arg[:1] != "-" or not arg[1:] or arg[1:].strip("neE")), len(args))
     flags, text = "".join(args[:count]), " ".join(args[count:])
     if "e" in flags:
-        from crosshook.runtime.effects.shell.escapes import unescape
+        from crosshook.runtime.effects.shell.scanner import unescape
 
         text = unescape(text, zero_leads_octal=True)
     return text if "n" in flags else text + "\n"
@@ -57,7 +57,7 @@ def _echo(args: list[str]) -> str:
 
 def format_printf(template: str, args: list[str], expander: Expander) -> str:
     """printf's output, without padding. The template is used again while arguments remain."""
-    from crosshook.runtime.effects.shell.escapes import unescape
+    from crosshook.runtime.effects.shell.scanner import unescape
 
     if not is_known(template):
         return " ".join([unescape(template), *args])

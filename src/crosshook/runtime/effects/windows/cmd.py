@@ -1,7 +1,5 @@
 """Follows cmd's command line. It has no errors of syntax to speak of, so whatever is there is read."""
 
-from __future__ import annotations
-
 import re
 
 from crosshook.runtime.effects.shell.expand import Scope

@@ -1,7 +1,5 @@
 """What powershell.exe, pwsh and cmd.exe are told to run."""
 
-from __future__ import annotations
-
 from crosshook.runtime.effects.shell.launching import Launch
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
 

@@ -1,7 +1,5 @@
 """What the guard cannot read."""
 
-from __future__ import annotations
-
 import re
 
 from crosshook.runtime.builtins.guard import families

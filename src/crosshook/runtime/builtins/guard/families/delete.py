@@ -1,7 +1,5 @@
 """Recursive removal."""
 
-from __future__ import annotations
-
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.places import GENERATED

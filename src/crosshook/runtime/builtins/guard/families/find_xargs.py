@@ -1,7 +1,5 @@
 """Removal of whatever a search or a listing finds."""
 
-from __future__ import annotations
-
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.families.delete import zone
 from crosshook.runtime.builtins.guard.judge import Judge

@@ -1,7 +1,5 @@
 """Files that run with more trust than the agent has, and those a team has protected."""
 
-from __future__ import annotations
-
 from crosshook.runtime.builtins.guard.families import CHANGES, Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.shell.options import names

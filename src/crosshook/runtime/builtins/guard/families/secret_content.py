@@ -1,7 +1,5 @@
 """Credentials in text. Seen only with `scan_secrets = true`."""
 
-from __future__ import annotations
-
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.survey import Access

@@ -1,7 +1,5 @@
 """Switching off the hooks, the permissions or the sandbox."""
 
-from __future__ import annotations
-
 from crosshook.runtime.builtins.guard import protected
 from crosshook.runtime.builtins.guard.families import CHANGES, Family
 from crosshook.runtime.builtins.guard.judge import Judge

@@ -1,7 +1,5 @@
 """Damage to the machine itself."""
 
-from __future__ import annotations
-
 import os
 
 from crosshook.runtime.builtins.guard.families import Family
