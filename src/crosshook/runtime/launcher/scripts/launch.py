@@ -7,6 +7,8 @@
 # mypy: ignore-errors
 # fmt: off
 # Starts crosshook.py from the code that an earlier call compiled. Any Python can read this far.
+import gc
+gc.set_threshold(20000)  # a usual call then ends before the first collection
 import marshal, os, sys
 
 if sys.version_info < (3, 9):

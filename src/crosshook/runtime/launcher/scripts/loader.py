@@ -34,9 +34,6 @@ class Runtime:
         sys.meta_path.insert(0, self)
 
     def launch(self, loader: "CodeType", warm: "Any") -> None:
-        import gc
-
-        gc.set_threshold(20_000)  # a usual call then ends before the first collection
         del sys.path[0]  # nothing is imported from the folder that we were started in
         if warm:
             self._start_warm(*warm)
