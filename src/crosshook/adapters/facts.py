@@ -70,6 +70,10 @@ class AdoptFacts(TypedDict, total=False):
     code: list[str]
 
 
+class Loader(TypedDict):
+    other_events: list[str]
+
+
 class WiringFacts(TypedDict, total=False):
     programs: list[str]
     folders: list[str]
@@ -77,6 +81,8 @@ class WiringFacts(TypedDict, total=False):
     moved_on_windows: dict[str, str]
     profiles: Profiles
     main_checkout: bool
+    first_version: str
+    loader: Loader
     no_hooks: str
     shares: str
     root_only: bool

@@ -84,6 +84,15 @@ class Agent(NamedTuple):
         """It skips a project's hooks when started in a subfolder."""
         return bool(self.data.get("root_only"))
 
+    @property
+    def needs_binding(self) -> bool:
+        return self.home_only or self.root_only
+
+    def trust_files(self) -> list[str]:
+        """Where an agent that needs a binding in subfolders records which folders it trusts. None, if it never asks."""
+        module = self.code("folder_trust")
+        return [str(self.home_path(name)) for name in module.FILES] if module else []
+
     def list_keys(self, keys: Iterable[str], native: str) -> tuple[str, ...]:
         """Where one event's entries stand, given where the events do."""
         return tuple(keys) if "event_key" in self.entry else (*keys, native)
@@ -152,7 +161,7 @@ class Agent(NamedTuple):
         """Another TOML file of its folder, or what holds for an agent that lacks it."""
         return _facts(self.id, stem)
 
-    def code(self, stem: Literal["permissions", "recipe", "transcripts", "trust"]) -> ModuleType | None:
+    def code(self, stem: Literal["folder_trust", "permissions", "recipe", "transcripts", "trust"]) -> ModuleType | None:
         """A Python file of its folder, if it has that one."""
         exists = (self.folder / f"{stem}.py").exists()
         return importlib.import_module(f"{__package__}.{self.id}.{stem}") if exists else None
@@ -227,13 +236,9 @@ class Selection(Sequence[str]):
             raise CrosshookError("no agent was found on this machine. Name one, or use: all")
         return self
 
-    def hooked(self, scope: Scope) -> list[Agent]:
-        """Those that a hook reaches. In a project, an agent with home config only must be named by id."""
-        return [
-            each
-            for each in every_agent()
-            if each.id in self._ids and each.has_hooks and (scope.user or each.id in self.named or not each.home_only)
-        ]
+    def hooked(self) -> list[Agent]:
+        """Those that a hook reaches."""
+        return [each for each in every_agent() if each.id in self._ids and each.has_hooks]
 
 
 def select(given: str | Iterable[str]) -> Selection:

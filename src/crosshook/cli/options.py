@@ -16,6 +16,10 @@ def add_common(parser: argparse.ArgumentParser, *, writes: bool = False, user: b
         parser.add_argument("--user", action="store_true", help="your own config, for every project")
 
 
+def add_no_bind(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-bind", action="store_true", help="leave your home folder alone, now and from now on")
+
+
 def add_list(parser: argparse.ArgumentParser, flag: str, metavar: str, help: str) -> None:
     """A list that takes spaces, commas, or the flag again. `registry.select` reads one of agents."""
     parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=metavar, help=help)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from crosshook.adapters.registry import agent
 from crosshook.cli.output import print_diff, print_json, print_lines, print_table
 from crosshook.editing import Change
 from crosshook.outputs.sync import SyncResult
@@ -52,18 +51,24 @@ def _news(synced: SyncResult) -> list[str]:
 
 
 def print_wiring(synced: SyncResult, rows: Sequence[Row], args: argparse.Namespace, *, list_files: bool = True) -> None:
-    from crosshook.reports.status import ROOT_ONLY, headline
+    from crosshook.reports.status import headline
 
     if args.json:
         print_json({"agents": rows, **result_json(synced, args.dry_run)})
         return
-    rows = rows if synced.changes else [row for row in rows if row.lapsed or not row.in_force or row.lacks]
+    rows = rows if synced.changes else [r for r in rows if r.lapsed or not r.in_force or r.lacks or r.waiting]
     files = None if list_files and synced.changes else ("file", [row.file or "-" for row in rows])
     print_agents(rows, [headline(row) for row in rows], files)
     print_result(synced, args.dry_run, list_files=list_files)
-    if any(row.limit == ROOT_ONLY and agent(row.agent).root_only for row in rows):
-        print("Repo root only: started in a subfolder, the agent skips these hooks.")
-        print("To close that: crosshook sync --bind")
+    print_lines(filter(None, [bound_line(synced)] * (not args.dry_run)))
+
+
+def bound_line(synced: SyncResult) -> str:
+    """Says that the home folder was written to, when this repo is first bound."""
+    own = synced.binding and synced.binding.copies.with_suffix(".json")
+    if not any(change.path == own and change.before is None for change in synced.changes):
+        return ""
+    return f"Bound in your home, so that it holds in every folder: {', '.join(synced.bound)}."
 
 
 def print_agents(rows: Sequence[Row], grades: Sequence[str], more: tuple[str, list[str]] | None) -> None:

@@ -12,6 +12,7 @@ from crosshook.config.hooks import ALL, names, script_in, split_names, words_of
 from crosshook.config.layers import resolve_with_local
 from crosshook.config.model import PACK
 from crosshook.outputs.sync import SyncResult, sync
+from crosshook.outputs.sync.binding import Cover
 from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, refuse_hiding, wired_below
 from crosshook.outputs.wiring.script_reading import needs_of, refuse_wrong_protocol, registered_events
 from crosshook.runtime.errors import CrosshookError, unknown
@@ -22,14 +23,13 @@ Names = str | Iterable[str]
 
 class HookAgents(NamedTuple):
     listed: list[str]  # for the hook's `agents`
-    to_bind: list[str]  # those that a project reaches only by a bound entry
+    to_bind: list[str]  # those named that a project reaches only by a bound entry
 
 
-def hook_agents(given: Names, scope: Scope) -> HookAgents:
+def hook_agents(given: Names) -> HookAgents:
     chosen = select(given)
-    hooked = {each.id: each for each in chosen.hooked(scope)}
-    listed = [word for word in chosen.listed if word == ALL or word in hooked]
-    return HookAgents(listed, [name for name, each in hooked.items() if each.home_only and not scope.user])
+    listed = [word for word in chosen.listed if word == ALL or agent(word).has_hooks]
+    return HookAgents(listed, [name for name in chosen.named if agent(name).home_only])
 
 
 def listed_agents(scope: Scope) -> list[str]:
@@ -49,6 +49,7 @@ def install(
     timeout: float | None = None,
     on_error: str | None = None,
     dry_run: bool = False,
+    no_bind: bool = False,
     protocol: str | None = None,
     matcher: str | None = None,
     paths: Iterable[str] = (),
@@ -72,9 +73,9 @@ def install(
     }
     table = {key: value for key, value in given.items() if value is not None}
     hook = Hook.from_table(table)
-    chosen = hook_agents(agents, scope)
+    chosen = hook_agents(agents)
     if not chosen.listed:
-        return sync(scope, lambda _: None, dry_run=True)
+        return sync(scope, lambda _: None, dry_run=True, cover=None)
     replaced: list[str] = []
 
     def edit(editor: ConfigEditor) -> None:
@@ -93,14 +94,14 @@ def install(
         replaced.extend([f'Hook "{hook.name}" no longer runs: {old.command}'] * (old.command != hook.command))
         add_hook(editor, chosen.listed, table)
 
-    synced = sync(scope, edit, dry_run=dry_run, bind=chosen.to_bind)
+    synced = sync(scope, edit, dry_run=dry_run, cover=Cover(chosen.to_bind, [hook.name], refused=no_bind))
     synced.notes.extend([*replaced, *(f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(scope))])
     if on_error == "deny" and not set(hook.events) <= set(GATE_EVENTS):
         synced.notes.append(
             f"A broken hook blocks only at {' and '.join(GATE_EVENTS)}; at any other event it is skipped."
         )
     if hook.builtin == "budget":
-        reached = [each.id for each in select(chosen.listed).hooked(scope)]
+        reached = [each.id for each in select(chosen.listed).hooked()]
         synced.notes.extend(_limits_of_a_budget(synced.config.data.get("budget", {}), reached))
     if not scope.user and any(os.path.isabs(word) for word in words_of(hook.command)):
         synced.notes.append(f'Hook "{hook.name}" names an absolute path, so it will not work in other clones.')
@@ -124,15 +125,15 @@ def _limits_of_a_budget(table: dict[str, Any], agents: list[str]) -> Iterator[st
 
 def add_hook(editor: ConfigEditor, agents: Iterable[str], table: dict[str, Any]) -> None:
     hook = Hook.from_table(table)
-    index, scope = _index_of(editor, hook.name), editor.config.scope
+    index = _index_of(editor, hook.name)
     if index is None:
-        first = {"name": hook.name, "command": hook.command, "agents": _tidied(agents, scope)}
-        if "agents" in editor.data and set(first["agents"]) == set(hook_agents(editor.agents_of({}), scope).listed):
+        first = {"name": hook.name, "command": hook.command, "agents": _tidied(agents)}
+        if "agents" in editor.data and set(first["agents"]) == set(hook_agents(editor.agents_of({})).listed):
             del first["agents"]
         editor.append(("hook",), first | {"events": list(hook.events)} | table)
         return
     old = hook_in(editor, editor.data["hook"][index])
-    merged = _tidied([*old.agents, *agents], scope)
+    merged = _tidied([*old.agents, *agents])
     changes = table | ({"agents": merged} if set(merged) != set(old.agents) else {})
     for key, value in changes.items():
         if (key == "name" and key not in editor.data["hook"][index]) or _differs(
@@ -152,7 +153,7 @@ def uninstall(
             raise _not_in_this_file(name, editor.config)
         remove_hooks(editor, chosen, name)
 
-    synced = sync(scope or Scope.project(), edit, dry_run=dry_run)
+    synced = sync(scope or Scope.project(), edit, dry_run=dry_run, cover=Cover(grows=False))
     written = [hook for hook in synced.wiring.hooks if hook.get("builtin") != "rules"]
     if name is None and len(written) < len(synced.wiring.hooks):
         synced.notes.append("The [[rule]] tables still hold. To end them, delete them and run: crosshook sync")
@@ -177,7 +178,7 @@ def remove_hooks(editor: ConfigEditor, agents: Iterable[str], name: str | None =
     leaving = set(agents)
     hooks = [hook_in(editor, table) for table in editor.data.get("hook", ())]
     for index, hook in reversed(list(enumerate(hooks))):
-        now = [each.id for each in select(hook.agents).hooked(editor.config.scope)]
+        now = [each.id for each in select(hook.agents).hooked()]
         staying = [] if ALL in leaving else [each for each in now if each not in leaving]
         if name in (None, hook.name) and not staying:
             editor.remove(("hook", index))
@@ -202,10 +203,9 @@ def _index_of(editor: ConfigEditor, name: str) -> int | None:
     return next((index for index, table in enumerate(tables) if Hook.from_table(table).name == name), None)
 
 
-def _tidied(agents: Iterable[str], scope: Scope) -> list[str]:
+def _tidied(agents: Iterable[str]) -> list[str]:
     listed = list(dict.fromkeys(agents))
-    covered = {each.id for each in select([ALL]).hooked(scope)} if ALL in listed else set()
-    return sorted((each for each in listed if each not in covered), key=lambda each: each != ALL)
+    return [ALL] if ALL in listed else listed
 
 
 def _anchored(command: str, scope: Scope) -> str:

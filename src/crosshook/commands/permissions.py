@@ -11,6 +11,7 @@ from crosshook.config.hooks import ALL
 from crosshook.config.patterns import permission_groups
 from crosshook.outputs.permissions.rendering import parse_rules
 from crosshook.outputs.sync import SyncResult, sync
+from crosshook.outputs.sync.binding import Cover
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.rules.permissions import Rule, parse_rule
 
@@ -43,8 +44,7 @@ def write_rules(
         if backstop and hooked:
             add_hook(editor, hooked, {"command": BACKSTOP})
 
-    bind = hook_agents(selected, scope).to_bind if backstop and selected else []
-    return sync(scope, edit, dry_run=dry_run, bind=bind)
+    return sync(scope, edit, dry_run=dry_run, cover=Cover(hook_agents(selected).to_bind if selected else ()))
 
 
 def remove_rules(

@@ -10,7 +10,9 @@ from crosshook.editing import decode
 from crosshook.editing.document import MISSING, Document, same, syntax_of
 from crosshook.editing.text import blaming
 
-_NEW_FILE = f"# After changing this file, run: crosshook sync\nversion = {VERSION}\n"
+_NEW_FILES = [
+    f"# After changing this file, run: crosshook sync{flag}\nversion = {VERSION}\n" for flag in ("", " --user")
+]
 
 
 class ConfigEditor:
@@ -84,13 +86,13 @@ class ConfigEditor:
 
     def become(self, raw: bytes | None) -> None:
         """Starts again from these bytes."""
-        self._saved = decode(_NEW_FILE.encode() if raw is None else raw, self._path)
+        self._saved = decode(_NEW_FILES[self.config.scope.user].encode() if raw is None else raw, self._path)
         self._lacks_last_newline = self._saved.text[-1:] not in ("\n", "")
         self._open(self._saved.text + "\n" * self._lacks_last_newline)
 
     def result(self) -> bytes | None:
         """The file's new bytes. None when all that is left is what we would start a new file with."""
         text = self._document.text
-        if text == _NEW_FILE:
+        if text in _NEW_FILES:
             return None
         return self._saved.encode(text.removesuffix("\n") if self._lacks_last_newline else text)

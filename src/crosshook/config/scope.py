@@ -6,8 +6,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
-from crosshook.editing import read_data, value_at
+from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.runtime import fastjson
+from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.folders import own_folder
 from crosshook.runtime.store.repos import enclosing_repo
@@ -85,15 +86,22 @@ class LastCompiled(TypedDict, total=False):
     sources: dict[str, str]  # the same for each package's
     tables: dict[str, Any]
     hooks: list[Any]
+    entries: dict[str, Any]
 
 
 def last_compiled(scope: Scope) -> LastCompiled:
     """Empty if there is no such file, or it cannot be read."""
     try:
         listed = fastjson.load_file(str(scope.folder / "hooks.json"))
-        kinds = {"release": str, "source": str, "sources": dict, "tables": dict, "hooks": list}
+        kinds = {"release": str, "source": str, "sources": dict, "tables": dict, "hooks": list, "entries": dict}
         found: Any = {key: listed[key] for key, kind in kinds.items() if isinstance(listed.get(key), kind)}
     except (OSError, ValueError, AttributeError, RecursionError):
         found = {}
     compiled: LastCompiled = found
     return compiled
+
+
+def is_stale(scope: Scope) -> bool:
+    """Whether its crosshook.toml has changed since a sync compiled it."""
+    compiled = last_compiled(scope).get("source")
+    return compiled is not None and compiled != source_checksum(read_bytes(scope.source) or b"")

@@ -12,12 +12,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from crosshook.adapters.registry import Agent, agent
+from crosshook.adapters.registry import Agent, ConfigFile, agent
 from crosshook.config import Scope
 from crosshook.editing import read_bytes, read_data, value_at
-from crosshook.outputs.wiring import binding
-from crosshook.outputs.wiring.binding import binding_of
+from crosshook.evidence.managed_entries import managed_entry
+from crosshook.outputs.managed import installed as managed
+from crosshook.outputs.wiring import bound_list
+from crosshook.outputs.wiring.bound_list import Binding, binding_of
 from crosshook.outputs.wiring.claims import location_of
+from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, commands_in, entries_in, plugin_path
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.composing import payload_for
@@ -67,14 +70,20 @@ class Answer:
 
 
 def installed(each: Agent, native: str, scope: Scope) -> InstalledEntry | None:
-    location = location_of(scope)
+    if scope == managed.scope():
+        return managed_entry(each, native)
     file = each.config_file(scope)
-    if file is None:
-        binding = binding_of(scope)
-        file = each.config_file(Scope.home()) if binding else None
-        location = binding.location if binding else location
-    if file is None:
+    return _entry_in(file, location_of(scope), each, native) if file else bound_entry(each, native, binding_of(scope))
+
+
+def bound_entry(each: Agent, native: str, binding: Binding | None) -> InstalledEntry | None:
+    file = each.config_file(Scope.home())
+    if not (binding and file and each.id in binding.agents):
         return None
+    return _entry_in(file, binding.location(each), each, native)
+
+
+def _entry_in(file: ConfigFile, location: Location, each: Agent, native: str) -> InstalledEntry | None:
     if "template" in each.entry:
         holder = entries_in(plugin_path(file.path, location)).get(native)
     else:
@@ -84,8 +93,8 @@ def installed(each: Agent, native: str, scope: Scope) -> InstalledEntry | None:
 
 
 def scopes_in_force(scope: Scope) -> list[Scope]:
-    """Those that judge a call in this project: its own, and the user's."""
-    return [scope] if scope.user else [scope, Scope.home()]
+    """Those that judge a call in this project: its own, the user's, and an administrator's."""
+    return [scope] if scope.user else [scope, Scope.home(), *filter(None, [managed.scope()])]
 
 
 def try_event(event: Event, agents: Iterable[str], scope: Scope, *others: Scope) -> list[Answer]:
@@ -116,7 +125,15 @@ def try_payload(agent_id: str, native: str, payload: Mapping[str, Any], scope: S
     native, entry = found
     if entry.matcher and call.tool and not re.search(entry.matcher, call.tool):
         return Answer(agent_id, ALLOW, "no hook is for this kind of tool")
-    return run_entry(entry, Call(each.dialect, dict(payload), native), json.dumps(payload).encode(), scope, root)
+    call = Call(each.dialect, dict(payload), native)
+    answer = run_entry(entry, call, json.dumps(payload).encode(), scope, root)
+    later = call.spec.get("asks_at", "")
+    goes_on = later and answer.outcome in (ALLOW, TRANSFORM) and call.tool_spec()["kind"] == "shell"
+    if goes_on and installed(each, later, scope):
+        arguments = {key: value for key, value in (answer.updated_input or call.arguments()).items() if value}
+        second = try_payload(agent_id, later, {**payload, **arguments, "hook_event_name": later}, scope, root)
+        return replace(second, updated_input=answer.updated_input) if second.outcome == ESCALATE else answer
+    return answer
 
 
 def run_entry(entry: InstalledEntry, call: Call, stdin: bytes, scope: Scope, root: Path) -> Answer:
@@ -128,8 +145,8 @@ def run_entry(entry: InstalledEntry, call: Call, stdin: bytes, scope: Scope, roo
     environment |= {TRIAL: "1", "PWD": str(cwd), "PYTHONDONTWRITEBYTECODE": "1", "CROSSHOOK_CODE": _code_cache().name}
     if "project_variable" in each.dialect.data:
         environment[each.dialect.data["project_variable"]] = str(root)
-    if ((scope.folder if file else binding.folder()) / "warmstart.py").exists():
-        flag = " --user" if scope.user else "" if file else " --bind"
+    if ((scope.folder if file else bound_list.folder()) / "warmstart.py").exists():
+        flag = " --user" * scope.user
         raise OldWiring(f"0.1.0 wrote this wiring, and its hooks cannot be tried. Run: crosshook sync{flag}")
     with tempfile.TemporaryDirectory(prefix="crosshook-") as scratch:
         environment[TRACE] = os.path.join(scratch, "trace")

@@ -12,6 +12,7 @@ from crosshook.reports.audit.reading import Record
 from crosshook.runtime.builtins import budget
 from crosshook.runtime.builtins.budget import is_underpriced
 from crosshook.runtime.codec.dialect import agent_ids
+from crosshook.runtime.store.repos import checkouts
 from crosshook.runtime.transcripts import Query, Usage, usage_of
 
 GROUPS = ("agent", "model", "session", "day")
@@ -62,9 +63,10 @@ def spending(scope: Scope, wanted: Filter | None = None, logged: Sessions | None
     """One row for each agent, model, session and day."""
     wanted, logged = wanted or Filter(), logged or Sessions()
     own_prices = load(scope).data.get("budget", {}).get("prices", {})
+    root, *worktrees = checkouts(str(scope.root))
     rows: list[Spend] = []
     for agent in wanted.agents or agent_ids():
-        found = usage_of(agent, Query(str(scope.root), None, logged.transcripts.get(agent, frozenset())))
+        found = usage_of(agent, Query(root, None, logged.transcripts.get(agent, frozenset()), worktrees))
         rows += grouped((_spend(agent, usage, own_prices) for usage in found if _picks(wanted, usage)), GROUPS)
     counted = {(row.agent, row.session) for row in rows}
     silent = ((key, day) for key, day in logged.days.items() if key not in counted)

@@ -71,7 +71,7 @@ def explain(command: str, project: Scope, cwd: Path, shell: str | None = None) -
 def _tried(command: str, project: Scope, cwd: Path, wired: list[Config]) -> tuple[str, str] | None:
     """Through the entries of one agent for each guard."""
     hooks = [(config, hook) for config in wired for hook in config.hooks if hook.builtin == "guard"]
-    agents = {each.id for config, hook in hooks for each in list(select(hook.agents).hooked(config.scope))[:1]}
+    agents = {each.id for config, hook in hooks for each in list(select(hook.agents).hooked())[:1]}
     answers = try_event(testing.shell(command, cwd=str(cwd)), sorted(agents), *scopes_in_force(project))
     answers = [each for each in answers if each.outcome in OUTCOMES]
     if not answers:

@@ -7,6 +7,7 @@ from crosshook.adapters.registry import agents_files
 from crosshook.config import Config, Layer, Scope, load, resolve
 from crosshook.config.layers import resolve_with_local
 from crosshook.config.model import FOLDER
+from crosshook.outputs.managed import installed as managed
 from crosshook.outputs.sync import sync
 from crosshook.runtime.builtins.guard.health import check
 from crosshook.runtime.engine.builtin import HookSetup
@@ -23,12 +24,21 @@ def setting_of(config: Config, project: Path, *, trial: bool = False) -> HookSet
     return HookSetup(
         config.data.get("guard", {}),
         str(project),
-        scope="user" if config.scope.user else "project",
+        scope="user" if config.scope.user else "managed" if _is_managed(config) else "project",
         base=str(base),
         protected=agents_files(),
         scripts=[str(base / hook.script) for hook in config.hooks if hook.script],
         trial=trial,
     )
+
+
+def _is_managed(config: Config) -> bool:
+    own = managed.scope()
+    return own is not None and config.scope.root.is_relative_to(own.root)
+
+
+def _managed_guards() -> list[Layer]:
+    return [layer for layer in managed.layers() if is_wired(layer.config)]
 
 
 def guards_of(config: Config) -> list[Layer]:
@@ -40,7 +50,7 @@ def guards_of(config: Config) -> list[Layer]:
 def guards_in_force(project: Scope) -> list[Config]:
     """Those that judge every call here. A package's judges only the calls that concern it."""
     layers = (layer for scope in (project, Scope.home()) for layer in guards_of(load(scope)))
-    return [layer.config for layer in layers if layer.kind != FOLDER]
+    return [layer.config for layer in (*layers, *_managed_guards()) if layer.kind != FOLDER]
 
 
 @dataclass(frozen=True)
@@ -52,14 +62,21 @@ class Check:
 
 def health(project: Scope) -> list[Check]:
     configs = [config for config in (load(project), load(Scope.home())) if guards_of(config)]
-    if not configs:
-        return [Check("-", "wiring", "the guard is not set up. Run: crosshook guard init")]
-    return [each for config in configs for each in (_wiring(config), *heads_of(config, project))]
+    checks = [each for config in configs for each in (_wiring(config), *heads_of(config, project))]
+    if (found := managed.installed()) and (guards := _managed_guards()):
+        faults = [*found.faults, *(fault for each in found.agents for fault in each.faults)]
+        problem = f"{faults[0]}. To mend that, {managed.REPAIR}" if faults else None
+        checks += [Check("managed", "wiring", problem), *_heads(guards, project)]
+    return checks or [Check("-", "wiring", "the guard is not set up. Run: crosshook guard init")]
 
 
 def heads_of(config: Config, project: Scope) -> list[Check]:
     """Those of every guard in one scope."""
-    settings = [setting_of(layer.config, project.root) for layer in guards_of(config)]
+    return _heads(guards_of(config), project)
+
+
+def _heads(guards: list[Layer], project: Scope) -> list[Check]:
+    settings = [setting_of(layer.config, project.root) for layer in guards]
     found = (Check(each.scope, head, problem) for each in settings for head, problem in check(each).items())
     return list(dict.fromkeys(found))
 
@@ -69,7 +86,7 @@ def _wiring(config: Config) -> Check:
     scope, flag = ("user", " --user") if config.scope.user else ("project", "")
     if pause_seconds_left():
         return Check(scope, "wiring", f"broken hooks are skipped: crosshook is paused. To end that: rm {PAUSE_FILE}")
-    if changes := sync(config.scope, dry_run=True).changes:
+    if changes := sync(config.scope, dry_run=True, cover=None).changes:
         return Check(
             scope, "wiring", f"{config.scope.shown(changes[0].path)} is out of date. Run: crosshook sync{flag}"
         )

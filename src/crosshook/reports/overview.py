@@ -1,5 +1,6 @@
 """What is in force here and now, over every layer."""
 
+import shlex
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,7 @@ from crosshook.outputs.sync import SyncResult, sync
 from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, wired_above, wired_below
 from crosshook.outputs.wiring.local import NOTHING_TO_RIDE_ON
 from crosshook.reports.in_force import Inspection
+from crosshook.reports.in_force.bound import how_to_bind, without_its_entry
 from crosshook.reports.in_force.places import Obstacle
 from crosshook.reports.status import Row, managed_row, row_of
 from crosshook.runtime.checksum import source_checksum
@@ -70,7 +72,7 @@ def overview(project: Scope | None, here: Path) -> Overview:
     for scope in filter(None, (Scope.home(), project)):
         if scope.source.exists() or scope.folder.exists():
             try:
-                _add(seen, sync(scope, dry_run=True), in_subfolder=scope.root in here.resolve().parents)
+                _add(seen, sync(scope, dry_run=True, cover=None), in_subfolder=scope.root in here.resolve().parents)
             except PackDrift as drift:
                 seen.problems.append(f"Drift: {drift}")
         elif not scope.user and (scope.root / LOCAL_SOURCE).exists():
@@ -92,19 +94,23 @@ def _add_managed(seen: Overview, managed: installed.Installed) -> None:
 
 
 def _add(seen: Overview, synced: SyncResult, *, in_subfolder: bool) -> None:
-    config, inspection = synced.config, Inspection(synced)
+    config, inspection = synced.config, Inspection(synced, in_subfolder=in_subfolder)
     seen.declared += [each for layer in resolve_with_local(config).layers for each in _declared(layer)]
     seen.notes += _unlisted(config)
     last = _last_sync(config)
     newcomers = _newcomers(synced, last)
     if newcomers:
         seen.notes.append(f"`all` now covers {', '.join(newcomers)} too. The next sync wires them.")
-    for each in (each for each in synced.wiring.agents if each.id not in newcomers or each.is_installed()):
+    for each in (each for each in synced.agents if each.id not in newcomers or each.is_installed()):
         found = [*_out_of_step(synced, each, last), *inspection.obstacles(each)]
         if in_subfolder:
             found = [one._replace(effect="off") if one.effect == "root only" else one for one in found]
         seen.agents.append(row_of(inspection, each, found))
     seen.notes += [*synced.notes, *synced.findings]
+    told = {config.scope.shown(path) for path in (config.scope.folder, *(f.path for f in synced.wiring.files.values()))}
+    if untold := sorted(inspection.ignored - told if synced.agents else inspection.ignored):
+        fix = f"Run: git add -f {shlex.join(untold)}"
+        seen.notes.append(f"git ignores {', '.join(untold)}, so clones and worktrees lack that. {fix}")
     if in_subfolder and not config.scope.user:
         seen.notes += missed_in_subfolders(config)
     seen.problems += [f"{folder} {HIDES_THE_ROOTS}" for folder in wired_below(config.scope)]
@@ -169,7 +175,7 @@ def _newcomers(synced: SyncResult, last: _LastSync) -> list[str]:
     if last.this_release or not last.this_config:
         return []
     known = {name for hook in last.hooks if isinstance(hook, dict) for name in hook.get("agents", ())}
-    return [each.id for each in synced.wiring.agents if known and not known & {each.id, each.host.id}]
+    return [each.id for each in synced.agents if known and not known & {each.id, each.host.id}]
 
 
 def _out_of_step(synced: SyncResult, each: Agent, last: _LastSync) -> Iterator[Obstacle]:
@@ -178,15 +184,15 @@ def _out_of_step(synced: SyncResult, each: Agent, last: _LastSync) -> Iterator[O
     fix = f"run crosshook sync{' --user' if scope.user else ''}"
     file = wiring.files.get(each.host.id)
     changing = {change.path for change in synced.changes if change.path.name != LOCAL_LIST}
-    lacking = [
-        slot.native
-        for slot in wiring.slots.get(each.host.id, ())
-        if slot.judged and not trying.installed(each, slot.native, scope)
-    ]
+    natives = [slot.native for slot in wiring.slots.get(each.host.id, ()) if slot.judged]
+    lacking = [native for native in natives if file and not trying.installed(each, native, scope)]
+    unbound = [n for n in natives if each.id in synced.bound and not trying.bound_entry(each, n, synced.binding)]
     if not last.this_config:
         yield Obstacle("off", "crosshook.toml has changed since the last sync", fix)
-    elif lacking and (file or each.id in synced.bound):
-        yield Obstacle("off", f"it has no entry for {', '.join(lacking)}", fix if file else "run crosshook sync --bind")
+    elif lacking:
+        yield Obstacle("off", f"it has no entry for {', '.join(lacking)}", fix)
+    elif unbound:
+        yield Obstacle(without_its_entry(each), f"it has no bound entry for {', '.join(unbound)}", how_to_bind(scope))
     elif last.this_release and file and file.path in changing:
         yield Obstacle("off", f"{scope.shown(file.path)} has drifted", fix)
     elif last.this_release and any(path.parent == scope.folder and path.name != "ledger.json" for path in changing):

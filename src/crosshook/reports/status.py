@@ -22,6 +22,7 @@ IN_CLONES = "not in force in clones"
 _LIMITS = {
     "off": NOT_IN_FORCE,
     "bound earlier": "as last bound",
+    "waits": "in part",
     "not in clones": IN_CLONES,
     "root only": ROOT_ONLY,
 }
@@ -42,6 +43,7 @@ class Row:
     in_force: bool = False  # nothing is known to keep the agent from loading the hooks here
     lapsed: bool = False  # a gate is wired and not in force, and that matters on this machine or to the team
     only_recorded: list[str] = field(default_factory=list)  # events at which no hook judges, as with the log alone
+    waiting: bool = False  # its bound entry leaves something out until the person consents
 
 
 def rows(synced: SyncResult, agents: Iterable[str], name: str | None = None) -> list[Row]:
@@ -59,27 +61,26 @@ def row_of(inspection: Inspection, each: Agent, obstacles: Sequence[Obstacle], n
     mine = [
         hook
         for hook, _ in resolve(synced.config).hooks
-        if name in (None, hook.name) and each in select(hook.agents).hooked(scope)
+        if name in (None, hook.name) and each in select(hook.agents).hooked()
     ]
     asked = [event for event in EVENTS if any(event in hook.events for hook in mine)]
     lacks = [event for event in asked if not each.dialect.natives(event)]
     effects = {one.effect for one in obstacles}
     lapsed = any(is_problem(each, one) for one in obstacles) and _has_a_gate(synced, each)
     layer, file = USER if scope.user else PROJECT, inspection.hook_file(each)
-    why_not = _why_not_wired(synced, each, asked, lacks, "unbound" in effects and bool(mine))
+    unbound = next((f"{one.what}: {one.fix}" for one in obstacles if one.effect == "unbound" and mine), None)
+    why_not = _why_not_wired(synced, each, asked, lacks, unbound)
     if why_not or file is None:
         return Row(each.id, None, {}, lacks, None, [why_not or "has no config file"], layer, lapsed=lapsed)
     grades = {event: NONE if "off" in effects else _grade(each, event, mine) for event in asked if event not in lacks}
     limit = next((said for effect, said in _LIMITS.items() if effect in effects), None)
-    told_once = "root only" if each.root_only else None  # below the table, for all such agents
-    steps = [f"{one.what}: {one.fix}" for one in obstacles if one.effect not in (*_TRUST, told_once)]
+    steps = [f"{one.what}: {one.fix}" for one in obstacles if one.effect not in _TRUST]
     steps += [*filter(None, [each.data.get("step")]), *(one.fix for one in obstacles if one.effect in _TRUST)]
     steps += _shortfalls(synced, each, mine)
     tools = [gap["tool"] for gap in gaps(each.id)] if grades.get(PRE_TOOL, NONE) != NONE else []
     in_force = not effects & {"off", "untrusted"}
-    return Row(
-        each.id, scope.shown(file.path), grades, lacks, limit, steps, layer, tools, in_force, lapsed, _unjudged(mine)
-    )
+    shown, waiting = scope.shown(file.path), bool(effects & {"waits", "waits in part", "bound earlier"})
+    return Row(each.id, shown, grades, lacks, limit, steps, layer, tools, in_force, lapsed, _unjudged(mine), waiting)
 
 
 def managed_row(managed: Installed, one: InstalledAgent) -> Row:
@@ -107,13 +108,13 @@ def _has_a_gate(synced: SyncResult, each: Agent) -> bool:
     )
 
 
-def _why_not_wired(synced: SyncResult, each: Agent, asked: list[str], lacks: list[str], unbound: bool) -> str | None:
+def _why_not_wired(
+    synced: SyncResult, each: Agent, asked: list[str], lacks: list[str], unbound: str | None
+) -> str | None:
     if not each.has_hooks:
         return f"no hooks: {each.data['no_hooks']}"
     if unbound:
-        return "not bound on this machine: run crosshook sync --bind"
-    if each.home_only and not synced.config.scope.user and not asked:
-        return "has home config only: name it to bind it here"
+        return unbound if each in synced.agents else "has home config only, and is not on this machine"
     if lacks == asked:
         return f"has no {', '.join(lacks)} event" if lacks else "has no hook here"
     return None if each.host.id in synced.wiring.slots else "has no event for those kinds of tool"
@@ -121,6 +122,11 @@ def _why_not_wired(synced: SyncResult, each: Agent, asked: list[str], lacks: lis
 
 def _shortfalls(synced: SyncResult, each: Agent, hooks: Sequence[Hook]) -> Iterator[str]:
     """Where this agent does less than the hooks ask."""
+    config = synced.config
+    if each.id not in select(config.default_agents) and any(
+        "agents" not in rule for rule in config.data.get("rule", ())
+    ):
+        yield 'the rules skip it: add it to "agents" at the top of crosshook.toml, then run crosshook sync'
     spoken, watched = each.dialect, each.entry.get("watch_event")
     if watched and any(spoken.spec(watched)["event"] in hook.events and not hook.watch for hook in hooks):
         yield 'for file_changed, add watch = ["FILE", ...] to the hook'

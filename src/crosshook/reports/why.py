@@ -14,6 +14,7 @@ from crosshook.outputs.managed.installed import BACKSTOP, REPAIR, layer_name
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store import answers
 from crosshook.runtime.store.records import Stop, StoppingHook
+from crosshook.runtime.store.repos import checkouts
 
 _THEN = "then run: crosshook sync"
 
@@ -54,7 +55,8 @@ def explain(stop_id: str | None, scope: Scope) -> Explanation:
 
 
 def _latest_id(scope: Scope) -> str:
-    here = [stop for stop in answers.stops() if Path(stop["root"]) == scope.root]
+    roots = list(map(Path, checkouts(str(scope.root))))
+    here = [stop for stop in answers.stops() if Path(stop["root"]) in roots]
     if not here:
         raise CrosshookError(f"no call has been stopped in {scope.root} in the last week")
     return here[-1]["id"]

@@ -49,11 +49,18 @@ class Query(NamedTuple):
     root: str
     session: str | None = None
     transcripts: Collection[str] = ()
+    worktrees: Collection[str] = ()  # `root` as the repo's other checkouts have it
 
     def wants(self, session: object, cwd: object) -> bool:
         if self.session is not None:
             return session == self.session
-        return isinstance(cwd, str) and _is_path(cwd) and os.path.isabs(cwd) and is_inside(cwd, self.root)
+        if not (isinstance(cwd, str) and _is_path(cwd) and os.path.isabs(cwd)):
+            return False
+        return any(is_inside(cwd, root) for root in self.roots)
+
+    @property
+    def roots(self) -> list[str]:
+        return [self.root, *self.worktrees]
 
     def files(self, folder: Path, pattern: str) -> list[Path]:
         named = [Path(path) for path in self.transcripts if _is_path(path)]

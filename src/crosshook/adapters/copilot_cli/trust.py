@@ -1,4 +1,4 @@
-"""Copilot CLI lists the folders that it trusts."""
+"""Copilot CLI lists the folders that it trusts in config.json. Those in settings.json do not count."""
 
 from crosshook.adapters.registry import Agent
 from crosshook.adapters.trusting import WiredEntries
@@ -6,8 +6,6 @@ from crosshook.editing import read_data
 
 
 def missing(agent: Agent, wired: WiredEntries) -> str | None:
-    files = (read_data(agent.home_path(f"~/.copilot/{name}.json")) or {} for name in ("config", "settings"))
-    trusted = [
-        folder for file in files for key in ("trustedFolders", "trusted_folders") for folder in file.get(key, ())
-    ]
+    config = read_data(agent.home_path("~/.copilot/config.json")) or {}
+    trusted = [folder for key in ("trustedFolders", "trusted_folders") for folder in config.get(key, ())]
     return None if any(map(wired.scope.root.is_relative_to, trusted)) else "the folder"

@@ -13,11 +13,11 @@ _HOOK_KEYS |= {tool: {"path": "file_path"} for tool in ("Read", "Delete", "Grep"
 
 def transcripts(query: Query) -> Iterator[Transcript]:
     for project in sorted(Path("~/.cursor/projects").expanduser().glob("*")):
-        if _dashed(project.name) == _dashed(query.root):
+        for root in (root for root in query.roots if _dashed(project.name) == _dashed(root)):
             for path in sorted(project.glob("agent-transcripts/**/*.jsonl")):
                 session = path.relative_to(project).parts[1].removesuffix(".jsonl")
-                if query.wants(session, query.root):
-                    yield Transcript(path, session, query.root)
+                if query.wants(session, root):
+                    yield Transcript(path, session, root)
 
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:

@@ -30,8 +30,8 @@ def transcripts(query: Query) -> Iterator[Transcript]:
             continue  # Resuming an older session copies it into the newer form.
         markers = (folder / ".project_root" for folder in path.parents)
         cwd = next((marker.read_text("utf-8", "replace").strip() for marker in markers if marker.is_file()), None)
-        if cwd is None and hashlib.sha256(os.fsencode(query.root)).hexdigest() in path.parts:
-            cwd = query.root  # Older releases name the folder by this hash alone.
+        hashed = (root for root in query.roots if hashlib.sha256(os.fsencode(root)).hexdigest() in path.parts)
+        cwd = cwd or next(hashed, None)  # Older releases name the folder by this hash alone.
         head = document(path) if path.suffix == ".json" else first_line(path, b'"sessionId"')
         session = str(head.get("sessionId") or path.stem)
         if query.takes(path, session, cwd):

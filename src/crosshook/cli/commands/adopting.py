@@ -8,9 +8,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from crosshook.cli.options import add_common, add_list, scope_of
+from crosshook.cli.options import add_common, add_list, add_no_bind, scope_of
 from crosshook.cli.output import columns, print_json, print_lines, table_lines, wrapped
-from crosshook.cli.syncing import left_to_do, print_result, result_json
+from crosshook.cli.syncing import bound_line, left_to_do, print_result, result_json
 from crosshook.commands.adopting.ejecting import eject
 from crosshook.commands.adopting.importing import Imported, import_config, init, usual_agents
 from crosshook.commands.installing import listed_agents
@@ -27,13 +27,14 @@ _LINES, _REMARK_LINES, _LINES_A_REMARK = 23, 7, 2
 
 def add_init_arguments(parser: argparse.ArgumentParser) -> None:
     add_list(parser, "--agents", "A", "all, or ids (default: those that the repo or this machine shows signs of)")
+    add_no_bind(parser)
     add_common(parser, writes=True, user=True)
 
 
 def run_init(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     asks = sys.stdin.isatty() and sys.stdout.isatty() and not (args.json or args.dry_run or listed_agents(scope))
-    imported = init(scope, args.agents or (_ask(scope) if asks else ()), dry_run=args.dry_run)
+    imported = init(scope, args.agents or (_ask(scope) if asks else ()), dry_run=args.dry_run, no_bind=args.no_bind)
     seen = None if args.dry_run else overview(None if scope.user else scope, scope.root)
     lately = _lately(scope.project_in_use())
     if args.json:
@@ -71,6 +72,7 @@ def _screen(imported: Imported, rows: list[Row], problems: list[str], lately: st
     head = wrapped(f"{'' if user else taken_line(imported, False)} The guard and the log are wired.".strip())
     root = synced.config.scope.root
     head += [] if user or root == Path.cwd().resolve() else wrapped(f"The project is {root}.")
+    head += wrapped(bound_line(synced))
     said = [wrapped(f"- {line}") for line in (*problems, *synced.findings, *left_lines(imported), *synced.notes)]
     whole = f"For the whole list: crosshook {'status' if user else 'import'}"
     remarks = _fitting([_shortened(lines) for lines in said], _REMARK_LINES, lambda _: whole)

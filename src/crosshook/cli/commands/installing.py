@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from crosshook.adapters.registry import select
-from crosshook.cli.options import add_agents, add_common, add_list, scope_of
+from crosshook.cli.options import add_agents, add_common, add_list, add_no_bind, scope_of
 from crosshook.cli.output import print_lines
 from crosshook.cli.syncing import print_wiring
 from crosshook.commands.adopting import agentseam
@@ -42,6 +42,7 @@ def add_install_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--replace-agentseam", action="store_true", help="take out agentseam's entries that run the same script"
     )
+    add_no_bind(parser)
     add_common(parser, writes=True, user=True)
 
 
@@ -68,6 +69,7 @@ def run_install(args: argparse.Namespace) -> int:
         paths=args.paths,
         mode=args.mode,
         dry_run=args.dry_run,
+        no_bind=args.no_bind,
     )
     name = args.name or default_name(args.command.strip())
     found = rows(outcome, asked, name)

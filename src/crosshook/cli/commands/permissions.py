@@ -12,7 +12,7 @@ from crosshook.config import Scope, load, resolve
 from crosshook.outputs.permissions.claims import configured, preview
 from crosshook.outputs.permissions.rendering import AgentRules
 from crosshook.outputs.sync import SyncResult
-from crosshook.reports.status import ROOT_ONLY, rows
+from crosshook.reports.status import rows
 
 
 def add_permissions_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,9 +89,7 @@ def _with_steps(found: AgentRules, outcome: SyncResult) -> AgentRules:
     hooks = [*outcome.config.hooks, *(hook for hook, _ in resolve(outcome.config).hooks)]  # a pack brings its own
     name = next((hook.name for hook in hooks if hook.builtin == "permissions"), None)
     [row] = rows(outcome, [found.agent], name)
-    steps = "; ".join(
-        filter(None, [f"{row.limit} until crosshook sync --bind" if row.limit == ROOT_ONLY else row.limit, *row.steps])
-    )
+    steps = "; ".join(filter(None, [row.limit, *row.steps]))
     return found._replace(notes=(*found.notes, f"Backstop: {steps}.")) if steps else found
 
 

@@ -3,22 +3,25 @@ from collections.abc import Iterable
 from typing import Any
 
 from crosshook.adapters.registry import agent
-from crosshook.cli.options import add_common, add_list, scope_of
+from crosshook.cli.options import add_common, add_list, add_no_bind, scope_of
 from crosshook.cli.output import print_json, print_lines
 from crosshook.cli.syncing import drift_lines, in_sync_line, print_wiring, result_json
+from crosshook.config import Scope
 from crosshook.config.hooks import split_names
 from crosshook.config.pack_copies import PackDrift
-from crosshook.config.scope import last_compiled
+from crosshook.config.scope import is_stale, last_compiled
 from crosshook.outputs.sync import SyncResult, sync
+from crosshook.outputs.sync.binding import Cover
+from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.errors import CrosshookError
 
 
 def add_sync_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if any file has drifted")
-    parser.add_argument(
-        "--bind", action="store_true", help="also wire, in your home, agents that skip a project's hooks"
-    )
-    add_list(parser, "--require", "NAME", "with --check: also fail if this pack is missing, edited or only observing")
+    parser.add_argument("--bind", action="store_true", help="consent to the repo's scripts in your bound entries")
+    add_no_bind(parser)
+    parser.add_argument("--unbind", action="store_true", help="take this repo's bound entries out, and make no more")
+    add_list(parser, "--require", "NAME", "with --check: also fail if this pack is missing or kept from holding")
     parser.add_argument("--managed", action="store_true", help="build the tree that an administrator copies to /")
     parser.add_argument("--out", metavar="DIR", help="with --managed: the folder to build it in")
     parser.add_argument("--os", choices=("linux", "macos", "windows"), help="with --managed (default: this system)")
@@ -33,11 +36,20 @@ def run_sync(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     if args.check and args.bind:
         raise CrosshookError("bound entries belong to one machine, so --check leaves them out; use: crosshook doctor")
+    if args.bind and (args.no_bind or args.unbind):
+        raise CrosshookError("--bind is the opposite of --no-bind and --unbind; give one of them")
     if args.require and not args.check:
         raise CrosshookError("--require goes with --check")
     wired_before = set() if args.check else _listening(last_compiled(scope).get("hooks", ()))
     try:
-        synced = sync(scope, dry_run=args.dry_run or args.check, bind=args.bind, team_only=args.check)
+        synced = sync(
+            scope,
+            dry_run=args.dry_run or args.check,
+            bind=args.bind,
+            unbind=agent_ids() if args.unbind else (),
+            team_only=args.check,
+            cover=Cover(refused=args.no_bind or args.unbind),
+        )
     except PackDrift as drift:
         if not args.check:
             raise
@@ -50,7 +62,9 @@ def run_sync(args: argparse.Namespace) -> int:
 
     if synced.config.raw is None and not synced.changes:
         synced.notes.append(f"There is no {scope.shown(scope.source)}. To start one: crosshook init")
-    found = rows(synced, [each.id for each in synced.wiring.agents])
+    if not scope.user and is_stale(Scope.home()):
+        synced.notes.append("Your own config has changed too. To apply that: crosshook sync --user")
+    found = rows(synced, [each.id for each in synced.agents])
     created = {scope.shown(change.path) for change in synced.changes if change.before is None}
     changed = {scope.shown(change.path) for change in synced.changes}
     regraded = {name for name, *_ in wired_before ^ _listening(synced.wiring.hooks)}
@@ -59,6 +73,7 @@ def run_sync(args: argparse.Namespace) -> int:
         for row in found
         if row.file in (None, *created)
         or row.lapsed
+        or row.waiting
         or (row.file in changed and (agent(row.agent).host.id in regraded or not row.in_force))
     ]
     print_wiring(synced, found if args.json else news, args)
@@ -79,7 +94,7 @@ def _listening(hooks: Iterable[Any]) -> set[tuple[str, str, str]]:
 def _check(synced: SyncResult, args: argparse.Namespace) -> int:
     lacking: list[str] = []
     if args.require:
-        from crosshook.commands.packs.review import unmet
+        from crosshook.reports.required_packs import unmet
 
         lacking += unmet(synced.config, split_names(args.require))
         synced.findings.extend(lacking)

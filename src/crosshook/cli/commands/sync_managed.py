@@ -16,7 +16,7 @@ _ON_EVERY_AGENT = (
 def run(args: argparse.Namespace) -> int:
     if not (args.managed and args.out):
         raise CrosshookError("--managed and --out DIR go together, and --os goes with them")
-    if args.user or args.bind or args.require:
+    if args.user or args.bind or args.no_bind or args.unbind or args.require:
         raise CrosshookError("--managed builds from a project alone, so it takes no --user, --bind or --require")
     tree = managed.build(args.repo, args.os)
     written = not (args.dry_run or args.check)

@@ -22,12 +22,8 @@ def run_verify(args: argparse.Namespace) -> int:
     if warning:
         print_to_stderr(warning)
     for agent, named in () if args.checks_only else agents.items():
-        for one in proving.configs_in_force(config, agent) or [config]:
-            if obstacle := proving.obstacle(one, agent, named=named):
-                findings.append(obstacle)
-                continue
-            with progress_bar(f"running {agent}"):
-                findings += proving.verify(one, agent)
+        with progress_bar(f"running {agent}"):
+            findings += proving.verify_agent(config, agent, by_name=named)
     counts = {result: sum(each.result == result for each in findings) for result in (PASS, FAIL, SKIP)}
     ok = (counts[PASS] > 0 or args.checks_only) and not counts[FAIL]
     if args.json:

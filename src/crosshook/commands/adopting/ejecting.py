@@ -12,6 +12,7 @@ from crosshook.editing import Change, Plan, apply, locked, read_bytes
 from crosshook.editing.ledger import fingerprint
 from crosshook.outputs.sync import SyncResult, edits, sync
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.store.bindings import bound_folder, refusal_file
 from crosshook.runtime.store.folders import make_private_folder, own_folder, state_folder
 from crosshook.runtime.store.logfiles import file_numbers, log_folder
 
@@ -20,6 +21,8 @@ def eject(scope: Scope, *, dry_run: bool = False) -> SyncResult:
     with locked(ledger_root(scope)), locked(Path.home()):
         raw = read_bytes(scope.source)
         given = [] if _loads(scope) else [Change(scope.source, raw, None)]
+        refusal = Path(refusal_file(str(scope.root)))
+        given += [Change(refusal, read_bytes(refusal), None)] if refusal.exists() else []
         synced = sync(scope, ConfigEditor.clear, dry_run=True, given=given)
         synced.plans[0] = _with_their_hooks(scope, synced.plans[0])
         if raw:
@@ -78,14 +81,15 @@ def what_remains(synced: SyncResult) -> list[str]:
 
 
 def clear_compiled_code(scope: Scope) -> None:
-    """That of every Python which has run this scope's launcher."""
+    """That of every Python which has run this scope's launcher, or that of the bindings once it is gone."""
     cache = Path(own_folder("cache"))
-    runtime = os.fsencode(scope.folder / "crosshook.py")
+    gone = [scope.folder, *([] if os.path.exists(bound_folder()) else [Path(bound_folder())])]
+    runtimes = [os.fsencode(folder / "crosshook.py") for folder in gone]
     for folder in cache.glob("code/*/"):
         # A folder's name is a hash that includes the Python's version, but what it keeps names the runtime's path.
         kept = (folder / name for name in ("start", "names"))
         with suppress(OSError):
-            if any(path.is_file() and runtime in path.read_bytes() for path in kept):
+            if any(path.is_file() and runtime in path.read_bytes() for path in kept for runtime in runtimes):
                 shutil.rmtree(folder)
 
 

@@ -146,7 +146,7 @@ def _reach(draft: Draft, name: str, table: dict[str, Any], tables: list[dict[str
         return own
     draft.notes.append(f'Hook "{name}" differs in {", ".join(others)}, where the hook that was there runs instead.')
     hosts = {agent(each).host.id for each in others}
-    return [*own, *(each.id for each in select(draft.targets).hooked(draft.scope) if each.host.id not in hosts)]
+    return [*own, *(each.id for each in select(draft.targets).hooked() if each.host.id not in hosts)]
 
 
 def _program(table: dict[str, Any]) -> object:

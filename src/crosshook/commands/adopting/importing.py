@@ -8,6 +8,7 @@ from typing import NamedTuple
 from crosshook.adapters.registry import DETECTED, Agent, agent, every_agent, select
 from crosshook.commands.adopting import takeover
 from crosshook.commands.adopting.draft import Draft, Left
+from crosshook.commands.adopting.extending import extend_to_targets
 from crosshook.commands.adopting.hooks import import_hooks
 from crosshook.commands.adopting.permissions import import_permissions
 from crosshook.commands.adopting.sources import import_ignore_files, import_instructions, import_parts
@@ -21,6 +22,7 @@ from crosshook.outputs.parts.model import NOUNS, USUAL_AGENT
 from crosshook.outputs.parts.prompt_files import PLUGIN_MARK
 from crosshook.outputs.parts.reading import parts_of
 from crosshook.outputs.sync import SyncResult, sync
+from crosshook.outputs.sync.binding import Cover
 from crosshook.runtime.errors import CrosshookError
 
 
@@ -50,8 +52,12 @@ def import_config(
     *,
     dry_run: bool = False,
     then: Callable[[Draft], None] = lambda _: None,
+    cover: Cover | None = None,
 ) -> Imported:
-    """`origins` are agents and plugins' folders; by default every agent. `then` makes further edits."""
+    """`origins` are agents and plugins' folders; by default every agent. `then` makes further edits.
+
+    Without a `cover`, naming an agent is consent to the repo's scripts in it.
+    """
     refuse_nested(scope)
     owners, plugins = _origins(scope, origins)
     with locked(ledger_root(scope)):
@@ -72,13 +78,17 @@ def import_config(
             scope,
             lambda editor: editor.become(result),
             dry_run=dry_run,
-            bind=hook_agents(targets, scope).to_bind if edited else (),
+            cover=cover or Cover(hook_agents(agents).to_bind if agents else (), consenting=_hosts_named(agents)),
             given=takeover.take(scope, draft.sources.theirs, moving),
         )
-    unreached = _not_reached(before, targets, edited) if agents else []
+    unreached = _not_reached(before, targets, edited) if agents and not cover else []
     synced.notes[:0] = [*unreached, *draft.notes, *_afterthoughts(synced.config)]
     counts = draft.taken + (_part_counts(synced.config) - _part_counts(before))
     return Imported(synced, targets, dict(counts), draft.left)
+
+
+def _hosts_named(agents: Iterable[str]) -> list[str]:
+    return [agent(name).host.id for name in select(agents).named] if agents else []
 
 
 def _origins(scope: Scope, origins: Sequence[str]) -> tuple[list[Agent], list[Path]]:
@@ -137,17 +147,21 @@ def _part_counts(config: Config) -> Counter[str]:
     return Counter(NOUNS[part.kind] for part in parts_of(config, [], []))
 
 
-def init(scope: Scope, agents: Iterable[str] = (), *, dry_run: bool = False) -> Imported:
-    """For the user's own scope there is nothing to import."""
-    return import_config(scope, agents=agents, dry_run=dry_run, then=_wire_the_builtins)
+def init(scope: Scope, agents: Iterable[str] = (), *, dry_run: bool = False, no_bind: bool = False) -> Imported:
+    """For the user's own scope there is nothing to import.
+
+    To name an agent that has no trust prompt for a repo is to consent to the repo's scripts in it.
+    """
+    named = hook_agents(agents).to_bind if agents else []
+    cover = Cover(named, consenting=named, refused=no_bind)
+    return import_config(scope, agents=agents, dry_run=dry_run, then=_wire_the_builtins, cover=cover)
 
 
 def _wire_the_builtins(draft: Draft) -> None:
-    editor, hooked = draft.editor, hook_agents(draft.targets, draft.scope).listed
+    editor, hooked = draft.editor, hook_agents(draft.targets).listed
     if not hooked:
         raise CrosshookError(f"{', '.join(draft.targets)} cannot run hooks. Name other agents: --agents ID,ID")
+    extend_to_targets(draft)
     for builtin in ("guard", "log"):
         name = next((hook.name for hook in editor.config.hooks if hook.builtin == builtin), builtin)
         add_hook(editor, hooked, {"name": name, "command": f"builtin:{builtin}"})
-    if editor.get(("guard", "live_git")) is None:
-        editor.set(("guard", "live_git"), True)

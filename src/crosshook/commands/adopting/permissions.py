@@ -1,10 +1,9 @@
 """Takes agents' own permission rules into crosshook.toml. The originals stay, and an allow stays with its agent."""
 
-from crosshook.adapters.registry import select
+from crosshook.adapters.registry import agent, select
 from crosshook.commands.adopting.draft import Draft
 from crosshook.commands.installing import add_hook, hook_agents
 from crosshook.commands.permissions import BACKSTOP
-from crosshook.config.hooks import ALL
 from crosshook.config.patterns import first_slip
 from crosshook.outputs.permissions.claims import preview_in
 from crosshook.outputs.permissions.own_rules import own_rules, rule_files
@@ -24,8 +23,7 @@ def import_permissions(draft: Draft) -> None:
     for agent_id in dict.fromkeys([*select(draft.targets), *(each for owners in new.values() for each in owners)]):
         is_target = agent_id in select(draft.targets)
         rules = [rule for rule in new if (is_target if rule in stops else agent_id in new[rule])]
-        named = draft.targets if ALL in draft.targets and agent_id not in draft.targets else [agent_id]
-        backstop = agent_id in (each.id for each in select(named).hooked(draft.scope))
+        backstop = agent(agent_id).has_hooks
         for one in preview_in(draft.editor.config, rules, [agent_id], backstop=backstop)[0].placements if rules else ():
             holding[one.rule] += [agent_id] if one.represented else []
             hooked += [agent_id] if one.backstop and not one.native else []
@@ -37,7 +35,7 @@ def import_permissions(draft: Draft) -> None:
     for listed, texts in groups.items():
         _add_group(draft, list(listed), texts)
     if hooked:
-        add_hook(draft.editor, hook_agents(hooked, draft.scope).listed, {"command": BACKSTOP})
+        add_hook(draft.editor, hook_agents(hooked).listed, {"command": BACKSTOP})
     _report_gaps(draft, {rule: holding[rule] + new[rule] for rule in stops})
 
 

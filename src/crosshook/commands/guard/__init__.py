@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crosshook.commands.installing import add_hook, hook_agents, refuse_nested
-from crosshook.config import Config, ConfigEditor, Scope
+from crosshook.config import Config, ConfigEditor, Scope, load
 from crosshook.config.hooks import names
 from crosshook.config.scope import home_path, ledger_path, ledger_root
 from crosshook.editing import Change, Plan, apply, read_bytes
 from crosshook.outputs.sync import SyncResult, sync
+from crosshook.outputs.sync.binding import Cover
 from crosshook.runtime.builtins.guard.settings import CANARY, HEADS, GuardSettings
 from crosshook.runtime.errors import CrosshookError
 
@@ -18,18 +19,19 @@ _STARTERS = Path(__file__).with_name("starters")
 def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_run: bool = False) -> SyncResult:
     """`heads`, when given, replaces the enabled heads. Running it again restores starter files that have gone."""
     refuse_nested(scope)
-    chosen = hook_agents(agents, scope)
+    chosen = hook_agents(agents)
     if not chosen.listed:
         raise CrosshookError("no agent with hooks was found on this machine. Name them: guard init --agents ID,ID")
     wanted = list(names(heads, HEADS, "head"))
 
+    name = next((hook.name for hook in load(scope).hooks if hook.builtin == "guard"), "guard")
+
     def edit(editor: ConfigEditor) -> None:
-        name = next((hook.name for hook in editor.config.hooks if hook.builtin == "guard"), "guard")
         add_hook(editor, chosen.listed, {"name": name, "command": "builtin:guard"})
         if wanted:
             editor.set(("guard", "heads"), wanted)
 
-    outcome = sync(scope, edit, dry_run=dry_run, bind=chosen.to_bind)
+    outcome = sync(scope, edit, dry_run=dry_run, cover=Cover(chosen.to_bind, [name] if wanted else []))
     starters = _plan_starters(outcome.config, outcome.notes)
     outcome.plans.append(starters)
     if starters.changes and not dry_run:

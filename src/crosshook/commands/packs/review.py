@@ -1,13 +1,11 @@
 """What a change of packs does to the policy, for a person to read, and whether a required pack holds."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from crosshook.adapters.registry import select
-from crosshook.config import Config, Layer, ResolvedPolicy, resolve
+from crosshook.config import Layer, ResolvedPolicy
 from crosshook.config.hooks import default_name
-from crosshook.config.model import PACK
 from crosshook.config.pack_copies import PACKS, files_in
 from crosshook.config.tables import as_written
 from crosshook.editing import parse_data
@@ -68,18 +66,3 @@ def _table(kind: str, table: dict[str, Any]) -> tuple[str, bool]:
 def _loosens(table: str, key: str, value: Any) -> bool:
     lowered = key == "rules" and any(level != "deny" for level in value.values())
     return key == "command" or (table == "guard" and (key in ("allow", "mode", "heads") or lowered or value is False))
-
-
-def unmet(config: Config, names: Iterable[str]) -> Iterator[str]:
-    """Why each of these packs is not in force. An edited one has raised before this."""
-    layers = resolve(config).layers
-    for name in names:
-        found = [layer for layer in layers if layer.name.lower() == f"{PACK} {name}".lower()]
-        if not found:
-            yield f'The required pack "{name}" is missing. To take it: crosshook add SOURCE --name {name}'
-        elif all(layer.observes for layer in found):
-            yield f'The required pack "{name}" only observes. Take "mode" out of its [[pack]] table.'
-        elif (hooks := [hook for layer in found for hook in layer.config.hooks]) and not any(
-            select(hook.agents).hooked(config.scope) for hook in hooks
-        ):
-            yield f'The required pack "{name}" reaches no agent that runs hooks. Add one to "agents".'

@@ -7,10 +7,12 @@ from typing import Any
 from crosshook.adapters.registry import agent, select
 from crosshook.config import Config, Origin, ResolvedPolicy, Scope, load, resolve
 from crosshook.config.layers import resolve_with_local
+from crosshook.config.model import MANAGED
 from crosshook.evidence.trying import NO_SUCH_CALL, NOT_WIRED, Answer
 from crosshook.evidence.verify.asking import Circumstances, ask
 from crosshook.evidence.verify.copying import copy_users_wiring, copy_wiring
-from crosshook.outputs.wiring.binding import binding_of
+from crosshook.outputs.managed import installed as managed
+from crosshook.outputs.wiring.bound_list import binding_of
 from crosshook.rig import Sandbox
 from crosshook.runtime.codec.specs import FormName
 from crosshook.runtime.decision import word_for
@@ -40,7 +42,9 @@ class Check:
 
 
 def run_checks(config: Config, agents: Sequence[str]) -> list[CheckResult]:
-    policy = ResolvedPolicy((*resolve_with_local(config).layers, *resolve(load(Scope.home())).layers))
+    policy = ResolvedPolicy(
+        (*resolve_with_local(config).layers, *resolve(load(Scope.home())).layers, *managed.layers())
+    )
     checks = [
         _read(config, table, origin, policy) for table, origin in policy.tables("check") if not origin.layer.observes
     ]
@@ -86,8 +90,9 @@ def _hooked(config: Config, policy: ResolvedPolicy, event: str, expect: str) -> 
         each.id
         for hook, origin in policy.hooks
         if event in hook.events
-        for each in select(hook.agents).hooked(Scope.home() if origin.layer.config.scope.user else config.scope)
+        for each in select(hook.agents).hooked()
         if origin.layer.config.scope.user or not each.home_only or (bound and each.id in bound.agents)
+        if not origin.layer.name.startswith(MANAGED) or each.host.id in managed.agents()
     }
     forms: tuple[FormName, ...] = ("deny", "context") if event == POST_TOOL else ("deny",)
     return [

@@ -9,18 +9,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from crosshook.adapters.registry import Agent, agents_files, every_agent
+from crosshook.adapters.registry import agents_files, every_agent
 from crosshook.config import Config, Scope
 from crosshook.config.handler_files import files_of
 from crosshook.config.pack_copies import PACKS
 from crosshook.editing import read_data
-from crosshook.outputs.wiring import binding
+from crosshook.outputs.wiring import bound_list
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import plugin_path
 from crosshook.rig import Sandbox
+from crosshook.runtime.engine.compiled import CompiledHook, Consent
+from crosshook.runtime.engine.consent import EVERY_AGENT, parts_of
 from crosshook.runtime.engine.hooklist import LOCAL_SOURCE
 from crosshook.runtime.store.folders import repo_key
+from crosshook.runtime.store.pins import pin
 
 # The wiring and the handlers are always copied. The rest, which a handler may read, is copied up to these limits.
 MAX_FILES, MAX_FILE_BYTES, MAX_BYTES = 5000, 1 << 20, 64 << 20
@@ -39,7 +42,7 @@ def copy_wiring(config: Config, sandbox: Sandbox) -> None:
         if path.is_file() and name.parts[0] not in ("..", ".git", *_PACKAGE_FOLDERS):
             (sandbox.repo / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, sandbox.repo / name)
-    if bound := binding.binding_of(config.scope):
+    if bound := bound_list.binding_of(config.scope):
         _copy_binding(bound, sandbox)
     sandbox.use_callers_programs()
 
@@ -61,9 +64,13 @@ def users_hook_list(sandbox: Sandbox) -> Path:
     return sandbox.home / _USERS / ".crosshook/hooks.json"
 
 
-def hook_list_of(each: Agent, sandbox: Sandbox) -> Path:
-    """The compiled list that this agent's entries read in the copy."""
-    return _bound_list(sandbox) if each.home_only else sandbox.repo / ".crosshook/hooks.json"
+def consent_in_the_copy(hook: CompiledHook, hooks: list[CompiledHook], sandbox: Sandbox) -> None:
+    """`hooks` become the binding's own too, for where it cannot follow the repo's list."""
+    bound = json.loads(_bound_list(sandbox).read_text("utf-8"))
+    consent = Consent(agents=[EVERY_AGENT], files=[], copies=[], moved={}, command=hook["command"])
+    bound["consents"] |= dict.fromkeys(parts_of(hook, {}), consent)
+    bound["pins"][hook["file"]] = pin((sandbox.repo / hook["file"]).read_bytes())
+    sandbox.put(_bound_list(sandbox), json.dumps({**bound, "hooks": hooks}))
 
 
 def _bound_list(sandbox: Sandbox) -> Path:
@@ -105,27 +112,28 @@ def _other_files(root: Path) -> Iterator[Path]:
             yield path
 
 
-def _copy_binding(bound: binding.Binding, sandbox: Sandbox) -> None:
+def _copy_binding(bound: bound_list.Binding, sandbox: Sandbox) -> None:
     """Bound entries name the repo and the home by path, and only those paths are changed."""
     folder, key = sandbox.home / _BOUND, repo_key(str(sandbox.repo))
-    shutil.copytree(binding.folder(), folder, ignore=shutil.ignore_patterns("repos", "__pycache__"))
-    sandbox.put(_bound_list(sandbox), json.dumps({**bound.listed, "base": str(sandbox.repo), "key": key}))
-    moved = _mover({binding.folder(): folder, bound.repo: sandbox.repo}, {bound.listed["key"]: key})
+    stored = read_data(bound.copies.with_suffix(".json"))
+    shutil.copytree(bound_list.folder(), folder, ignore=shutil.ignore_patterns("repos", "__pycache__"))
+    sandbox.put(_bound_list(sandbox), json.dumps({**stored, "base": str(sandbox.repo), "key": key}))
+    moved = _mover({bound_list.folder(): folder, bound.repo: sandbox.repo}, {bound.listed["key"]: key})
     for each in every_agent():
         file = each.config_file(Scope.home())
         if not (each.home_only and each.id in bound.agents and file):
             continue
         target = sandbox.home / each.data["user"]["file"].removeprefix("~/")
         if "template" in each.entry:
-            plugin = plugin_path(file.path, bound.location)
-            copied = Path(moved(str(plugin_path(target, bound.location))))
+            plugin = plugin_path(file.path, bound.location(each))
+            copied = Path(moved(str(plugin_path(target, bound.location(each)))))
             for path in map(plugin.with_name, [plugin.name, *each.entry.get("beside", ())]):
                 if path.is_file():
                     sandbox.put(copied.with_name(path.name), _moved_in_code(path.read_text("utf-8"), moved))
         else:
             # The rest of the file holds the user's keys and models, and stays where it is.
             hooks = (read_data(file.path) or {}).get(file.keys[0], {})
-            copy = {file.keys[0]: _ours(hooks, bound.location.tag, moved)}
+            copy = {file.keys[0]: _ours(hooks, bound.location(each).tag, moved)}
             sandbox.put(target, _as_toml(copy) if target.suffix == ".toml" else json.dumps(copy, ensure_ascii=False))
 
 

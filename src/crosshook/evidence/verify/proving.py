@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from crosshook.adapters import registry as agents
 from crosshook.config import Config, Hook, Scope, load, resolve
@@ -12,16 +13,18 @@ from crosshook.evidence.trials.probe import word
 from crosshook.evidence.trials.scene import PROMPT, Scene, Trial, put_probe, witnessable
 from crosshook.evidence.verify.asking import Question, ask
 from crosshook.evidence.verify.checks import FAIL, GAP, PASS, SKIP, CheckResult, described
-from crosshook.evidence.verify.copying import copy_users_wiring, copy_wiring, hook_list_of, users_hook_list
+from crosshook.evidence.verify.copying import consent_in_the_copy, copy_users_wiring, copy_wiring, users_hook_list
+from crosshook.evidence.verify.managed_layer import verify_managed
+from crosshook.outputs.managed import installed as managed
 from crosshook.outputs.sync import sync
-from crosshook.outputs.wiring.binding import binding_of
+from crosshook.outputs.wiring.bound_list import binding_of
 from crosshook.outputs.wiring.compiling import compile_hook
 from crosshook.rig import Box, find_program, runnable_agents
 from crosshook.runtime import event as names
 from crosshook.runtime import grades
+from crosshook.runtime.engine.consent import named
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.grades import gaps
-from crosshook.runtime.launcher.bound import pin
 
 # The events that any short session brings about, on any version.
 _EVENTS = (names.SESSION_START, names.PROMPT_SUBMIT, names.PRE_TOOL, names.POST_TOOL, names.STOP, names.SESSION_END)
@@ -31,12 +34,32 @@ _PROBE_NAME = "crosshook-verify"
 
 def wired_agents(config: Config, given: str) -> dict[str, bool]:
     """The agents to verify, and whether each was asked for by name."""
-    configs = configs_in_force(config)
-    if not configs:
+    configs, by_an_administrator = configs_in_force(config), managed.agents()
+    if not (configs or by_an_administrator):
         raise CrosshookError(f"no hook is wired in {config.scope.root}. See: crosshook install --help")
     chosen = agents.select(given)
-    wired = (each for each in chosen if each in chosen.named or any(_hooks(one, each) for one in configs))
+    wired = (
+        each
+        for each in chosen
+        if each in (*chosen.named, *by_an_administrator) or any(_reaches(one, each) for one in configs)
+    )
     return {each: each in chosen.named for each in wired}
+
+
+def _reaches(config: Config, agent: str) -> bool:
+    """`all` does not ask for an agent with home config only that is not on this machine."""
+    each, hooks = agents.agent(agent), _hooks(config, agent)
+    is_named = any(agent in hook.agents for hook in hooks)
+    return bool(hooks) and (config.scope.user or not each.home_only or is_named or each.is_installed())
+
+
+def verify_agent(config: Config, agent: str, *, by_name: bool) -> Iterator[CheckResult]:
+    """Each layer that reaches it, in a run of its own."""
+    is_managed = agent in managed.agents()
+    for one in configs_in_force(config, agent) or ([] if is_managed else [config]):
+        yield from [found] if (found := obstacle(one, agent, by_name=by_name)) else verify(one, agent)
+    if is_managed:
+        yield from [found] if (found := _cannot_run(agent, by_name=by_name)) else verify_managed(agent)
 
 
 def configs_in_force(config: Config, agent: str | None = None) -> list[Config]:
@@ -44,27 +67,32 @@ def configs_in_force(config: Config, agent: str | None = None) -> list[Config]:
     return [one for one in (config, load(Scope.home())) if (_hooks(one, agent) if agent else resolve(one).hooks)]
 
 
-def obstacle(config: Config, agent: str, *, named: bool) -> CheckResult | None:
+def obstacle(config: Config, agent: str, *, by_name: bool) -> CheckResult | None:
     """Why the agent cannot be run. That fails only if it was asked for, or should have been possible."""
-    bound = binding_of(config.scope)
     if not _hooks(config, agent):
-        result, why = FAIL, "crosshook.toml gives it no hook"
-    elif agent not in runnable_agents():
-        result, why = SKIP, "cannot be run on a scripted model"
-    elif not find_program(agent):
-        result, why = FAIL if named else SKIP, "not installed"
-    elif agents.agent(agent).home_only and not config.scope.user and not (bound and agent in bound.agents):
-        result, why = FAIL, "not bound on this machine (run: crosshook sync --bind)"
-    else:
-        return None
-    return CheckResult(agent, result, "it can be tried", why)
+        return CheckResult(agent, FAIL, "it can be tried", "crosshook.toml gives it no hook")
+    bound = binding_of(config.scope)
+    is_bound = bound and agent in bound.agents and not bound.migrated
+    unbound = CheckResult(agent, FAIL, "it can be tried", "not bound on this machine (run: crosshook sync --bind)")
+    needs_binding = agents.agent(agent).home_only and not config.scope.user
+    return _cannot_run(agent, by_name=by_name) or (unbound if needs_binding and not is_bound else None)
+
+
+def _cannot_run(agent: str, *, by_name: bool) -> CheckResult | None:
+    if agent not in runnable_agents():
+        return CheckResult(agent, SKIP, "it can be tried", "cannot be run on a scripted model")
+    return (
+        None
+        if find_program(agent)
+        else CheckResult(agent, FAIL if by_name else SKIP, "it can be tried", "not installed")
+    )
 
 
 def verify(config: Config, agent: str) -> list[CheckResult]:
     with Box(agent, config.scope.root.name, prefer_user=True) as box:
         subject = f"{agent} {box.version() or ''}".strip() + " (user)" * config.scope.user
         try:
-            if config.scope.user and sync(config.scope, dry_run=True).changes:
+            if config.scope.user and sync(config.scope, dry_run=True, cover=None).changes:
                 return [CheckResult(subject, FAIL, "your own wiring is in sync", "run: crosshook sync --user")]
             copy_users_wiring(box) if config.scope.user else copy_wiring(config, box)
             return [CheckResult(subject, *line) for line in _lines(config, box)]
@@ -74,22 +102,25 @@ def verify(config: Config, agent: str) -> list[CheckResult]:
 
 def _hooks(config: Config, agent: str) -> list[Hook]:
     each = agents.agent(agent)
-    reaching = [hook for hook, _ in resolve(config).hooks if each in agents.select(hook.agents).hooked(config.scope)]
+    reaching = [hook for hook, _ in resolve(config).hooks if each in agents.select(hook.agents).hooked()]
     return [hook for hook in reaching if any(map(each.dialect.natives, hook.events))]
 
 
 def _lines(config: Config, box: Box) -> Iterator[tuple[str, str, str]]:
     each = agents.agent(box.agent)
-    hooks, listing = _hooks(config, box.agent), users_hook_list(box) if config.scope.user else hook_list_of(each, box)
-    if lacking := _not_compiled(hooks, config, listing):
-        repair = "crosshook sync --bind" if each.home_only else "crosshook sync"
-        yield FAIL, "the launcher has every hook", f"{lacking} is not as crosshook.toml has it (run: {repair})"
+    hooks = _hooks(config, box.agent)
+    listing = users_hook_list(box) if config.scope.user else box.repo / ".crosshook/hooks.json"
+    if lacking := _not_compiled(hooks, listing):
+        yield FAIL, "the launcher has every hook", f"{lacking} is not as crosshook.toml has it (run: crosshook sync)"
         return
     bound = binding_of(config.scope) if each.home_only else None
-    if changed := bound and bound.changed_file(config.scope.root):
-        why = f"{changed} has changed since this repo was bound (run: crosshook sync --bind)"
-        yield FAIL, "the launcher has every hook", why
-        return
+    if bound:
+        listed = json.loads(listing.read_text("utf-8"))
+        admitted = bound.admission(each.id, listed["hooks"], listed["tables"], config.scope.root)
+        reasons = [f"{file} has changed since it was accepted" for file in admitted.behind.values()]
+        for why in [*reasons, *(f"{named(hook)} waits for consent" for hook in admitted.waiting)][:1]:
+            yield FAIL, "the launcher has every hook", f"{why} (run: crosshook sync --bind)"
+            return
     # Only gates are run below, so this is all that would notice another hook's script is gone.
     for script in (Path(hook.within, hook.script) for hook in hooks if hook.script):
         if not (config.scope.root / script).exists():
@@ -109,13 +140,19 @@ def _lines(config: Config, box: Box) -> Iterator[tuple[str, str, str]]:
     yield from _tried(box, trials)
 
 
-def _not_compiled(hooks: Sequence[Hook], config: Config, listing: Path) -> str | None:
+def _not_compiled(hooks: Sequence[Hook], listing: Path) -> str | None:
+    """Under `all`, an earlier release left out the agents with home config only."""
     try:
-        listed = json.loads(listing.read_text("utf-8"))["hooks"]
-        compiled = [{key: value for key, value in hook.items() if key != "reviewed"} for hook in listed]
-        return next((f'hook "{h.name}"' for h in hooks if compile_hook(h, config.scope) not in compiled), None)
+        compiled = json.loads(listing.read_text("utf-8"))["hooks"]
+        return next((f'hook "{h.name}"' for h in hooks if not any(_is(h, each) for each in compiled)), None)
     except (OSError, ValueError, LookupError, TypeError):
         return listing.name
+
+
+def _is(hook: Hook, compiled: dict[str, Any]) -> bool:
+    wanted = compile_hook(hook)
+    lacking = set(wanted["agents"]) - set(compiled["agents"])
+    return {**compiled, "agents": wanted["agents"]} == wanted and all(agents.agent(a).home_only for a in lacking)
 
 
 def _trials_at(event: str, hooks: Sequence[Hook], box: Box) -> list[Trial]:
@@ -141,13 +178,13 @@ def _add_probe(box: Box, config: Config, listing: Path, *, keep_gates: bool) -> 
     for hook in listed["hooks"]:
         hook["events"] = [event for event in hook["events"] if event in kept]
     table = {"name": _PROBE_NAME, "command": put_probe(box), "agents": [box.agent], "events": list(_EVENTS)}
-    probe = compile_hook(Hook.from_table(table), config.scope)
+    probe = compile_hook(Hook.from_table(table))
     if config.scope.user:  # whose hooks run in their own folder
         box.put(listing.parents[1] / probe["file"], (box.repo / probe["file"]).read_text("utf-8"))
     listed["hooks"].append(probe)
-    if "pins" in listed:
-        listed["pins"][probe["file"]] = pin((box.repo / probe["file"]).read_bytes())
     listing.write_text(json.dumps(listed), "utf-8")
+    if agents.agent(box.agent).home_only and not config.scope.user:
+        consent_in_the_copy(probe, listed["hooks"], box)
 
 
 def _tried(box: Box, trials: Sequence[Trial]) -> Iterator[tuple[str, str, str]]:

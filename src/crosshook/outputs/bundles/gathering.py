@@ -134,7 +134,7 @@ def own_file(root: Path, word: str) -> tuple[str, str] | None:
 def portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
     """The hook as it runs from a copy. What it needs is added to `files`."""
     root = config.scope.root
-    compiled = compile_hook(hook, config.scope._replace(user=True))  # so `all` reaches home-only agents too
+    compiled = compile_hook(hook)
     if hook.builtin:
         return compiled
     refuse_key(hook.command, f'hook "{hook.name}"', "have the handler read it from the environment")

@@ -104,7 +104,7 @@ class Contents:
 
     def _builtin(self, name: str, agents: Sequence[Agent]) -> CompiledHook:
         hook = Hook.from_table({"command": f"builtin:{name}", "agents": [each.id for each in agents]})
-        return {**compile_hook(hook, self.config.scope), "name": f"bundle:{name}"}
+        return {**compile_hook(hook), "name": f"bundle:{name}"}
 
     def folder(self, hooks: list[CompiledHook], location: Location) -> dict[str, SourceFile]:
         """The handlers' files as they lie in the project, with the launcher in `.crosshook/` beside them."""

@@ -67,10 +67,26 @@ def below(root: Path, path: str) -> Path:
     return root / path.removeprefix("C:").lstrip("/")
 
 
-def installed() -> Installed | None:
+def scope() -> Scope | None:
+    """The managed folder, if this machine has one."""
     folder = below(MACHINE, FOLDERS[this_system()])
-    if not os.path.lexists(folder / ".crosshook"):
+    return Scope(folder) if os.path.lexists(folder / ".crosshook") else None
+
+
+def layers() -> list[Layer]:
+    found = installed()
+    return found.layers if found else []
+
+
+def agents() -> list[str]:
+    found = installed()
+    return [each.id for each in found.agents] if found else []
+
+
+def installed() -> Installed | None:
+    if (own := scope()) is None:
         return None
+    folder = own.root
     found = Installed(folder, [], [], [])
     try:
         manifest: Manifest = read_data(folder / MANIFEST)
@@ -80,7 +96,7 @@ def installed() -> Installed | None:
         for name, settings in manifest["agents"].items():
             if name in agent_ids():
                 found.agents.append(InstalledAgent(name, settings[0]["file"], _in_settings(settings)))
-        for layer in resolve(load(Scope(folder))).layers:
+        for layer in resolve(load(own)).layers:
             found.layers.append(layer._replace(name=layer_name(layer)))
     except CrosshookError as error:
         found.faults.append(str(error))

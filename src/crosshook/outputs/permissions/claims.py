@@ -106,7 +106,7 @@ def _groups(config: Config) -> Iterator[tuple[list[str], list[Rule]]]:
 
 def _with_packs_backstop(found: AgentRules, own: set[Rule], config: Config) -> AgentRules:
     """A pack's deny and ask rules always have one."""
-    if "pack" not in config.data or agent(found.agent) not in select(ALL).hooked(config.scope):
+    if "pack" not in config.data or not agent(found.agent).has_hooks:
         return found
     able = _judgeable(agent(found.agent))
     placements = (
@@ -133,7 +133,7 @@ def preview_in(
     config: Config, rules: Iterable[str | Rule], agents: str | Iterable[str], *, backstop: bool
 ) -> list[AgentRules]:
     parsed = parse_rules(rules)
-    heard = _heard(config) | {each.id: set(KINDS) for each in select(agents).hooked(config.scope) if backstop}
+    heard = _heard(config) | {each.id: set(KINDS) for each in select(agents).hooked() if backstop}
     return [_rendered(agent(each), parsed, config.scope, heard.get(each, set())) for each in select(agents)]
 
 
@@ -142,7 +142,7 @@ def _heard(config: Config) -> dict[str, set[str]]:
     heard: dict[str, set[str]] = {}
     for hook in config.hooks:
         if hook.builtin == "permissions" and PRE_TOOL in hook.events:
-            for each in select(hook.agents).hooked(config.scope):
+            for each in select(hook.agents).hooked():
                 heard.setdefault(each.id, set()).update(hook.tools or KINDS)
     return heard
 
@@ -155,9 +155,8 @@ def _rendered(each: Agent, rules: list[Rule], scope: Scope, heard: set[str]) -> 
     covered = [name for name in able if _KINDS[name] <= heard]
     settings = settings if isinstance(settings, dict) else None
     found = render(each.id, rules, user=scope.user, file=file, settings=settings, backstop=covered)
-    hint = f"; --backstop covers it{' once it is named in --agents' * (each.home_only and not scope.user)}"
     placements = [
-        one._replace(reason=f"{one.reason}{hint}")
+        one._replace(reason=f"{one.reason}; --backstop covers it")
         if not one.represented and one.rule.action != "allow" and one.rule.capability in able
         else one
         for one in with_overrides(each, scope, found)

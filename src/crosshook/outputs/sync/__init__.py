@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosshook import __version__
-from crosshook.adapters.registry import every_agent
+from crosshook.adapters.registry import Agent, every_agent
 from crosshook.config import Config, ConfigEditor, Origin, Scope, load, resolve
 from crosshook.config.loading import parse
 from crosshook.config.pack_copies import as_staged
@@ -20,8 +20,8 @@ from crosshook.editing.planning import OnEdit, read_ledger
 from crosshook.editing.sides import is_conflicted
 from crosshook.editing.text import supposing
 from crosshook.outputs.sync import edits, leftovers, merging, nesting
-from crosshook.outputs.sync.binding import BindRequest, rebind
-from crosshook.outputs.wiring import binding as bindings
+from crosshook.outputs.sync.binding import Cover, Rebinding, as_it_is, left_alone, rebind, remembered
+from crosshook.outputs.wiring.bound_list import Binding
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.hook_file import faults, refuse_a_slip
 from crosshook.outputs.wiring.script_reading import registered_events
@@ -30,6 +30,7 @@ from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.repos import is_inside
 
 _MOST_POINTED_OUT = 20
+_THIS_MACHINE = Cover()
 
 
 class SyncResult(NamedTuple):
@@ -37,11 +38,22 @@ class SyncResult(NamedTuple):
 
     wiring: Wiring
     plans: list[Plan]
-    bound: list[str]  # the agents bound to this repo on this machine
+    binding: Binding | None  # that which serves this repo on this machine
     notes: list[str]
     findings: list[str]
-    bound_earlier: bool = False  # their entries run the hooks as those were when they were bound
     standing: frozenset[str] = frozenset()  # those of `notes` that are advice on files that did not change
+    generated: frozenset[Path] = frozenset()  # each file that we write in, changed or not
+
+    @property
+    def bound(self) -> list[str]:
+        """The agents that are bound to this repo on this machine."""
+        return self.binding.agents if self.binding else []
+
+    @property
+    def agents(self) -> list[Agent]:
+        """Those that some hook reaches. One with home config only must also be named, bound or installed."""
+        known = {*self.bound, *self.wiring.named} if not self.config.scope.user else None
+        return [e for e in self.wiring.agents if known is None or not e.home_only or e.id in known or e.is_installed()]
 
     @property
     def config(self) -> Config:
@@ -64,17 +76,19 @@ def sync(
     unbind: Iterable[str] = (),
     given: Iterable[Change] = (),
     team_only: bool = False,
+    cover: Cover | None = _THIS_MACHINE,
 ) -> SyncResult:
     """Applies `edit` to crosshook.toml, then plans and writes everything, under one lock. On an error, nothing.
 
-    `bind` is True for every agent that needs a bound entry, or names some. Without it a binding is renewed only when
-    it was current and `edit` or an upgrade is the sole change, so that nothing pulled is ever pinned unasked.
+    The agents on this machine that need a binding get one. `bind` is True to consent to the repo's scripts in every
+    such agent, or names some. With `cover=None` the home folder is left alone.
     `given` are changes to other files, on top of which the sync is planned.
     `team_only` leaves crosshook.local.toml out, as CI would.
     """
     if bind is True and scope.user:
         raise CrosshookError("--bind ties a project's hooks to this machine; it has no meaning with --user")
-    with _locks(scope, writing=not dry_run, home=bool(bind) or bool(bindings.own_binding(scope))):
+    bind = bind if isinstance(bind, bool) else list(bind)
+    with _locks(scope, writing=not dry_run):
         refuse_newer(last_compiled(scope).get("release"), scope.folder)
         ledger = read_ledger(ledger_path(scope), confine=not scope.user)
         settled = [*merging.settle(scope, ledger_root(scope), ledger), *given]
@@ -97,16 +111,30 @@ def sync(
 
             planned = merging.including(planned, local.changes(wiring))
             gathered.notes.extend(local.notes(wiring))
-        rebinding = rebind(wiring, before, BindRequest(bind, set(unbind), bool(edit)), planned)
-        plans = [planned, *rebinding.plans]
+        rebinding = as_it_is(scope)
+        if cover and not team_only:
+            rebinding = rebind(wiring, cover, bind, set(unbind), edited=bool(edit))
+            planned = merging.including(planned, remembered(scope, cover, bind))
         notes = [*_history(planned, ledger, dry_run), *edits.notes(scope, planned, dry_run=dry_run)]
         if not dry_run:
             edits.keep_copies(scope, planned)
-            for each in plans:
-                apply(each)
+            apply(planned)
+            rebinding = _applied(rebinding, scope)
     notes += [*gathered.notes, *rebinding.notes]
-    standing = _standing(parts, planned)
-    return SyncResult(wiring, plans, rebinding.bound, notes, gathered.findings, rebinding.behind, standing)
+    plans, standing = [planned, *rebinding.plans], _standing(parts, planned)
+    generated = frozenset(claim.path for claim in gathered.claims)
+    return SyncResult(wiring, plans, rebinding.binding, notes, gathered.findings, standing, generated)
+
+
+def _applied(rebinding: Rebinding, scope: Scope) -> Rebinding:
+    try:
+        for each in rebinding.plans:
+            apply(each)
+    except CrosshookError as error:
+        if not rebinding.optional:
+            raise
+        return as_it_is(scope, *rebinding.notes, left_alone(error))
+    return rebinding
 
 
 def _standing(parts: list[Contribution], planned: Plan) -> frozenset[str]:
@@ -154,11 +182,11 @@ def _history(planned: Plan, ledger: Ledger, dry_run: bool) -> Iterator[str]:
 
 
 @contextmanager
-def _locks(scope: Scope, *, writing: bool, home: bool) -> Iterator[None]:
+def _locks(scope: Scope, *, writing: bool) -> Iterator[None]:
     with ExitStack() as stack:
         if writing and not scope.user:
             stack.enter_context(locked(scope.root))
-        if writing and (scope.user or home):
+        if writing:
             stack.enter_context(locked(Path.home()))
         yield
 

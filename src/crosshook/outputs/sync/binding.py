@@ -1,63 +1,120 @@
 """Decides what a sync does to this repo's bound entries."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
-from crosshook.config import Config
-from crosshook.config.scope import last_compiled
-from crosshook.editing import Plan
-from crosshook.outputs.wiring import binding as bindings
+from crosshook.adapters.registry import Agent, agent
+from crosshook.config import Scope
+from crosshook.editing import Change, Plan, read_bytes, read_data
+from crosshook.outputs.wiring.binding import bindable, plan_binding
+from crosshook.outputs.wiring.bound_list import Binding, binding_of, own_binding
 from crosshook.outputs.wiring.claims import Wiring
-from crosshook.runtime.checksum import source_checksum
+from crosshook.outputs.wiring.hook_file import refuse_a_slip
+from crosshook.runtime.engine.compiled import CompiledHook
+from crosshook.runtime.engine.consent import EVERY_AGENT, parts_of
+from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.launcher.bound import unheard
+from crosshook.runtime.store.bindings import is_ci, refusal_file
+
+_REFUSAL = b"crosshook leaves the home folder alone for this clone. To end that: crosshook sync --bind\n"
 
 
-class BindRequest(NamedTuple):
-    bind: bool | Iterable[str]  # True for every agent that needs it
-    unbind: set[str]
-    edited: bool  # this very command changes crosshook.toml
+class Cover(NamedTuple):
+    """What a command asks of the binding, beyond covering the agents that are on this machine."""
+
+    agents: Collection[str] = ()  # named by the person, so bound even if they are not installed
+    hooks: Collection[str] = ()  # the person consents to these, by name
+    consenting: Collection[str] = ()  # and to all hooks in these agents
+    grows: bool = True  # if not, no further agent is bound
+    refused: bool = False  # --no-bind
 
 
 class Rebinding(NamedTuple):
-    bound: list[str]  # the agents that end up bound
+    binding: Binding | None  # as it ends up
     plans: list[Plan]
     notes: list[str]
-    behind: bool = False  # they run the hooks as those were
+    optional: bool = False  # nobody asked for it by name, so the project is synced even if this fails
 
 
-def rebind(wiring: Wiring, before: Config, request: BindRequest, project: Plan) -> Rebinding:
-    """Nothing that was pulled is ever pinned unasked."""
-    old = bindings.own_binding(before.scope)
-    needing = set() if before.scope.user else set(bindings.bindable(wiring))
-    asked = needing if request.bind is True else set(request.bind or ()) & needing
-    if old is None:
-        shared = bindings.binding_of(before.scope)  # in a worktree, the main checkout's
-        served = set(shared.agents if shared else ()) & needing
-        if asked:
-            return Rebinding(sorted(asked | served), [bindings.plan_binding(wiring, asked | served)], [])
-        changed = shared and shared.changed_file(before.scope.root)
-        return _left_as_it_is(served, behind=bool(changed) or wiring.config.raw != before.raw)
-    kept = (set(old.agents) - request.unbind) & needing
-    current = old.changed_file() is None
-    reviewed = bool(asked) or request.bind is True
-    nothing_left_to_pin = request.edited and not kept
-    recompiling = any(change.path.is_relative_to(before.scope.folder) for change in project.changes)
-    only_own_change = (request.edited or recompiling) and current and _was_in_sync(before)
-    if reviewed or nothing_left_to_pin or only_own_change:
-        return Rebinding(sorted(asked | kept), [bindings.plan_binding(wiring, asked | kept)], [])
-    if wiring.config.raw is None:
-        return Rebinding([], [], ["This repo's bound entries stand down. To take them out: crosshook sync --bind"])
-    # A binding of 0.1.0 pins the compiled hooks and not crosshook.toml, so it is current until they are written.
-    behind = not current or wiring.config.raw != before.raw or (recompiling and not _was_in_sync(before))
-    return _left_as_it_is(kept or set(old.agents), behind=behind)
+def as_it_is(scope: Scope, *notes: str) -> Rebinding:
+    return Rebinding(binding_of(scope), [], list(notes))
 
 
-def _left_as_it_is(agents: set[str], *, behind: bool) -> Rebinding:
-    note = (
-        f"The bound entries for {', '.join(sorted(agents))} go on with the hooks as they were last bound. "
-        "Review the change, then run: crosshook sync --bind"
-    )
-    return Rebinding(sorted(agents), [], [note] if behind and agents else [], behind and bool(agents))
+def rebind(wiring: Wiring, cover: Cover, bind: bool | Collection[str], unbind: set[str], *, edited: bool) -> Rebinding:
+    """`bind` is the person's own word, which outranks an earlier `--no-bind` and CI."""
+    scope = wiring.config.scope
+    old, own, needing = binding_of(scope), own_binding(scope), set(bindable(wiring))
+    kept = (set(old.agents if old else ()) - unbind) & needing
+    if own and wiring.config.raw is None and not (edited or bind or unbind):
+        return as_it_is(scope, "This repo's bound entries stand down. To take them out: crosshook sync --bind")
+    refused = cover.refused or is_ci() or os.path.exists(refusal_file(str(scope.root)))
+    if refused and not bind:
+        if own and (unbind or (edited and not kept)):
+            return _planned(wiring, kept, cover)
+        stay = "The entries that were bound earlier stay. To take them out: crosshook sync --unbind"
+        return as_it_is(scope, *[stay] * bool(own and cover.refused))
+    if bind:
+        named = _worth_binding(wiring, needing) if bind is True else set(bind)
+        cover = cover._replace(agents={*cover.agents, *named}, consenting=[EVERY_AGENT] if bind is True else named)
+    asked = set(cover.agents) & needing
+    found = [agent(host) for host in sorted(needing - kept - asked - unbind) if cover.grows]
+    hindered = {each.id: _hindrance(each) for each in found if each.is_installed()}
+    agents = kept | asked | {name for name, why in hindered.items() if why is None}
+    notes = [f"{name} could not be bound: {why}" for name, why in hindered.items() if why]
+    if not (agents or own) or (old and not own and _serves_too(old, wiring, agents, cover)):
+        return as_it_is(scope, *notes)
+    try:
+        return _planned(wiring, agents, cover)._replace(notes=notes, optional=not asked)
+    except CrosshookError as error:
+        if asked or bind:
+            raise
+        return as_it_is(scope, *notes, left_alone(error))
 
 
-def _was_in_sync(config: Config) -> bool:
-    return last_compiled(config.scope).get("source") == source_checksum(config.raw or b"")
+def left_alone(error: CrosshookError) -> str:
+    return f"The bound entries in your home were left as they are: {error}"
+
+
+def remembered(scope: Scope, cover: Cover, bind: bool | Collection[str]) -> list[Change]:
+    path = Path(refusal_file(str(scope.root)))
+    before = read_bytes(path)
+    after = _REFUSAL if cover.refused else None if bind is True else before
+    return [Change(path, before, after)] if before != after and not scope.user else []
+
+
+def _planned(wiring: Wiring, agents: set[str], cover: Cover) -> Rebinding:
+    def consent_for(hook: CompiledHook) -> Collection[str]:
+        return [EVERY_AGENT] if hook["name"] in cover.hooks else cover.consenting
+
+    binding, planned = plan_binding(wiring, agents, consent_for)
+    return Rebinding(binding, [planned], [])
+
+
+def _worth_binding(wiring: Wiring, needing: set[str]) -> set[str]:
+    """`all` alone is no reason to make a home for an agent that has nothing else."""
+    named = wiring.named
+    return {host for host in needing if agent(host).root_only or host in named or agent(host).is_installed()}
+
+
+def _hindrance(each: Agent) -> str | None:
+    """Why its file in the home cannot take our entries."""
+    file = each.config_file(Scope.home())
+    if file is None or "template" in each.entry:
+        return None
+    try:
+        read_data(file.path)
+        refuse_a_slip(each, file.path)
+    except CrosshookError as error:
+        return str(error)
+    is_locked = file.path.exists() and not os.access(file.path, os.W_OK)
+    return f"{Scope.home().shown(file.path)} is read-only." if is_locked else None
+
+
+def _serves_too(main: Binding, wiring: Wiring, agents: set[str], cover: Cover) -> bool:
+    """Whether a worktree can do with the main checkout's binding."""
+    listed = wiring.listed("project")
+    consents = any(parts_of(h, listed["tables"]) for h in wiring.hooks if cover.consenting or h["name"] in cover.hooks)
+    lacks = any(host not in main.agents or unheard(listed, main.listed, host) for host in agents)
+    return not (consents or lacks or main.migrated)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crosshook import __version__
 from crosshook.adapters.registry import Agent, ConfigFile, agent, select
@@ -34,8 +34,8 @@ class Wiring(NamedTuple):
     @classmethod
     def of(cls, config: Config) -> Wiring:
         scope = config.scope
-        hooks = [compile_hook(hook, scope) for hook, _ in resolve(config).hooks]
-        slots = slots_by_host(hooks)
+        hooks = [compile_hook(hook) for hook, _ in resolve(config).hooks]
+        slots = slots_by_host(hooks, in_a_project=not scope.user)
         files = {host: file for host in slots if (file := agent(host).config_file(scope))}
         return cls(config, location_of(scope), hooks, slots, files)
 
@@ -43,12 +43,22 @@ class Wiring(NamedTuple):
     def agents(self) -> list[Agent]:
         """Those that some hook reaches."""
         listed = {each for hook, _ in resolve(self.config).hooks for each in hook.agents}
-        return select(listed).hooked(self.config.scope) if listed else []
+        return select(listed).hooked() if listed else []
+
+    @property
+    def named(self) -> set[str]:
+        """The agents that some hook names by id."""
+        return {name for hook, _ in resolve(self.config).hooks for name in select(hook.agents).named}
 
     def listed(self, kind: ListScope) -> CompiledList:
         scope = self.config.scope
         names = {host: str(file.path) if scope.user else scope.shown(file.path) for host, file in self.files.items()}
         return hook_list(self.config, self.hooks, kind, self.location, names)
+
+    def sources(self) -> dict[str, Any]:
+        """The checksums by which the launcher tells that a config has changed since."""
+        packages = package_sums(self.config)
+        return {"source": source_checksum(self.config.raw or b""), **({"sources": packages} if packages else {})}
 
     def own_files(self) -> dict[str, bytes]:
         """What `.crosshook/` holds, apart from the ledger."""
@@ -56,9 +66,7 @@ class Wiring(NamedTuple):
         if not config.raw or not any(table for name, table in config.data.items() if name not in ("version", "agents")):
             return {}
         compiled = self.listed("user" if config.scope.user else "project")
-        listed = {"release": __version__, **compiled, "source": source_checksum(config.raw)}
-        if sums := package_sums(config):
-            listed["sources"] = sums
+        listed = {"release": __version__, **compiled, **self.sources()}
         launcher = launcher_files() if self.hooks or "pack" in config.data else {}
         return {**launcher, "hooks.json": dumped(listed)}
 

@@ -16,16 +16,23 @@ from crosshook.outputs.wiring.slots import Slot, guests
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.reply import Reply, encode
 from crosshook.runtime.decision import DENY, Decision
+from crosshook.runtime.engine.hooklist import EVERY_REPO
 from crosshook.runtime.store.folders import PAUSE_FILE, PAUSE_LINE
 
 # In the background, because some agents never close the pipe; at all, because others fail if it is not read.
 DRAIN = "(command -p cat <&9 >/dev/null 2>&1 &) 9<&0"
 _PAUSED = f'[ "$(command -p find {PAUSE_FILE} -mmin -60 -cmin -60 2>&-)" ]'
+BOUND_TAG = "crosshook:bound"
 # A worktree's .git is a file that names a folder two below its repo's own .git.
 WORKTREE_MARK = "#gitdir: "
 _IN_A_WORKTREE = (
     "(until [ -e .git -o . -ef / ]; do cd -P .. || break; done; "
     '[ -f .git ] && read -r ch_git <.git && [ "${{ch_git#gitdir: }}/../.." -ef {} ])'
+)
+_NEAR_A_POLICY = (
+    "(until [ -e .crosshook -o -e crosshook.toml ]; do "
+    '[ -f .git ] && read -r ch_git <.git && [ -d "${ch_git#gitdir: }/../../../.crosshook" ] && break; '
+    "[ . -ef / ] && exit 1; cd -P .. || exit; done)"
 )
 POWERSHELL_QUOTES = "'\u2018\u2019\u201a\u201b"
 
@@ -34,7 +41,8 @@ class Location(NamedTuple):
     """Where an entry finds the launcher's folder.
 
     `tag` tells our entry from others in the same file. `sh` and `powershell` are expressions for the folder; with
-    neither, it is the nearest `.crosshook` upwards. `only_in` binds the entry to one repo.
+    neither, it is the nearest `.crosshook` upwards. `only_in` binds the entry to one repo. With the hook list
+    EVERY_REPO it serves them all, wherever the agent does not run a project's own entry.
     """
 
     tag: str = "crosshook:project"
@@ -139,6 +147,10 @@ def _sh_steps(slot: Slot, location: Location, refusal_word: str | None) -> str:
         repo, leave = sh_text(f"{location.only_in.as_posix()}/"), "; ".join([DRAIN, *silence, "exit 0"])
         worktree = _IN_A_WORKTREE.format(sh_text(_git_folder(location.only_in)))
         steps.append(f"cd -P {start} && case ${{PWD%/}}/ in {repo}*) ;; *) {worktree} || {{ {leave}; }};; esac")
+    if location.hook_list == EVERY_REPO:
+        own_entry = f'command -p grep -qs "{_project_tag(slot)}" {slot.agent.data["project"]["file"]}'
+        leave = "; ".join([DRAIN, *silence, "exit 0"])
+        steps.append(f"cd -P {start} && {_NEAR_A_POLICY} && ! {own_entry} || {{ {leave}; }}")
     steps += [launch, "case $? in 75) exit 0;; 76) exit 2;; esac" if _may_exit_2(slot) else "[ $? = 75 ] && exit"]
     refusal = _refusal(slot, location)
     if refusal is None:
@@ -163,6 +175,11 @@ def _powershell_steps(slot: Slot, location: Location, refuse: str | None) -> str
         common = "(git rev-parse --path-format=absolute --git-common-dir 2>&1)"
         worktree = f"(Test-Path -LiteralPath ({own} + '/worktrees')) -and {common} -eq ({own})"
         steps.append(f"if (!{inside} -and !({worktree})) {{ exit 0 }}")
+    if location.hook_list == EVERY_REPO:
+        own_entry = f"Select-String -Quiet -ea 0 '{_project_tag(slot)}' {slot.agent.data['project']['file']}"
+        is_far = "!(Test-Path .crosshook) -and !(Test-Path crosshook.toml)"
+        climb = f"while ({is_far} -and (gi -Force .).Parent) {{ cd .. }}"
+        steps.append(f"if ({own_entry}) {{ exit 0 }}; pushd .; {climb}; if ({is_far}) {{ exit 0 }}; popd")
     if location.powershell:
         folder, hook_list = f"({location.powershell})", f" {location.hook_list}"
         script, opened = (f"-LiteralPath ({location.powershell} + '/{n}')" for n in ("hook.ps1", open_marker(slot)))
@@ -178,6 +195,11 @@ def _powershell_steps(slot: Slot, location: Location, refuse: str | None) -> str
         unexcused = " -and ".join(f"!({excuse})" for excuse in excuses)
         steps.append(f"if ({unexcused}) {{ {refuse} }}" if excuses else refuse)
     return "; ".join([*steps, ps_reply(silence_of(slot))])
+
+
+def _project_tag(slot: Slot) -> str:
+    """A pattern for the tag of a project's entry, which does not itself hold that tag."""
+    return f":projec[t] {slot.native};"
 
 
 def _git_folder(repo: Path) -> str:

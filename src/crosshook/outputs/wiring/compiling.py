@@ -5,26 +5,29 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crosshook.adapters.registry import Agent, agent, agents_files, every_agent, select
-from crosshook.config import Config, Hook, Scope
+from crosshook.config import Config, Hook
 from crosshook.config.tables import table_for
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import marker
+from crosshook.outputs.wiring.matchers import kinds_meant
 from crosshook.outputs.wiring.slots import Slot, guests, slots
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.engine.compiled import CompiledHook, CompiledList, EntryFacts, ListScope
-from crosshook.runtime.engine.hooklist import VERSION
+from crosshook.runtime.engine.hooklist import BOUND_VERSION, VERSION
+from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT, SESSION_START, STOP
 
 # Tables that only the command line reads. Every other is for a built-in handler, and is compiled.
 _NOT_COMPILED = names(
     "version agents hook rule pack folders instructions check bundle mcp skill command subagent unhooked_tools"
 )
+_TOLD_AT = (SESSION_START, PROMPT_SUBMIT, PRE_TOOL, STOP)
 
 
-def compile_hook(hook: Hook, scope: Scope) -> CompiledHook:
+def compile_hook(hook: Hook) -> CompiledHook:
     compiled: CompiledHook = {
         "name": hook.name,
         "command": hook.command,
-        "agents": sorted({each.host.id for each in select(hook.agents).hooked(scope)}),
+        "agents": sorted({each.host.id for each in select(hook.agents).hooked()}),
         "events": list(hook.events),
         "tools": list(hook.tools),
         "listings": hook.listings,
@@ -47,13 +50,19 @@ def compile_hook(hook: Hook, scope: Scope) -> CompiledHook:
         compiled |= {"protocol": hook.protocol, "natives": list(hook.natives)}
     if hook.approve_in:
         compiled["approve_in"] = list(hook.approve_in)
-    if hook.matcher:
-        compiled["matcher"] = hook.matcher
-    if hook.paths:
-        compiled["paths"] = list(hook.paths)
     if hook.watch:
         compiled["watch"] = list(hook.watch)
-    return _with_its_layer(compiled, hook)
+    return _with_its_layer(_narrowed(compiled, hook), hook)
+
+
+def _narrowed(compiled: CompiledHook, hook: Hook) -> CompiledHook:
+    if hook.matcher:
+        compiled["matcher"] = hook.matcher
+    if hook.matcher and not hook.protocol:
+        compiled["matcher_kinds"] = kinds_meant(hook.matcher, compiled["agents"])
+    if hook.paths:
+        compiled["paths"] = list(hook.paths)
+    return compiled
 
 
 def _with_its_layer(compiled: CompiledHook, hook: Hook) -> CompiledHook:
@@ -66,9 +75,9 @@ def _with_its_layer(compiled: CompiledHook, hook: Hook) -> CompiledHook:
     return compiled
 
 
-def slots_by_host(hooks: Sequence[CompiledHook]) -> dict[str, list[Slot]]:
+def slots_by_host(hooks: Sequence[CompiledHook], *, in_a_project: bool = False) -> dict[str, list[Slot]]:
     hosts = sorted({host for hook in hooks for host in hook["agents"]})
-    return {host: found for host in hosts if (found := slots(agent(host), hooks))}
+    return {host: found for host in hosts if (found := slots(agent(host), hooks, in_a_project=in_a_project))}
 
 
 def hook_list(
@@ -76,14 +85,15 @@ def hook_list(
 ) -> CompiledList:
     """`files` names the config file that holds each agent's entries."""
     listed: CompiledList = {
-        "version": VERSION,
+        "version": BOUND_VERSION if kind == "bound" else VERSION,
         "scope": kind,
         "hooks": list(hooks),
         "tables": {name: table for name, table in config.data.items() if name not in _NOT_COMPILED},
         "hosts": {each.id: each.host.id for each in every_agent() if each.host is not each},
         "entries": {
             host: _entry_facts(agent(host), found, location, files.get(host))
-            for host, found in slots_by_host(hooks).items()
+            | (_of_a_project(agent(host), found) if kind == "project" else {})
+            for host, found in slots_by_host(hooks, in_a_project=kind == "project").items()
         },
     }
     for name in ("guard", "permissions"):
@@ -104,6 +114,19 @@ def _entry_facts(host: Agent, found: list[Slot], location: Location, file: str |
         tags = {slot.event: marker(slot, location) for slot in reversed(found)}
         facts |= {"file": file, "tags": tags}
     return facts
+
+
+def _of_a_project(host: Agent, found: list[Slot]) -> EntryFacts:
+    return _telling(host, found) | ({"hands_on": True} if "hides" in host.dialect.data else {})
+
+
+def _telling(host: Agent, found: list[Slot]) -> EntryFacts:
+    """The earliest event that can carry a word to the person, or failing that to the model."""
+    early = sorted((slot for slot in found if slot.judged), key=lambda slot: (*_TOLD_AT, slot.event).index(slot.event))
+    able = [slot.native for form in ("warn", "context") for slot in early if form in host.dialect.spec(slot.native)]
+    if not (host.root_only and able):
+        return {}
+    return {"programs": host.data["programs"], "folders": host.data["folders"], "tells_at": able[0]}
 
 
 def dumped(listed: Mapping[str, Any]) -> bytes:

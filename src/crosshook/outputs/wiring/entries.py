@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from crosshook.adapters.registry import Agent, ConfigFile
 from crosshook.editing import Claim, Item, Member, OwnedFile, read_bytes, read_data, value_at
-from crosshook.outputs.wiring.command_lines import Location, command, open_marker, powershell_line, sh_line
+from crosshook.outputs.wiring.command_lines import BOUND_TAG, Location, command, open_marker, powershell_line, sh_line
 from crosshook.outputs.wiring.slots import Slot
 from crosshook.runtime.decision import DENY
 from crosshook.runtime.errors import CrosshookError
@@ -132,8 +132,8 @@ def plugin_claims(host: Agent, slots: Sequence[Slot], file: Path, location: Loca
 
 
 def plugin_path(file: Path, location: Location) -> Path:
-    """`file` is the user's or the project's plugin. Each bound repo has one of its own beside the user's."""
-    if location.only_in is None:
+    """`file` is the user's or the project's plugin. A bound one stands beside the user's."""
+    if not location.tag.startswith(BOUND_TAG):
         return file
     if file.stem == "crosshook":
         return file.with_stem(_name(location))

@@ -11,6 +11,7 @@ from crosshook.editing import read_data, read_text, value_at
 from crosshook.editing.json_syntax import TRAILING_COMMA, liberties
 from crosshook.editing.text import refusal
 from crosshook.outputs.wiring.entries import SCRIPTS
+from crosshook.outputs.wiring.strict_loader import refusals
 from crosshook.runtime.errors import Refusal
 
 _TYPES: dict[str, tuple[Any, str]] = {
@@ -55,6 +56,8 @@ def faults(each: Agent, scope: Scope, file: ConfigFile, natives: Collection[str]
         Fault(f"{name}:{line} has a {liberty}, so {each.id} drops the whole file", f"take the {liberty} out")
         for liberty, line in _not_tolerated(each, file.path).items()
     ]
+    for what, fix in refusals(each, scope, file.path, data) if "loader" in each.data and not saving else ():
+        saving.append(Fault(f"{name} {what}, so {each.id} drops the whole file", fix))
     return [*saving, *_in_settings(each, name, data), *_in_entries(each, name, value_at(data, file.keys), natives)]
 
 

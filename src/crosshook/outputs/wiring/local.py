@@ -27,7 +27,7 @@ def _layer(wiring: Wiring) -> Layer | None:
 
 
 def _compiled(layer: Layer, wiring: Wiring) -> list[CompiledHook]:
-    return [compile_hook(hook, wiring.config.scope) for hook in layer.config.hooks]
+    return [compile_hook(hook) for hook in layer.config.hooks]
 
 
 def with_local_hooks(wiring: Wiring) -> Wiring:
@@ -76,11 +76,13 @@ def notes(wiring: Wiring) -> Iterator[str]:
             wired = {slot.native: slot for slot in wiring.slots.get(host, ())}
             for slot in (slot for slot in slots if slot.judged):
                 theirs = wired.get(slot.native)
-                if agent(host).home_only:
-                    unheard.setdefault("does not reach an agent that is bound", []).append(host)
-                elif theirs is None:
+                if theirs is None:
                     unheard.setdefault(f"never runs at {slot.event}, which the team has not wired", []).append(host)
-                elif theirs.matcher and not set(_tools(slot.matcher or "*")) <= set(_tools(theirs.matcher)):
+                elif (
+                    theirs.matcher
+                    and not agent(host).home_only
+                    and not set(_tools(slot.matcher or "*")) <= set(_tools(theirs.matcher))
+                ):
                     unheard.setdefault(f"hears at {slot.event} only the tools that the team's hooks do", []).append(
                         host
                     )

@@ -12,6 +12,7 @@ from crosshook.runtime.codec.kinds import possible_kinds
 from crosshook.runtime.engine.compiled import CompiledHook as CompiledHook
 from crosshook.runtime.engine.hooklist import LEAST_SHARE, MARGIN
 from crosshook.runtime.event import GATE_EVENTS, PERMISSION_REQUEST, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
+from crosshook.runtime.launcher.users_hooks import SECONDS
 
 _BUILT_INS_THAT_ASK = ("guard", "rules", "permissions", "tdd")
 _LAUNCHERS_OWN = ":answers"
@@ -42,22 +43,21 @@ class Slot(NamedTuple):
         return bool(self.agent.entry.get("fixed"))
 
 
-def slots(host: Agent, hooks: Sequence[CompiledHook]) -> list[Slot]:
+def slots(host: Agent, hooks: Sequence[CompiledHook], *, in_a_project: bool = False) -> list[Slot]:
     found = []
     hooks = [*hooks, *_for_a_persons_answer(host, hooks)]
-    heard = {
-        h["name"]: {n for event in h["events"] for n in host.dialect.natives(event)}
-        for h in hooks
-        if host.id in h["agents"]
-    }
+    hooks += _for_the_users_hooks(host, hooks) if in_a_project else []
+    heard = [
+        (h, {n for event in h["events"] for n in host.dialect.natives(event)}) for h in hooks if host.id in h["agents"]
+    ]
     for native, spec in host.dialect.events.items():
         due = [
             hook
-            for hook in hooks
-            if native in heard.get(hook["name"], ())
+            for hook, natives in heard
+            if native in natives
             and (not hook["tools"] or "kinds" not in spec or set(hook["tools"]) & set(spec["kinds"]))
         ]
-        if due:
+        if due and ("follows" not in spec or any(h.get("judges", True) and "mode" not in h for h in due)):
             shut = spec["event"] in GATE_EVENTS and any(
                 hook["on_error"] == "deny" and "mode" not in hook for hook in due
             )
@@ -88,6 +88,15 @@ def _for_a_persons_answer(host: Agent, hooks: Sequence[CompiledHook]) -> list[Co
     events += [PERMISSION_REQUEST] if vouching and spoken.get("vouches_when_asking") else []
     common: CompiledHook = {**asking[0], "on_error": "allow", "timeout": 0, "listings": False}
     return [{**common, "name": _LAUNCHERS_OWN, "events": events, "tools": ["shell", "write", "edit", "mcp"]}]
+
+
+def _for_the_users_hooks(host: Agent, hooks: Sequence[CompiledHook]) -> list[CompiledHook]:
+    """Where a project's file hides the user's, it has an entry at every event, and hands each call on."""
+    own = [hook for hook in hooks if host.id in hook["agents"] and any(map(host.dialect.natives, hook["events"]))]
+    if not (own and "hides" in host.dialect.data):
+        return []
+    events = [spec["event"] for spec in host.dialect.events.values()]
+    return [{**own[0], "name": _LAUNCHERS_OWN, "events": events, "tools": [], "on_error": "allow", "timeout": SECONDS}]
 
 
 def guests(host: Agent) -> list[Agent]:

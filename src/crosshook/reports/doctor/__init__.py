@@ -25,7 +25,7 @@ def examine(*scopes: Scope) -> list[Diagnosis]:
 def _findings(scope: Scope) -> Iterator[Diagnosis]:
     yield from machine.pause()
     try:
-        synced = sync(scope, dry_run=True)
+        synced = sync(scope, dry_run=True, cover=None)
     except CrosshookError as error:
         what, fix = (error.fault, error.advice) if isinstance(error, Refusal) else (str(error), "Mend that")
         yield Diagnosis(PROBLEM, what, f"{fix}, then run: crosshook sync")
@@ -34,7 +34,7 @@ def _findings(scope: Scope) -> Iterator[Diagnosis]:
     if not resolve(config).hooks:
         yield Diagnosis(NOTE, f"no hook is wired in {scope.root}", "See: crosshook install --help")
     inspection = Inspection(synced)
-    agents = synced.wiring.agents
+    agents = synced.agents
     yield from wiring.drift(synced)
     yield from wiring.handlers(config)
     yield from wiring.bound_drift(synced)

@@ -14,10 +14,10 @@ from crosshook.config.layers import resolve_with_local
 from crosshook.editing import read_data
 from crosshook.outputs.managed import installed
 from crosshook.reports.doctor.diagnosis import NOTE, PROBLEM, Diagnosis
-from crosshook.rig import Box, runnable_agents
+from crosshook.reports.in_force.versions import is_too_old, version_of
+from crosshook.rig import runnable_agents
 from crosshook.runtime import grades
 from crosshook.runtime.builtins.notify import failure_note
-from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.store.folders import PAUSE_FILE, pause_seconds_left
 
@@ -37,14 +37,8 @@ def installations() -> list[Installation]:
 
 def _installation(each: Agent) -> Installation:
     cell = grades.cell(each.id, PRE_TOOL)
-    version = None
-    if each.program() and each.id in runnable_agents():
-        try:
-            with Box(each.id, prefer_user=True) as box:
-                version = box.version()
-        except (CrosshookError, OSError):
-            pass
-    return Installation(each.id, version, cell.version if cell.basis == grades.LIVE_RUN else None, cell.wired)
+    version, witnessed = version_of(each), cell.version if cell.basis == grades.LIVE_RUN else None
+    return Installation(each.id, version, witnessed, "not in force" if is_too_old(each, version) else cell.wired)
 
 
 def old_evidence(agents: Sequence[Agent]) -> Iterator[Diagnosis]:

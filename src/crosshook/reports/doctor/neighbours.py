@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.adapters.registry import Agent, select
-from crosshook.config import Config, Scope, load, resolve
+from crosshook.config import Config, Hook, Scope, load, resolve
 from crosshook.editing import read_data, value_at
 from crosshook.outputs.wiring.hook_file import entry_fault, faults, foreign_entries
 from crosshook.reports.doctor.diagnosis import NOTE, PROBLEM, Diagnosis, sentence
@@ -71,18 +71,22 @@ def wired_twice(config: Config, agents: Sequence[Agent]) -> Iterator[Diagnosis]:
         return
     for hook, _ in resolve(config).hooks:
         for twin, _ in twins:
-            both = [
-                each.id for each in select(hook.agents).hooked(scope) if each in select(twin.agents).hooked(other.scope)
-            ]
-            if twin.name == hook.name and both and set(hook.events) & set(twin.events):
+            both = [each.id for each in select(hook.agents).hooked() if each in select(twin.agents).hooked()]
+            if twin.name == hook.name and _may_act(hook) and both and set(hook.events) & set(twin.events):
                 what = f'double wiring: hook "{hook.name}" is in the project and your user config, so it runs twice'
-                yield Diagnosis(NOTE, what, f"If it has side effects: crosshook uninstall all --name {hook.name}", both)
+                fix = f"crosshook uninstall {','.join(both)} --name {hook.name} --user"
+                yield Diagnosis(NOTE, what, f"If it has side effects, take yours out, for every repo: {fix}", both)
     names = {hook.name for hook, _ in resolve(config).hooks}
     for each in agents:
         for folder, name in _plugin_hooks(each):
             if name in names:
                 what = f'double wiring: the plugin in {folder} also has hook "{name}", so it runs twice'
                 yield Diagnosis(NOTE, what, "If it has side effects, take out the plugin or the hook", [each.id])
+
+
+def _may_act(hook: Hook) -> bool:
+    """The guard, rules and the log do no harm twice, and the user's copy protects their other repos."""
+    return hook.builtin not in ("guard", "log", "permissions", "redact", "rules")
 
 
 def _plugin_hooks(each: Agent) -> Iterator[tuple[Path, str]]:

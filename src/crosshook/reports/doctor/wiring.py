@@ -14,12 +14,15 @@ from crosshook.config.hooks import from_the_root, words_of
 from crosshook.evidence import trying
 from crosshook.outputs.sync import SyncResult
 from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, wired_below
-from crosshook.outputs.wiring.binding import own_binding, plan_binding
+from crosshook.outputs.wiring.binding import plan_binding
+from crosshook.outputs.wiring.bound_list import folder, own_binding
 from crosshook.outputs.wiring.slots import Slot
-from crosshook.reports.doctor.diagnosis import NOTE, PROBLEM, Diagnosis
+from crosshook.reports.doctor.diagnosis import NOTE, PROBLEM, Diagnosis, sentence
 from crosshook.reports.guard_health import heads_of
+from crosshook.reports.in_force.bound import how_to_bind
 from crosshook.runtime import testing
 from crosshook.runtime.codec.call import Call
+from crosshook.runtime.engine.hooklist import EVERY_REPO
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT
 from crosshook.runtime.store.folders import pause_seconds_left
 
@@ -37,8 +40,8 @@ def drift(synced: SyncResult) -> Iterator[Diagnosis]:
         more = f" and {len(names) - _SHOWN_FILES} more" if len(names) > _SHOWN_FILES else ""
         what = f"drift: {', '.join(names[:_SHOWN_FILES])}{more} out of step with crosshook.toml"
         yield Diagnosis(PROBLEM, what, _sync_line(scope))
-    for folder in wired_below(scope):
-        yield Diagnosis(PROBLEM, f"{folder} {HIDES_THE_ROOTS}", f"Run: crosshook uninstall all --repo {folder}")
+    for below in wired_below(scope):
+        yield Diagnosis(PROBLEM, f"{below} {HIDES_THE_ROOTS}", f"Run: crosshook eject --repo {shlex.quote(str(below))}")
     for finding in synced.findings:
         yield Diagnosis(NOTE, finding, "Change that in crosshook.toml, or accept the gap")
 
@@ -49,7 +52,7 @@ def handlers(config: Config) -> Iterator[Diagnosis]:
         program = words_of(hook.command)[0]
         program = program if from_the_root(program) == program else f"./{from_the_root(program)}"
         is_spelt_out = not re.search("[=$`~]", program)
-        fix = f"Restore it, or run: crosshook uninstall all --name {hook.name}"
+        fix = f"Restore it, or run: crosshook uninstall all --name {hook.name}{' --user' * config.scope.user}"
         if hook.script and not (root / hook.script).is_file():
             yield Diagnosis(PROBLEM, f'hook "{hook.name}": {hook.script} is missing', fix)
         elif hook.script and hook.python_arguments is not None:
@@ -66,10 +69,14 @@ def handlers(config: Config) -> Iterator[Diagnosis]:
 
 
 def bound_drift(synced: SyncResult) -> Iterator[Diagnosis]:
-    binding = own_binding(synced.config.scope)
-    if binding and not synced.bound_earlier and plan_binding(synced.wiring, binding.agents).changes:
-        what = "the bound entries in your home have drifted"
-        yield Diagnosis(PROBLEM, what, "Run: crosshook sync --bind", binding.agents)
+    """The list that was bound may be behind, since the entries follow the checkout's own."""
+    scope = synced.config.scope
+    binding = own_binding(scope) if synced.config.raw else None
+    changes = plan_binding(synced.wiring, binding.agents, lambda _: ())[1].changes if binding else []
+    names = [change.path for change in changes if not change.path.is_relative_to(folder() / EVERY_REPO)]
+    if binding and set(names) - {folder() / "ledger.json"}:
+        what = "the bound entries in your home are out of date"
+        yield Diagnosis(PROBLEM, what, sentence(how_to_bind(scope)).replace("Run ", "Run: "), binding.agents)
 
 
 def guard_heads(config: Config) -> Iterator[Diagnosis]:

@@ -6,18 +6,16 @@ from functools import cached_property
 from crosshook.adapters.registry import Agent, ConfigFile
 from crosshook.config import Scope
 from crosshook.outputs.sync import SyncResult
-from crosshook.outputs.wiring.binding import binding_of
 from crosshook.outputs.wiring.hook_file import faults
-from crosshook.reports.in_force import places, switches
-from crosshook.reports.in_force import switches as trust
-from crosshook.reports.in_force.places import Effect, Obstacle
+from crosshook.reports.in_force import bound, places, switches, versions
+from crosshook.reports.in_force.places import Obstacle
 
 
 class Inspection:
     """One scope's wiring on this machine, as it is once `synced` is written."""
 
-    def __init__(self, synced: SyncResult) -> None:
-        self.synced, self.scope = synced, synced.config.scope
+    def __init__(self, synced: SyncResult, *, in_subfolder: bool = False) -> None:
+        self.synced, self.scope, self._in_subfolder = synced, synced.config.scope, in_subfolder
 
     def hook_file(self, each: Agent) -> ConfigFile | None:
         return each.config_file(Scope.home() if each.home_only else self.scope)
@@ -26,34 +24,41 @@ class Inspection:
         return [slot.native for slot in self.synced.wiring.slots.get(each.host.id, ()) if slot.judged]
 
     def obstacles(self, each: Agent) -> list[Obstacle]:
-        file, scope = self.hook_file(each), self.scope
+        file, scope, natives = self.hook_file(each), self.scope, self.natives(each)
         if file is None:
             return []
-        bound = each.id in self.synced.bound
-        if each.home_only and not scope.user and not bound:
-            return [Obstacle("unbound", "not bound on this machine", "run crosshook sync --bind")]
-        natives = self.natives(each)
-        files = dict.fromkeys([file, each.config_file(Scope.home()) if bound else None])
-        found = [fault for one in files if one for fault in faults(each, scope, one, natives) if fault.costs_our_hooks]
+        is_bindable = each.needs_binding and not scope.user and natives
+        found = list(
+            bound.obstacles(self.synced, each, natives, in_subfolder=self._in_subfolder) if is_bindable else ()
+        )
+        if any(one.effect == "unbound" for one in found):
+            return found
         return [
-            *(Obstacle("off", fault.what, fault.fix) for fault in found),
+            *versions.too_old(each),
+            *self._of_the_file(each),
             *switches.turned_off(each, scope),
             *places.read_elsewhere(each, scope, file, natives),
-            *(self._of_the_binding(each, natives) if bound else places.skipped_in_subfolders(each, scope)),
-            *places.left_behind(scope, file, self._ignored),
-            *trust.lacking(each, scope, file, natives),
+            *found,
+            *places.skipped_in_subfolders(each, scope),
+            *self._left_behind(each),
+            *switches.lacking(each, scope, file, natives),
         ]
 
-    def _of_the_binding(self, each: Agent, natives: list[str]) -> Iterator[Obstacle]:
-        binding, rebind = binding_of(self.scope), "run crosshook sync --bind"
-        if binding and self.synced.bound_earlier:
-            changed = binding.changed_file(self.scope.root) or self.scope.source.name
-            what = f"{changed} has changed since this repo was bound, so its bound entry runs the earlier hooks"
-            yield Obstacle("bound earlier", what, f"review the change, then {rebind}")
-        if binding and binding.repo != self.scope.root and not places.covers_worktrees(each, self.scope, natives):
-            effect: Effect = "off" if each.home_only else "root only"
-            yield Obstacle(effect, "its bound entry is from 0.1.0, and covers no worktree", f"{rebind} here")
+    def in_every_clone(self, each: Agent) -> list[Obstacle]:
+        """Those that the repo itself holds, whatever the machine."""
+        thrown = switches.turned_off(each, self.scope, committed=True)
+        return [*self._of_the_file(each), *thrown, *self._left_behind(each)]
+
+    def _of_the_file(self, each: Agent) -> Iterator[Obstacle]:
+        file = each.config_file(self.scope)
+        for fault in faults(each, self.scope, file, self.natives(each)) if file else ():
+            yield from [Obstacle("off", fault.what, fault.fix)] * fault.costs_our_hooks
+
+    def _left_behind(self, each: Agent) -> Iterator[Obstacle]:
+        needed = [file.path for file in [each.config_file(self.scope)] if file] + [self.scope.folder]
+        return places.left_behind(map(self.scope.shown, needed), self.ignored)
 
     @cached_property
-    def _ignored(self) -> set[str]:
-        return places.ignored_by_git(self.synced.wiring)
+    def ignored(self) -> set[str]:
+        """The generated files that git ignores."""
+        return places.ignored_by_git(self.synced)

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,10 +10,7 @@ from crosshook.adapters.registry import Agent, ConfigFile
 from crosshook.config import Scope
 from crosshook.editing import git, read_data, value_at
 from crosshook.evidence import trying
-from crosshook.outputs.wiring.binding import binding_of
-from crosshook.outputs.wiring.claims import Wiring
-from crosshook.outputs.wiring.command_lines import WORKTREE_MARK
-from crosshook.outputs.wiring.entries import commands_in
+from crosshook.outputs.sync import SyncResult
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.repos import main_checkout
 
@@ -21,6 +18,8 @@ Effect = Literal[
     "off",  # the agent does not load the hooks
     "unbound",  # nor here, for want of an entry in the user's home
     "bound earlier",  # its bound entry runs the hooks as they were before a change
+    "waits",  # its bound entry leaves out a gate, which needs a person's consent
+    "waits in part",  # the same for what is no gate, or for subfolders while the agent is at the root
     "untrusted",  # it skips them until a person trusts them
     "will ask",  # it cannot be used before a person has trusted them
     "trust unknown",
@@ -28,6 +27,7 @@ Effect = Literal[
     "not in clones",  # it loads them here, but git does not carry them
     "partly",  # it loads them, unless it is started some other way
 ]
+SKIPPED_BELOW = "started in a subfolder, it skips these hooks"
 _FOLDER = ".crosshook"
 
 
@@ -39,7 +39,7 @@ class Obstacle(NamedTuple):
 
 def is_problem(each: Agent, obstacle: Obstacle) -> bool:
     """A step on one's own machine is owed only for an agent that is there."""
-    if obstacle.effect in ("unbound", "untrusted"):
+    if obstacle.effect in ("unbound", "untrusted", "waits"):
         return each.is_installed()
     return obstacle.effect in ("off", "bound earlier", "not in clones")
 
@@ -70,27 +70,17 @@ def _is_wired(each: Agent, native: str, scope: Scope) -> bool:
         return False
 
 
-def covers_worktrees(each: Agent, scope: Scope, natives: list[str]) -> bool:
-    """Whether the main checkout's bound entries start the launcher in a worktree."""
-    binding, file = binding_of(scope), each.config_file(Scope.home())
-    if each.dialect.data.get("runs_hooks_elsewhere") or not (binding and file and natives):
-        return True
-    held = value_at(read_data(file.path), each.list_keys(file.keys, natives[0]))
-    return all(WORKTREE_MARK in one.command for one in commands_in(held) if binding.location.tag in one.command)
-
-
 def _mentions_us(path: Path) -> bool:
     return path.is_file() and b"crosshook:" in path.read_bytes()
 
 
 def skipped_in_subfolders(each: Agent, scope: Scope) -> Iterator[Obstacle]:
-    what, setting = "repo root only: started in a subfolder, it skips these hooks", each.data.get("root_only_unless")
-    if each.root_only and not scope.user:
-        yield Obstacle("root only", what, "run crosshook sync --bind")
-    elif setting and not scope.user and _is_a_subfolder(Path.cwd(), scope.root):
+    """By an agent that a binding does not help."""
+    setting = each.data.get("root_only_unless")
+    if setting and not scope.user and _is_a_subfolder(Path.cwd(), scope.root):
         paths = [path for name in setting["files"] for path in each.paths(name, Path.cwd())]
         if not any(_is_on(path, setting["keys"]) for path in paths):
-            yield Obstacle("root only", what, f"open the repo's root, or turn on {'.'.join(setting['keys'])}")
+            yield Obstacle("root only", SKIPPED_BELOW, f"open the repo's root, or turn on {'.'.join(setting['keys'])}")
 
 
 def _is_a_subfolder(folder: Path, root: Path) -> bool:
@@ -104,21 +94,20 @@ def _is_on(path: Path, keys: list[str]) -> bool:
         return False
 
 
-def ignored_by_git(wiring: Wiring) -> set[str]:
-    """Of the files that a clone needs. A crosshook.toml that is itself ignored was never meant to travel."""
-    scope = wiring.config.scope
-    if scope.user or not wiring.files:
-        return set()
-    ours = [f"{_FOLDER}/{name}" for name in ("hook.sh", "hooks.json")]
-    names = [scope.source.name, *ours, *(scope.shown(file.path) for file in wiring.files.values())]
+def ignored_by_git(synced: SyncResult) -> set[str]:
+    """Of the files that we generate. A crosshook.toml that is itself ignored was never meant to travel."""
+    scope = synced.config.scope
+    inside = (path for path in synced.generated if path.is_relative_to(scope.root))
+    names = [scope.source.name, *sorted(map(scope.shown, inside))]
     # git refuses the whole list for one path that leads through a link.
     asked = [name for name in names if (scope.root / name).parent.resolve() == (scope.root / name).parent]
+    if scope.user or len(asked) < 2:
+        return set()
     found = set(git.names(scope.root, "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(asked))))
-    return set() if scope.source.name in found else {_FOLDER if name in ours else name for name in found}
+    return set() if scope.source.name in found else {_FOLDER if n.startswith(f"{_FOLDER}/") else n for n in found}
 
 
-def left_behind(scope: Scope, file: ConfigFile, ignored: set[str]) -> Iterator[Obstacle]:
-    for name in (scope.shown(file.path), _FOLDER):
-        if name in ignored:
-            what = f"git ignores {name}, so clones and worktrees lack it"
-            yield Obstacle("not in clones", what, f"run git add -f {shlex.quote(name)}")
+def left_behind(names: Iterable[str], ignored: set[str]) -> Iterator[Obstacle]:
+    for name in (name for name in names if name in ignored):
+        what = f"git ignores {name}, so clones and worktrees lack it"
+        yield Obstacle("not in clones", what, f"run git add -f {shlex.quote(name)}")

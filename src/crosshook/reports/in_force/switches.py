@@ -10,27 +10,47 @@ from typing import TYPE_CHECKING, Any
 from crosshook.adapters.registry import Agent, ConfigFile
 from crosshook.adapters.trusting import WiredEntries
 from crosshook.config import Scope
-from crosshook.editing import read_bytes, read_data, value_at
+from crosshook.config.scope import last_compiled
+from crosshook.editing import git, read_bytes, read_data, value_at
 from crosshook.evidence import trying
 from crosshook.reports.in_force.places import Obstacle, scope_read
+from crosshook.runtime.engine.folder_trust import is_trusted
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.event import PRE_TOOL
 
 if TYPE_CHECKING:
+    from types import ModuleType
+
     from crosshook.adapters.facts import Switch
 
+_UNREADABLE = "its record of trust is in a form that we cannot read"
 
-def turned_off(each: Agent, scope: Scope) -> Iterator[Obstacle]:
+
+def turned_off(each: Agent, scope: Scope, *, committed: bool = False) -> Iterator[Obstacle]:
+    """With `committed`, only by a file that a clone of the repo has too."""
     for switch in each.data.get("off", ()):
         variable = switch.get("variable", "")
-        if os.environ.get(variable, "").lower() in ("1", "true"):
+        if not committed and os.environ.get(variable, "").lower() in ("1", "true"):
             yield Obstacle("off", f"hooks are turned off by the variable {variable}", "unset it")
-        if scope.user or not switch.get("user_hooks_only"):
-            yield from _in_files(each, scope, switch)
+        root = scope.project_in_use().root
+        hidden = switch.get("user_hooks_only") and not (scope.user and _hides_the_users(each, root))
+        paths = [] if hidden else [path for name in switch.get("files", ()) for path in each.paths(name, root)]
+        yield from _in_files(scope, switch, [path for path in paths if not committed or _is_in_clones(path, root)])
 
 
-def _in_files(each: Agent, scope: Scope, switch: Switch) -> Iterator[Obstacle]:
+def _hides_the_users(each: Agent, root: Path) -> bool:
+    """Our own entries in a project's file hand each call on to the user's hooks."""
+    hands_on = last_compiled(Scope(root)).get("entries", {}).get(each.id, {}).get("hands_on")
+    return not (hands_on and trying.installed(each, each.dialect.natives(PRE_TOOL)[0], Scope(root)))
+
+
+def _is_in_clones(path: Path, root: Path) -> bool:
+    return path.is_relative_to(root) and git.ask(root, "check-ignore", "-q", str(path)) is None
+
+
+def _in_files(scope: Scope, switch: Switch, paths: list[Path]) -> Iterator[Obstacle]:
     root = scope.project_in_use().root
-    for path in (path for name in switch.get("files", ()) for path in each.paths(name, root)):
+    for path in paths:
         value = _setting(path, switch)
         if _is_thrown(switch, value):
             key = f"{'.'.join(switch['key'])} in " if "key" in switch else ""
@@ -62,6 +82,11 @@ def lacking(each: Agent, scope: Scope, file: ConfigFile, natives: list[str]) -> 
     step, module = each.step(scope), each.code("trust")
     if not step:
         return
+    if by_folder := each.code("folder_trust"):
+        trusted = is_trusted(each.id, str(scope.root), each.trust_files())
+        yield from [Obstacle("trust unknown", _UNREADABLE, step)] * (trusted is None)
+        yield from [_untrusted(by_folder, "the folder", step)] * (trusted is False)
+        return
     if module is None:
         yield Obstacle("trust unknown", "whether it trusts the hooks cannot be read from here", step)
         return
@@ -71,8 +96,12 @@ def lacking(each: Agent, scope: Scope, file: ConfigFile, natives: list[str]) -> 
         commands = {native: entry.command if entry else None for native, entry in found.items()}
         missing = module.missing(each, WiredEntries(scope, (each.config_file(read) or file).path, commands))
     except (CrosshookError, AttributeError, TypeError):
-        yield Obstacle("trust unknown", "its record of trust is in a form that we cannot read", step)
+        yield Obstacle("trust unknown", _UNREADABLE, step)
         return
     if missing:
-        asks_first = getattr(module, "ASKS_FIRST", False)
-        yield Obstacle("will ask" if asks_first else "untrusted", f"installed, not trusted: {missing}", step)
+        yield _untrusted(module, missing, step)
+
+
+def _untrusted(module: ModuleType, missing: str, step: str) -> Obstacle:
+    asks_first = getattr(module, "ASKS_FIRST", False)
+    return Obstacle("will ask" if asks_first else "untrusted", f"installed, not trusted: {missing}", step)

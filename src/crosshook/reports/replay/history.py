@@ -9,6 +9,7 @@ from crosshook.adapters.registry import Agent, every_agent
 from crosshook.reports.audit.filters import Filter
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.event import PRE_TOOL
+from crosshook.runtime.store.repos import checkouts
 from crosshook.runtime.transcripts import PastCall, Query, Transcript, written_at
 
 _LAST_SECOND = 253402300799  # Of the year 9999.
@@ -28,10 +29,10 @@ def readable_agents() -> list[Agent]:
 
 def histories(root: str, wanted: Filter) -> list[History]:
     found: dict[object, History] = {}
-    since = _since(wanted)
+    since, worktrees = _since(wanted), checkouts(root)[1:]
     for agent in readable_agents():
         reader = agent.code("transcripts") if not wanted.agents or agent.id in wanted.agents else None
-        for transcript in reader.transcripts(Query(root)) if reader else ():
+        for transcript in reader.transcripts(Query(root, worktrees=worktrees)) if reader else ():
             is_named = not wanted.sessions or transcript.session.startswith(wanted.sessions)
             # A database's own file may be older than its rows.
             is_recent = transcript.key is not None or written_at(transcript.path) >= since

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from crosshook.runtime.decision import Decision
@@ -12,7 +11,7 @@ from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.engine.trace import Trace
 from crosshook.runtime.event import Event
 from crosshook.runtime.matching.globs import alternatives, matches
-from crosshook.runtime.matching.spelling import anchored
+from crosshook.runtime.matching.spelling import anchored, portable, real
 from crosshook.runtime.rules.evaluating import file_meets
 from crosshook.runtime.rules.records import of_paths
 from crosshook.runtime.store.sessions import Tally
@@ -60,11 +59,10 @@ def _earned(event: Event, setup: HookSetup) -> Tally:
 
 def _edited(event: Event, setup: HookSetup) -> tuple[list[str], list[str]]:
     """The tests and the source files that the call writes, from the project's root."""
-    root = os.path.join(os.path.realpath(setup.root), "")
-    paths = (
-        os.path.realpath(file.new_path or file.path) for file in event.files if file.action not in ("read", "delete")
-    )
-    inside = [path[len(root) :].replace(os.sep, "/") for path in paths if path.startswith(root)]
+    root, twin = real(portable(setup.root)) + "/", effects_of(event, setup.root).checkouts.twin
+    written = (real(portable(f.new_path or f.path)) for f in event.files if f.action not in ("read", "delete"))
+    paths = (real(twin(path) or path) for path in written)
+    inside = [path[len(root) :] for path in paths if path.startswith(root)]
     tests = [name for name in inside if _is_among("tests", DEFAULT_TESTS, name, event, setup)]
     return tests, [n for n in inside if n not in tests and _is_among("sources", DEFAULT_SOURCES, n, event, setup)]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.store.repos import is_inside
+from crosshook.runtime.store.repos import checkout_holding, git_folder, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,19 +65,7 @@ def _pushed_tree(command: SimpleCommand, root: str) -> str | None:
     folder = git.directory
     if not os.path.isdir(folder):  # not known until the command runs
         return root
-    (top, repository), (own_top, own_repository) = _checkout(folder), _checkout(root)
-    if repository and repository == own_repository:
-        return os.path.normpath(os.path.join(top, os.path.relpath(os.path.realpath(root), own_top)))
-    return root if is_inside(folder, root) else None
-
-
-def _checkout(folder: str) -> tuple[str, str]:
-    """The top of the working tree that holds `folder`, and the repository that its worktrees share."""
-    from crosshook.runtime.launcher.process import run_shell
-
-    status, out, _ = run_shell("git rev-parse --show-toplevel --git-common-dir", 5, cwd=folder)
-    top, _, shared = out.strip().partition("\n")
-    return (top, os.path.realpath(os.path.join(folder, shared))) if status == 0 else ("", "")
+    return checkout_holding(folder, root) or (root if git_folder(folder) == git_folder(root) is not None else None)
 
 
 def _changes_tree(found: Walk, earlier: list[SimpleCommand], root: str) -> bool:

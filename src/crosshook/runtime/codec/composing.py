@@ -28,7 +28,7 @@ def payload_for(event: Event, agent: str) -> tuple[str, dict[str, hints.Any]] | 
 def payload_of(dialect: Dialect, native: str, event: Event, tool: dict[str, Any], *, cwd: str | None) -> dict[str, Any]:
     """`tool` is from `tool_call`, or empty."""
     spec = dialect.spec(native)
-    payload: dict[str, Any] = filled(dialect.data.get("envelope", {}), {"$cwd": cwd})
+    payload: dict[str, Any] = filled(dialect.data.get("envelope", {}), {"$cwd": cwd, "$session": event.session_id})
     payload.update(dialect.data.get("scripts", {}).get("usual", {}).get(native, {}))
     stopping = event.event in STOP_EVENTS
     fields = {

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from crosshook.runtime.codec.specs import ToolSpec
     from crosshook.runtime.event import Event
 
+ELSEWHERE = "*"
+
 
 def possible_kinds(spec: ToolSpec, *, listings: bool = True) -> set[str]:
     """Every kind that some call of this tool counts as. `listings` are tools that only list names."""
@@ -48,8 +50,22 @@ def matcher_takes(matcher: str | None, call: Call) -> bool:
         return True
     tool = call.tool or ""
     subjects = [str(call.payload.get(key, ""))] if key else [tool, *scripts.get("tool_aliases", {}).get(tool, ())]
+    return _takes(matcher, subjects, lists_names=scripts.get("lists_names", True))
+
+
+def matcher_means(matcher: str, kinds: dict[str, list[str]], event: Event) -> bool:
+    """Whether it names this tool as another agent would spell it."""
+    if event.kind == "mcp":
+        # An agent that does not name the server may be calling any of those that the matcher names.
+        named = [part.partition("__")[0] for part in matcher.split("mcp__")[1:]]
+        servers = [event.mcp_server] if event.mcp_server else named
+        return _takes(matcher, [f"mcp__{server}__{event.mcp_tool}" for server in servers], lists_names=True)
+    return counts_as(event, kinds.get(event.agent, kinds.get(ELSEWHERE, ())), listings=False)
+
+
+def _takes(matcher: str, subjects: list[str], *, lists_names: bool) -> bool:
     names = matcher.replace(",", "|").split("|")
-    if scripts.get("lists_names", True) and all(name.strip().replace("-", "_").isidentifier() for name in names):
+    if lists_names and all(name.strip().replace("-", "_").isidentifier() for name in names):
         return any(name.strip() in subjects for name in names)
     import re
 

@@ -51,6 +51,8 @@ class ToolSpec(_Within, total=False):
 class EventSpec(TypedDict, total=False):
     event: str
     wire: bool
+    asks_at: str
+    follows: str
     tool: str
     kinds: list[str]
     fields: Fields
@@ -164,6 +166,7 @@ class DialectData(TypedDict, total=False):
     output_keys: list[str]
     harmless_tools: list[str]
     keeps_folder: bool
+    hides: str
     saves_late: bool
     unhooked: list[UnhookedRoute]
     safeguards: Safeguards

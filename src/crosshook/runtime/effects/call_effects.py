@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.effects.shell.model import SimpleCommand
     from crosshook.runtime.event import Event
+    from crosshook.runtime.matching.checkouts import Checkouts
     from crosshook.runtime.matching.paths import PathList
 
 _READS = ("read", "send", "move", "link")  # a move or a link takes the text out from under its name
@@ -60,6 +61,15 @@ class Effects(ShellSurvey):
         self.accesses = [each for _, _, each in self.steps if isinstance(each, Access)]
         self.redirections = [file for walk in self.walks for file in walk.files]
         self.problem: str | None = next((each.target for each in self.accesses if each.action == "unreadable"), None)
+
+    @property
+    def checkouts(self) -> Checkouts:
+        if "checkouts" not in self.memo:
+            from crosshook.runtime.matching.checkouts import Checkouts
+
+            self.memo["checkouts"] = Checkouts(self.root)
+        found: Checkouts = self.memo["checkouts"]
+        return found
 
     def is_spelt_out(self, command: SimpleCommand) -> bool:
         """Whether its `spans` are places in the event's own command."""

@@ -83,7 +83,7 @@ class LiveCircumstances(Circumstances):
         with Deadline(self._ends_at - time.monotonic()):
             self._grants_itself = self._is_self_granting(call)
         if stale := self.hooks.stale_source(hooks):
-            self.notices.insert(0, STALE.format(stale))
+            self.notices.insert(0, STALE.format(stale) + " --user" * (self.hooks.scope == "user"))
         if not hooks or call.event_name not in STOP_EVENTS:
             return call
         self._stops = _StopCount(self.hooks.base, call)

@@ -23,24 +23,13 @@ class _EveryHook(TypedDict):
     on_error: str
 
 
-class _EveryReviewed(TypedDict):
-    files: list[str]  # those of the pins that are its own
-    moved: dict[str, str]  # words of its command, and the copies that they become
-    command: str
-
-
-class Reviewed(_EveryReviewed, total=False):
-    """How a bound hook is run from the copy that was made when it was bound."""
-
-    table: dict[str, Any]  # for rules that run a command
-
-
 class CompiledHook(_EveryHook, total=False):
     """One of three sorts: a `builtin`, a Python `file` with `arguments`, or else any `command`."""
 
     mode: Literal["observe"]
     watch: list[str]
     matcher: str
+    matcher_kinds: dict[str, list[str]]  # what else it takes: by agent, or for any other
     paths: list[str]
     protocol: str  # the agent that `command` was written for
     natives: list[str]  # that agent's events which it listens to
@@ -55,7 +44,21 @@ class CompiledHook(_EveryHook, total=False):
     base: str  # from the root: the pack or package that paths in a built-in's table start from
     within: str  # from the root: the package that it applies to, and runs in
     final: bool  # no person can lift its stops
-    reviewed: Reviewed
+    obstacle: str  # why it cannot be run, which the launcher finds out
+
+
+class _EveryConsent(TypedDict):
+    agents: list[str]  # or "all"
+    files: list[str]  # those of the pins that are its own
+    copies: list[str]  # these, and the files beside them that they name
+    moved: dict[str, str]  # words of its command, and the copies that they become
+    command: str  # as it runs from those
+
+
+class Consent(_EveryConsent, total=False):
+    """A person's consent to one part of a bound repo's policy."""
+
+    hook: CompiledHook  # for a whole hook: that which runs on if it is changed
 
 
 class EntryFacts(TypedDict, total=False):
@@ -65,6 +68,11 @@ class EntryFacts(TypedDict, total=False):
     guests: dict[str, list[Mark]]  # the agents that also run these entries, and how to know their payloads
     file: str
     tags: dict[str, str]  # by event: text that the entry in `file` holds
+    # For an agent that needs a binding in subfolders: the signs that it is installed, and the event at which to say so.
+    programs: list[str]
+    folders: list[str]
+    tells_at: str
+    hands_on: bool  # to the user's own hooks, which the project's file hides
 
 
 class _EveryList(TypedDict):
@@ -82,12 +90,13 @@ class CompiledList(_EveryList, total=False):
     sources: dict[str, str]  # the same for each package's, by its folder
     release: str
     repair: str
-    # Of a bound list: the repo, its name in the state folder, the agents, and the hash of each reviewed file.
+    # Of a bound list: the repo, its name in the state folder, and the agents.
     base: str
     key: str
     bound: list[str]
-    pins: dict[str, str | None]
-    copies: list[str]
+    trust: dict[str, list[str]]  # for each agent that reads a project's hooks: the files with its record of trust
+    consents: dict[str, Consent]  # by part
+    pins: dict[str, str | None]  # the hash of each accepted file
 
 
 class TraceSummary(TypedDict):

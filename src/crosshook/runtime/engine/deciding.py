@@ -6,6 +6,7 @@ from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.decision import DENY, OUTCOMES, VOUCH, Decision, combine
 from crosshook.runtime.engine.circumstances import Circumstances
 from crosshook.runtime.engine.degrading import degraded
+from crosshook.runtime.engine.hooklist import is_spelt_otherwise
 from crosshook.runtime.engine.judging import judge
 from crosshook.runtime.engine.trace import HookRun, Trace
 from crosshook.runtime.event import GATE_EVENTS, PRE_TOOL
@@ -58,14 +59,14 @@ def decide(
 
 
 def _narrowed(run_hook: RunHook, given: Circumstances) -> RunHook:
-    """A hook with `paths` runs wherever they may be touched, and approves only where they surely are."""
+    """A hook with `paths` or a `matcher` runs wherever they may be meant, and approves only where they surely are."""
 
     def run(hook: CompiledHook, call: Call) -> HookRun:
-        if given.obstacle:
-            return HookRun(hook["name"], None, given.obstacle)
+        if obstacle := given.obstacle or hook.get("obstacle"):
+            return HookRun(hook["name"], None, obstacle)
         surely, perhaps = given.touches(hook, call)
         done = run_hook(hook, call) if perhaps else HookRun(hook["name"], Decision.allow(), None)
-        if done.decision and done.decision.outcome == VOUCH and not surely:
+        if done.decision and done.decision.outcome == VOUCH and (not surely or is_spelt_otherwise(hook, call)):
             done.decision = Decision.allow(context=done.decision.context)
         return done
 

@@ -83,6 +83,8 @@ def _can(outcome: str, call: Call, *, rewriting: bool) -> bool:
     if outcome == TRANSFORM:
         return rewriting
     if outcome == ESCALATE:
+        if call.known.get("asks_later"):
+            return True
         if "asks_at_a_terminal" in call.dialect.data and not call.known.get("attended"):
             return False
         asks_in = call.dialect.data.get("asks_in_modes")

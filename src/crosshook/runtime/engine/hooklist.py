@@ -9,10 +9,10 @@ from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.events import shared_event
-from crosshook.runtime.codec.kinds import counts_as, matcher_takes
+from crosshook.runtime.codec.kinds import counts_as, matcher_means, matcher_takes
 from crosshook.runtime.event import GATE_EVENTS, TOOL_EVENTS
 from crosshook.runtime.store.folders import own_folder
-from crosshook.runtime.store.repos import enclosing_repo
+from crosshook.runtime.store.repos import checkout_holding, enclosing_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.engine.compiled import CompiledHook, CompiledList
 
-VERSION = 1
+VERSION, BOUND_VERSION = 1, 2
 NESTED = "CROSSHOOK_NESTED"  # set for whatever a handler starts
 TRIAL = "CROSSHOOK_TRIAL"  # set by `try` and `doctor`: show tracebacks, and store nothing
 TRACE = "CROSSHOOK_TRACE"  # set by them too: the file to write the call's TraceSummary to
@@ -31,23 +31,34 @@ MARGIN, LEAST_SHARE = 15, 0.6
 POLICY = "CROSSHOOK_POLICY"  # in a bundle: the folder that holds the handlers' own files
 
 LOCAL_SOURCE, LOCAL_LIST = "crosshook.local.toml", "local.json"
+EVERY_REPO = "repos"  # the list of the entries that serve every bound repo, and the folder of those repos' lists
 
 
 class HookList:
     def __init__(self, folder: str, name: str) -> None:
         self.folder = folder
         self.data: CompiledList = fastjson.load_file(os.path.join(folder, f"{name}.json"))
-        if self.data["version"] != VERSION:
-            raise ValueError("the hook list is from another release")
         self.scope = self.data["scope"]
+        if self.data["version"] != (BOUND_VERSION if self.scope == "bound" else VERSION):
+            raise ValueError("the hook list is from another release")
         self.is_carried = self.scope in ("plugin", "managed")  # its files lie outside the project that it works in
         self.base: str = self.data.get("base") or os.path.dirname(folder)
         self.hooks = self.data["hooks"]
         self._local_source: str | None = None
+        self._roots: dict[str, str] = {}  # by working folder
         self.entry = ""  # the agent whose entry is being served
 
     def root_of(self, call: Call) -> str:
-        """The project that the agent works in."""
+        """The project that the agent works in: in a git worktree, that worktree's."""
+        project, cwd = self.project_of(call), call.text("cwd")
+        if not cwd or cwd == project:
+            return project
+        if cwd not in self._roots:
+            self._roots[cwd] = checkout_holding(cwd, project) or project
+        return self._roots[cwd]
+
+    def project_of(self, call: Call) -> str:
+        """The project that the agent was started in."""
         if not self.is_carried:
             return enclosing_repo(call.text("cwd") or self.base) if self.scope == "user" else self.base
         # That which it was started in, which a `cd` into a nested repo does not change.
@@ -114,18 +125,24 @@ class HookList:
 
     def applying(self, hooks: list[CompiledHook], call: Call) -> list[CompiledHook]:
         hooks = [hook for hook in hooks if hears(hook, call)]
-        if any("within" in hook for hook in hooks) and self.scope != "bound":  # that one's checkout is not known yet
+        if any("within" in hook for hook in hooks):
             from crosshook.runtime.engine.selecting import of_touched_packages
 
-            return of_touched_packages(hooks, call, self.base)
+            return of_touched_packages(hooks, call, self.root_of(call))
         return hooks
 
     def has_entry(self, agent: str, event: str) -> bool:
         """Whether that agent's own file really holds our entry. In doubt the answer is no, and hooks run twice."""
-        entry = self.data["entries"].get(agent, {})
-        tag = entry.get("tags", {}).get(event)
+        return self._file_holds(agent, self.data["entries"].get(agent, {}).get("tags", {}).get(event))
+
+    def has_native_entry(self, agent: str, native: str) -> bool:
+        """A plugin's entries, and an administrator's, come and go with their hook list."""
+        is_wired = native in self.data["entries"].get(agent, {}).get("budgets", ())
+        return is_wired and (self.is_carried or self._file_holds(agent, f"crosshook:{self.scope} {native};"))
+
+    def _file_holds(self, agent: str, tag: str | None) -> bool:
         try:
-            with open(os.path.join(self.base, entry["file"]), "rb") as file:
+            with open(os.path.join(self.base, self.data["entries"][agent]["file"]), "rb") as file:
                 return tag is not None and tag.encode() in file.read()
         except (OSError, KeyError):
             return False
@@ -162,15 +179,28 @@ class HookList:
         return None
 
 
+class Served:
+    """The list whose hooks a call meets. `notices` are for every call; `news` is said once, so it must get through."""
+
+    def __init__(self, hooks: HookList, notices: Sequence[str] = (), news: Sequence[str] = ()) -> None:
+        self.hooks, self.notices, self.news = hooks, notices, news
+
+
 def hears(hook: CompiledHook, call: Call) -> bool:
     """Whether a hook is for this event and this kind of tool."""
     if call.event_name not in hook["events"]:
         return False
     # One with a protocol is matched once the call is translated.
-    if "matcher" in hook and "protocol" not in hook and not matcher_takes(hook["matcher"], call):
+    kinds = hook.get("matcher_kinds", {})
+    if is_spelt_otherwise(hook, call) and not matcher_means(hook["matcher"], kinds, shared_event(call)):
         return False
     of_a_tool = call.event_name in TOOL_EVENTS and call.tool is not None
     return not (of_a_tool and hook["tools"]) or counts_as(shared_event(call), hook["tools"], listings=hook["listings"])
+
+
+def is_spelt_otherwise(hook: CompiledHook, call: Call) -> bool:
+    """Whether the hook has a matcher that does not take this tool by the agent's own name for it."""
+    return "matcher" in hook and "protocol" not in hook and not matcher_takes(hook["matcher"], call)
 
 
 def why_unreadable(folder: str, name: str, error: Exception) -> str:

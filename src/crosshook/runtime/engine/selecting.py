@@ -32,7 +32,7 @@ def touches(patterns: list[str], call: Call, root: str) -> tuple[bool, bool]:
         with Deadline(_SECONDS):
             effects, rule = effects_of(shared_event(call), root), of_paths(patterns)
             places = [each for place in effects.places() for each in effects.spellings(place)]
-            if any(map(PathList(patterns, root, further=False).lists, places)):
+            if any(map(PathList(patterns, root, further=False, twin=effects.checkouts.twin).lists, places)):
                 return True, True
             listed = path_list(rule, "patterns", root, effects)
             return False, any(map(listed.lists, places)) or effects.may_reach(listed)
@@ -51,7 +51,7 @@ def _concerned_by(call: Call, root: str) -> Callable[[str], bool]:
             inside, taken = _spellings(effects.places()), _spellings([*effects.written(), *effects.read()])
     except (Exception, TimeUp):
         return _every_package
-    tops = [f"{top}/" for top in _spellings([root])]
+    tops = [f"{top}/" for top in _spellings([root, *effects.checkouts.others])]
     above = tuple(f"{path.rstrip('/')}/" for path in taken)
     if any(top.startswith(above) for top in tops):
         return _every_package

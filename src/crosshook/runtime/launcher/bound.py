@@ -1,138 +1,166 @@
-"""An entry in the user's home that serves one repo. It passes by the agent's trust prompt, so it trusts only pins."""
+"""An entry in the user's home that runs a repo's hooks. It passes by the agent's trust prompt, so it minds consent."""
 
 from __future__ import annotations
 
-import hashlib
 import os
 import sys
 from importlib.machinery import PathFinder
 
+from crosshook import __version__
+from crosshook.runtime.codec import dialect
+from crosshook.runtime.engine.consent import REVIEW, Admission, named, parts_of
+from crosshook.runtime.engine.hooklist import HookList, Served
+from crosshook.runtime.launcher import telling
 from crosshook.runtime.launcher.bytecode import is_installed
-from crosshook.runtime.store.folders import repo_key
-from crosshook.runtime.store.repos import is_inside, main_checkout
+from crosshook.runtime.store.bindings import list_name
+from crosshook.runtime.store.pins import Pins
+from crosshook.runtime.store.repos import checkout_holding, is_inside, main_checkout
+from crosshook.runtime.store.sessions import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterator, Sequence
     from importlib.machinery import ModuleSpec
     from typing import Any
 
     from crosshook.runtime.codec.call import Call
-    from crosshook.runtime.engine.circumstances import LiveCircumstances
-    from crosshook.runtime.engine.compiled import CompiledHook
-    from crosshook.runtime.engine.hooklist import HookList
+    from crosshook.runtime.engine.compiled import CompiledList
+
+_GONE = "crosshook is gone from this checkout, so its binding stands down. To drop it: crosshook sync --bind"
+_UNHEARD = "crosshook: this repo now has hooks at events that {} is not bound for. Run: crosshook sync"
 
 
-CONFIG = "crosshook.toml"
-_REBIND = "Review the change, then run: crosshook sync --bind"
+def of_the_repo(every_repo: HookList, entry: str) -> HookList:
+    """For an entry that serves every bound repo: the list of that in which the agent was started, if it is bound."""
+    for folder in _upwards(_started_in(dialect.load(entry))):
+        for name in map(list_name, dict.fromkeys((folder, main_checkout(folder)))):
+            if os.path.exists(os.path.join(every_repo.folder, f"{name}.json")):
+                found = HookList(every_repo.folder, name)
+                if entry in found.data["bound"]:
+                    return found
+    return every_repo
 
 
-def pin(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def served(bound: HookList, entry: str, call: Call, *, readable: bool, trial: bool) -> Served:
+    """The hooks to run are the checkout's own, or else those that it was bound with."""
+    if "bound" not in bound.data:
+        return Served(bound, news=[] if trial else _of_an_unbound_repo(entry, call))
+    checkout = _checkout(bound, call, readable=readable)
+    # A worktree from before crosshook came is still the repo's.
+    holder = checkout and next((each for each in (checkout, bound.base) if _has_policy(each)), None)
+    if not holder:
+        bound.hooks = []
+        return Served(bound, [_GONE] if checkout else [])
+    own = list_of(holder)
+    news = [_UNHEARD.format(call.dialect.name)] if own and unheard(own.data, bound.data, entry) else []
+    bound.base = holder
+    if own:
+        bound.hooks = own.hooks
+        bound.data.update({"tables": own.data["tables"], "source": own.data["source"]})
+        bound.data["sources"] = own.data.get("sources", {})
+    # An agent that runs another's entry has a trust prompt of its own.
+    if call.dialect.agent == entry and _is_trusted(bound, entry):
+        return Served(own or bound, news=_once_a_session(news, holder, call, trial))
+    pins = pins_of(bound.data, bound.folder, holder)
+    admission = Admission(entry, bound.hooks, bound.data["tables"], bound.data["consents"], pins)
+    bound.hooks = admission.hooks
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), PinnedImports(pins))
+    if waiting := ", ".join(dict.fromkeys(map(named, admission.waiting))):
+        news.append(f"crosshook: this waits for your consent, and does not run here: {waiting}. {REVIEW}")
+    behind = [
+        f"crosshook: {file} has changed since you accepted it, so the earlier hooks rule. {REVIEW}"
+        for file in dict.fromkeys(admission.behind.values())
+    ]
+    return Served(bound, behind, _once_a_session(news, holder, call, trial))
 
 
-def changed_file(base: str, pins: Mapping[str, str | None]) -> str | None:
-    """The first pinned file that is not as it was. A pin of None stands for a file that did not exist."""
-    return next((name for name, expected in pins.items() if _pin_of(os.path.join(base, name)) != expected), None)
-
-
-def _pin_of(path: str) -> str | None:
+def list_of(checkout: str) -> HookList | None:
+    """A checkout's own list, if our runtime is of the release that compiled it."""
     try:
-        with open(path, "rb") as file:
-            return pin(file.read())
-    except OSError:
+        own = HookList(os.path.join(checkout, ".crosshook"), "hooks")
+        if (own.scope, own.base, own.data["release"]) != ("project", checkout, __version__):
+            return None
+        own.add_local()
+    except (OSError, ValueError, LookupError, TypeError):
         return None
+    return own
 
 
-def admit(due: list[CompiledHook], entry: str, call: Call, given: LiveCircumstances) -> list[CompiledHook]:
-    """Those of the due hooks that this binding runs, each as it was reviewed."""
-    hooks, notices = given.hooks, given.notices
-    checkout = _served_checkout(hooks, entry, call, readable=not given.obstacle)
-    if checkout is None:
+def pins_of(bound: CompiledList, folder: str, checkout: str) -> Pins:
+    return Pins(bound["pins"], checkout, os.path.join(folder, "repos", bound["key"]))
+
+
+def unheard(own: CompiledList, bound: CompiledList, agent: str) -> list[str]:
+    """The native events at which a checkout has hooks, and the binding no entry."""
+    events = {event for hook in own["hooks"] if agent in hook["agents"] for event in hook["events"]}
+    wanted, wired = (each["entries"].get(agent, {}).get("budgets", {}) for each in (own, bound))
+    return [n for event in events for n in dialect.load(agent).natives(event) if n in wanted and n not in wired]
+
+
+def _is_trusted(bound: HookList, agent: str) -> bool:
+    if agent not in bound.data["trust"] or not any(parts_of(hook, bound.data["tables"]) for hook in bound.hooks):
+        return False
+    from crosshook.runtime.engine.folder_trust import is_trusted
+
+    return bool(is_trusted(agent, bound.base, bound.data["trust"][agent]))
+
+
+def _once_a_session(notices: list[str], root: str, call: Call, trial: bool) -> list[str]:
+    if not (notices and ("warn" in call.spec or "context" in call.spec)):
         return []
-    if not any(os.path.lexists(os.path.join(checkout, name)) for name in (CONFIG, ".crosshook/hooks.json")):
-        notices.append(
-            "crosshook is gone from this checkout, so its binding stands down. To drop it: crosshook sync --bind"
-        )
-        return []
-    hooks.base, pins = checkout, hooks.data["pins"]
-    if not given.obstacle and any("within" in hook for hook in due):
-        from crosshook.runtime.engine.selecting import of_touched_packages
-
-        due = of_touched_packages(due, call, checkout)
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), PinnedImports(hooks))
-    changed = changed_file(checkout, pins)
-    if changed is None:
-        return due
-    notices.append(f"crosshook: {changed} has changed since this repo was bound, so the earlier hooks rule. {_REBIND}")
-    reviewed = [_as_reviewed(hook, hooks) for hook in due]
-    if None in reviewed:
-        notices.pop()
-        given.obstacle = f"was not run, as {changed} has changed since this repo was bound. {_REBIND}"
-    return [copy or hook for copy, hook in zip(reviewed, due)]
+    told = Tally(root, "told", call.dialect.agent, call.text("session_id"), notices)
+    is_news = trial or not told.count()
+    if is_news and not trial:
+        told.add()
+    return notices if is_news else []
 
 
-def _as_reviewed(hook: CompiledHook, hooks: HookList) -> CompiledHook | None:
-    """The hook, run from its copy if its own files have changed. None if there is no sound copy."""
-    pins, reviewed = hooks.data["pins"], hook.get("reviewed")
-    # 0.1.0 kept no copies, and also pinned the repo's launcher, which a binding does not run.
-    names = reviewed["files"] if reviewed else [name for name in pins if not name.startswith(".crosshook/")]
-    own = {name: pins[name] for name in names}
-    if ("builtin" in hook and not reviewed) or changed_file(hooks.base, own) is None:
-        return hook
-    copies = os.path.join(hooks.folder, "repos", hooks.data["key"])
-    if reviewed is None or None in own.values() or changed_file(copies, own):
-        return None
-    copy, moved = hook.copy(), reviewed["moved"]
-    copy["command"] = reviewed["command"]
-    if "table" in reviewed:
-        copy["table"] = reviewed["table"]
-    if "file" in hook:
-        copy["file"] = moved.get(hook["file"], hook["file"])
-    if "arguments" in hook:
-        copy["arguments"] = [moved.get(word, word) for word in hook["arguments"]]
-    return copy
+def _of_an_unbound_repo(entry: str, call: Call) -> list[str]:
+    own = next(filter(None, map(list_of, _upwards(_started_in(call.dialect)))), None)
+    facts = own.data["entries"].get(entry, {}) if own and call.dialect.agent == entry else {}
+    return telling.of_no_binding(own.base, facts, call) if own and facts.get("tells_at") == call.native else []
 
 
-def _served_checkout(hooks: HookList, entry: str, call: Call, *, readable: bool) -> str | None:
-    """None outside the bound repo and its worktrees, and at a root where the repo's own entry runs."""
-    spoken = call.dialect.data
-    if spoken.get("runs_hooks_elsewhere"):
-        cwd = call.text("cwd")
-        return _checkout_of(cwd, hooks) if cwd else None if readable else hooks.base  # it may be this repo's
-    started_in = os.path.realpath(os.environ.get(spoken.get("project_variable", "")) or os.getcwd())
-    checkout = _checkout_of(started_in, hooks)
-    if checkout != started_in:
+def _has_policy(root: str) -> bool:
+    return any(os.path.lexists(os.path.join(root, name)) for name in ("crosshook.toml", ".crosshook/hooks.json"))
+
+
+def _started_in(spoken: dialect.Dialect) -> str:
+    return os.path.realpath(os.environ.get(spoken.data.get("project_variable", "")) or os.getcwd())
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    yield folder
+    while folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+        yield folder
+
+
+def _checkout(bound: HookList, call: Call, *, readable: bool) -> str | None:
+    """None outside the bound repo and its worktrees, and in a worktree that has a binding of its own."""
+    folder = call.text("cwd") if call.dialect.data.get("runs_hooks_elsewhere") else _started_in(call.dialect)
+    if not folder:
+        return None if readable else bound.base  # it may be this repo's
+    checkout = checkout_holding(folder, bound.base)
+    if checkout in (None, bound.base):
         return checkout
-    hooks.base = checkout
-    return None if hooks.has_entry(entry, call.event_name) else checkout
-
-
-def _checkout_of(folder: str, hooks: HookList) -> str | None:
-    """The bound repo's root as the checkout that holds `folder` has it. A worktree may lie within the repo."""
-    folder = os.path.realpath(folder)
-    in_main = main_checkout(folder)
-    if in_main != folder and is_inside(in_main, hooks.base):
-        root = os.path.normpath(os.path.join(folder, os.path.relpath(hooks.base, in_main)))
-        if root != hooks.base and main_checkout(root) == hooks.base:
-            has_its_own = os.path.exists(os.path.join(hooks.folder, "repos", f"{repo_key(root)}.json"))
-            return None if has_its_own else root
-    return hooks.base if is_inside(folder, hooks.base) else None
+    has_its_own = os.path.exists(os.path.join(bound.folder, f"{list_name(checkout)}.json"))
+    return None if has_its_own or main_checkout(checkout) != bound.base else checkout
 
 
 class PinnedImports:
     """Refuses to import a module from the repo unless it was pinned: a pull could add one that hides a real one."""
 
-    def __init__(self, hooks: HookList) -> None:
-        self._base, self._pins = hooks.base, hooks.data["pins"]
+    def __init__(self, pins: Pins) -> None:
+        self._pins = pins
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path)
+        spec, checkout = PathFinder.find_spec(name, path), self._pins.checkout
         origin = spec.origin if spec else None
         ours = name.partition(".")[0] == "crosshook"
         # A virtual environment may lie in the repo.
-        if spec and origin and not ours and is_inside(origin, self._base) and not is_installed(origin):
-            relative = os.path.relpath(os.path.realpath(origin), self._base).replace(os.sep, "/")
-            if not self._pins.get(relative) or self._pins[relative] != _pin_of(origin):
+        if spec and origin and not ours and is_inside(origin, checkout) and not is_installed(origin):
+            relative = os.path.relpath(os.path.realpath(origin), checkout).replace(os.sep, "/")
+            if not self._pins.vouch_for(relative):
                 raise ImportError(f"{relative} is not pinned; run: crosshook sync --bind")
         return None

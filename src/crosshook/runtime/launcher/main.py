@@ -6,18 +6,22 @@ import os
 import time
 
 from crosshook.runtime import fastjson
+from crosshook.runtime.codec.dialect import load
 from crosshook.runtime.codec.payload import PayloadError
 from crosshook.runtime.codec.reply import encode
 from crosshook.runtime.deadline import Deadline, TimeUp, end_process_after, take_default_signals
+from crosshook.runtime.decision import joined
 from crosshook.runtime.engine.circumstances import LiveCircumstances
 from crosshook.runtime.engine.deciding import decide
-from crosshook.runtime.engine.hooklist import NESTED, POLICY, TRACE, TRIAL, HookList, why_unreadable
+from crosshook.runtime.engine.hooklist import EVERY_REPO, NESTED, POLICY, TRACE, TRIAL, HookList, Served, why_unreadable
 from crosshook.runtime.launcher.pipes import AgentPipes, give_up, read_payload
 from crosshook.runtime.launcher.runner import Runner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
+
+    from crosshook.runtime.codec.call import Call
 
 
 _RESERVE_SECONDS = 5  # of the time that the agent allows: for starting Python, recording and answering
@@ -28,7 +32,6 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
     started = time.monotonic()
     entry, native, name = arguments
     hooks = _hook_list(folder, name, entry, native)
-    hooks.entry = entry
     allowed = hooks.seconds_allowed(entry, native)
     reserve = min(_RESERVE_SECONDS, allowed / 5)
     ends_at = started + allowed - reserve
@@ -45,26 +48,38 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
 
         kept = KeptFolder(call)
         call = kept.call
-    due = hooks.due(entry, call, readable=not unreadable)
-    runner = Runner(hooks, ends_at, trial=TRIAL in os.environ, payload_size=size)
-    given = LiveCircumstances(hooks, ends_at + reserve / 4, trial=runner.trial)
-    given.obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
-    if due and hooks.scope == "bound":
-        from crosshook.runtime.launcher import bound
+    trial = TRIAL in os.environ
+    served = _served(hooks, entry, call, readable=not unreadable, trial=trial)
+    hooks, served.hooks.entry = served.hooks, entry
+    two_events = None
+    if not unreadable and ("asks_at" in call.spec or "follows" in load(entry).spec(native)):
+        from crosshook.runtime.launcher.asking_later import TwoEvents
 
-        due = bound.admit(due, entry, call, given)
+        two_events = TwoEvents(hooks, call, trial=trial)
+        if left := two_events.verdict_left():
+            pipes.reply(encode(left, call), "")
+            os._exit(0)
+    due = hooks.due(entry, call, readable=not unreadable)
+    runner = Runner(hooks, ends_at, trial=trial, payload_size=size)
+    given = LiveCircumstances(hooks, ends_at + reserve / 4, trial=trial)
+    given.notices += [*served.notices, *served.news]
+    given.obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
     if due:
         os.chdir(runner.folder_for(call))
         os.environ.update({NESTED: "1", **runner.variables_for(call, runner.folder_for(call))})
         os.environ.update({POLICY: hooks.base} if hooks.is_carried else {})
-    trace = decide(call, due, runner.run, given)
+    trace = decide(two_events.call if two_events else call, due, runner.run, given)
+    if served.news and "warn" not in call.spec and trace.decision.outcome != "deny":
+        for_the_user = f"Tell the user this: {' '.join(served.news)}"
+        trace.decision = trace.decision.replace(context=joined((trace.decision.context, for_the_user)))
+    answer = two_events.leave_verdict(trace) if two_events else trace.decision
     if kept:
         kept.remember(denied=trace.decision.outcome == "deny")
     runner.record(due, trace, call, reserve / 2)
     if trace_file:
         with open(trace_file, "w", encoding="ascii") as file:
             file.write(fastjson.dumps(trace.summary()))
-    pipes.reply(encode(trace.decision, call, "\n".join(trace.notices) or None, trace.ending), runner.printed)
+    pipes.reply(encode(answer, call, "\n".join(trace.notices) or None, trace.ending), runner.printed)
     runner.reap()
     os._exit(0)  # a tidy shutdown would take as long as all of the above
 
@@ -73,6 +88,10 @@ def _hook_list(folder: str, name: str, entry: str, native: str) -> HookList:
     try:
         hooks = HookList(folder, name)
         hooks.add_local()
+        if name == EVERY_REPO:
+            from crosshook.runtime.launcher.bound import of_the_repo
+
+            hooks = of_the_repo(hooks, entry)
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise give_up(why_unreadable(folder, name, error)) from None
     if hooks.scope == "project" and native not in hooks.data["entries"].get(entry, {}).get("budgets", ()):
@@ -82,6 +101,23 @@ def _hook_list(folder: str, name: str, entry: str, native: str) -> HookList:
             "Restart the agent; if that does not help, run crosshook sync."
         )
     return hooks
+
+
+def _served(hooks: HookList, entry: str, call: Call, *, readable: bool, trial: bool) -> Served:
+    if hooks.scope == "bound":
+        from crosshook.runtime.launcher.bound import served
+
+        return served(hooks, entry, call, readable=readable, trial=trial)
+    facts = hooks.data["entries"].get(entry, {})
+    if facts.get("hands_on") and not trial:
+        from crosshook.runtime.launcher.users_hooks import hidden_by_the_project
+
+        hooks.hooks = [*hooks.hooks, *hidden_by_the_project(call)]
+    if facts.get("tells_at") == call.native and call.dialect.agent == entry and not trial:
+        from crosshook.runtime.launcher.telling import of_no_binding
+
+        return Served(hooks, news=of_no_binding(hooks.base, facts, call))
+    return Served(hooks)
 
 
 def _arrival(descriptor: int, ends_at: float) -> tuple[dict[str, Any], int, str | None]:

@@ -61,7 +61,7 @@ class Runner:
     def record(self, hooks: list[CompiledHook], trace: Trace, call: Call, seconds: float) -> None:
         """Tells the built-ins that keep records. They are observers, so their faults are notices and stop nothing."""
         recorders = [hook for hook in hooks if hook.get("records")]
-        if trace.is_eventful and not any(hook["builtin"] == "log" for hook in recorders):
+        if trace.is_eventful and self.hooks.hooks and not any(hook["builtin"] == "log" for hook in recorders):
             recorders += self._implied_log(trace, call)
         for hook in recorders:
             try:
@@ -95,7 +95,7 @@ class Runner:
 
     def folder_for(self, call: Call) -> str:
         """Where the hooks run."""
-        return self.hooks.root_of(call) if self.hooks.is_carried else self.hooks.base
+        return self.hooks.project_of(call) if self.hooks.is_carried else self.hooks.base
 
     def variables_for(self, call: Call, folder: str) -> dict[str, str]:
         return {"PWD": folder, "CROSSHOOK_AGENT": call.dialect.agent}
@@ -111,7 +111,7 @@ class Runner:
         if "protocol" in hook:
             from crosshook.runtime.launcher.foreign import run_foreign
 
-            decision, printed = run_foreign(job, call, job.folder if "within" in hook else self.hooks.root_of(call))
+            decision, printed = run_foreign(job, call, job.folder if "within" in hook else self.hooks.project_of(call))
             self.printed += printed if self.trial else ""
             return decision
         if "arguments" in hook and forking.is_possible():

@@ -26,13 +26,14 @@ def folded(text: str) -> str:
 
 
 class _Line:
-    """`anywhere` holds the readings that also count outside the root."""
+    """`readings` start at the root, and `elsewhere` at other folders. `anywhere` also count outside the root."""
 
-    __slots__ = ("anywhere", "folders_only", "negated", "readings", "same")
+    __slots__ = ("anywhere", "elsewhere", "folders_only", "negated", "readings", "same")
 
     def __init__(self, same: Callable[[str, str], bool], negated: bool = False, folders_only: bool = False) -> None:
         self.same, self.negated, self.folders_only = same, negated, folders_only
         self.readings: list[Reading] = []
+        self.elsewhere: list[Reading] = []
         self.anywhere: list[list[str]] = []
 
 
@@ -41,12 +42,20 @@ class PathList:
 
     A line covers all that lies beneath what it matches. With `home`, one that starts at `/` or `~` also names that real
     path, and a bare name counts outside `root` too: with `gitignore` as any step of a path, and else as its last.
+    `twin` gives the place under `root` that a path in another checkout stands for.
     """
 
     def __init__(
-        self, lines: Iterable[str], root: str, home: str | None = None, *, gitignore: bool = False, further: bool = True
+        self,
+        lines: Iterable[str],
+        root: str,
+        home: str | None = None,
+        *,
+        gitignore: bool = False,
+        further: bool = True,
+        twin: Callable[[str], str | None] = lambda _: None,
     ) -> None:
-        self._root, self._home, self._gitignore = root, home, gitignore
+        self._root, self._home, self._gitignore, self._twin = root, home, gitignore, twin
         self._tops = _starts(root)
         self._lines: list[_Line] = []
         for line in lines:
@@ -74,7 +83,7 @@ class PathList:
             line.anywhere += [wanted] if wanted[:-1] == ["**"] else []
             if text.startswith(("/", "~/")) or text == "~" or text[1:3] in (":/", ":\\") or ".." in text.split("/"):
                 whole = anchored(self._home + text[1:] if text[0] == "~" else text, self._root)
-                line.readings.append(([], _git_segments(whole)))
+                line.elsewhere.append(([], _git_segments(whole)))
         self._lines.append(line)
 
     def _add_plainly(self, text: str, same: Callable[[str, str], bool]) -> None:
@@ -82,16 +91,22 @@ class PathList:
         if text.startswith("~/"):
             tops, text = _starts(self._home or home_folder()), "./" + text[2:]
         elif text.startswith("/") or text[1:3] == ":/":
-            line.readings.append(([], segments(folded(portable(text)))))
+            line.elsewhere.append(([], segments(folded(portable(text)))))
             fixed = text.partition("*")[0].rpartition("/")[0]
             tops, text = _starts(fixed + "/"), "./" + text[len(fixed) + 1 :]
         wanted = segments(folded(text if "/" in text else "**/" + text))
-        line.readings += [(top, wanted) for top in tops]
+        (line.readings if tops is self._tops else line.elsewhere).extend((top, wanted) for top in tops)
         line.anywhere += [wanted] if "/" not in text or text.startswith("**/") else []
         self._lines += [line] if text else []
 
     def lists(self, path: str, is_folder: bool = True) -> bool:
         """For an absolute path, by its spelling alone."""
+        twin = self._twin(path)
+        if twin is None:
+            return self._lists(path, is_folder)
+        return self._lists(twin, is_folder, elsewhere=False) or self._lists(path, is_folder, anywhere=False)
+
+    def _lists(self, path: str, is_folder: bool, *, elsewhere: bool = True, anywhere: bool = True) -> bool:
         found = segments(folded(path))
         inside = next((len(top) for top in self._tops if found[: len(top)] == top), None)
         least = min((inside or 0) + 1, len(found))  # a folder above the root is listed as what is in the root
@@ -99,12 +114,12 @@ class PathList:
         for line in self._lines:
             reached = {
                 max(len(top) + depth, least)
-                for top, wanted in line.readings
+                for top, wanted in line.readings + line.elsewhere * elsewhere
                 if found[: len(top)] == top
                 for depth in _depths(wanted, found[len(top) :], line.same)
             }
             skipped = 0 if self._gitignore else max(len(found) - 1, 0)
-            for wanted in line.anywhere if inside is None else ():
+            for wanted in line.anywhere if anywhere and inside is None else ():
                 reached |= {skipped + depth for depth in _depths(wanted, found[skipped:], line.same)}
             if line.folders_only and not is_folder:
                 reached.discard(len(found))
@@ -113,11 +128,11 @@ class PathList:
 
     def may_hold(self, folder: str) -> bool:
         """Whether a folder lies on the way to what a line names. A name at any depth leads through none."""
-        found = segments(folded(folder))
         return any(
             len(found) in _depths([*top, *wanted][:count], found, line.same)
+            for found in (segments(folded(each)) for each in filter(None, (folder, self._twin(folder))))
             for line in self._lines
-            for top, wanted in line.readings
+            for top, wanted in line.readings + line.elsewhere
             if wanted[:1] != ["**"]
             for count in range(len(top) + len(wanted))
         )
@@ -128,18 +143,18 @@ class PathList:
             return True
         if not (whole_tree or is_glob(path)):
             return False
-        path = folded(path)
         return any(
-            (whole_tree or named.count("/") == path.count("/"))
-            and (reaches(path, named) or (whole_tree and is_within(named, path)))
+            (whole_tree or named.count("/") == each.count("/"))
+            and (reaches(each, named) or (whole_tree and is_within(named, each)))
             and self.lists(named)
+            for each in map(folded, filter(None, (path, self._twin(path))))
             for named in self._named_paths()
         )
 
     def _named_paths(self) -> Iterator[str]:
         """Each line read as one path."""
         for line in self._lines:
-            for top, wanted in () if line.negated else line.readings:
+            for top, wanted in () if line.negated else line.readings + line.elsewhere:
                 yield "/".join(["", *top, *(part for part in wanted if part != "**")])
 
 

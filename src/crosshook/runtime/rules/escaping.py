@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import glob
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from crosshook.runtime import fastjson
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.dialect import Dialect
 from crosshook.runtime.codec.payload import lookup
@@ -17,6 +15,7 @@ from crosshook.runtime.effects.call_effects import effects_of
 from crosshook.runtime.event import Event
 from crosshook.runtime.matching.commands import split_commands
 from crosshook.runtime.rules.evaluating import breaches
+from crosshook.runtime.rules.loose import json_in, values
 from crosshook.runtime.rules.native import Reading, as_prefix, prefix_rules, reading, tool_rule
 from crosshook.runtime.rules.permissions import VERBS, permissions_for
 from crosshook.runtime.rules.records import RuleSet, name_of, of_permission
@@ -26,13 +25,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.rules.records import CompiledRule
 
-_TEXT = r"""(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
-
 
 def in_force(spoken: Dialect, root: str) -> list[tuple[str, list[CompiledRule]]]:
-    """The deny and ask rules in each of the agent's files, as they are now. The runtime has no TOML reader, so this
-    picks out what it needs. A rule that it reads too widely costs a rewrite, and nothing else.
-    """
+    """The deny and ask rules in each of the agent's files, as they are now. One read too widely costs a rewrite."""
     if "own_rules" not in spoken.data:
         return []
     own, found = spoken.data["own_rules"], []
@@ -52,40 +47,31 @@ def _stopping(readings: Iterable[Reading]) -> Iterator[CompiledRule]:
             yield {**of_permission(at, action, rule.capability, rule.pattern), "name": text}
 
 
-def _values(text: str, key: str) -> list[str]:
-    """The texts that JSON or TOML gives to every key of this name."""
-    text = re.sub(rf"({_TEXT})|(?:#|//).*", r"\1", text)
-    given = re.findall(rf'\b{key}"?\s*[:=]\s*(\[(?:\s*{_TEXT}\s*,?)*|{_TEXT})', text)
-    quoted = (each for value in given for each in re.findall(_TEXT, value))
-    return [each[1:-1] if each[0] == "'" else fastjson.loads(each) for each in quoted]
-
-
 def _lists(text: str) -> Iterator[CompiledRule]:
-    return _stopping(tool_rule(each, action) for action in ("deny", "ask") for each in _values(text, action))
+    return _stopping(tool_rule(each, action) for action in ("deny", "ask") for each in values(text, action))
 
 
 def _prefix_lists(text: str) -> Iterator[CompiledRule]:
-    return _stopping(tool_rule(each, key, prefixes=True) for key in ("deny", "ask") for each in _values(text, key))
+    return _stopping(tool_rule(each, key, prefixes=True) for key in ("deny", "ask") for each in values(text, key))
 
 
 def _command_lists(text: str) -> Iterator[CompiledRule]:
     lists = {"deny": "commandBlocklist", "ask": "commandDenylist"}
-    return _stopping(reading(one, key, "shell", as_prefix(one)) for key in lists for one in _values(text, lists[key]))
+    return _stopping(reading(one, key, "shell", as_prefix(one)) for key in lists for one in values(text, lists[key]))
 
 
 def _policies(text: str) -> Iterator[CompiledRule]:
     """Tables with a `commandPrefix` and a `decision`, and the older list of excluded tools."""
     actions = {"deny": "deny", "ask_user": "ask"}
-    found = [tool_rule(each, "deny", prefixes=True) for each in _values(text, "exclude(?:Tools)?")]
+    found = [tool_rule(each, "deny", prefixes=True) for each in values(text, "exclude(?:Tools)?")]
     for table in text.split("[[rule]]"):
-        action = actions.get("".join(_values(table, "decision")), "allow")
-        found += [reading(each, action, "shell", as_prefix(each)) for each in _values(table, "commandPrefix")]
+        action = actions.get("".join(values(table, "decision")), "allow")
+        found += [reading(each, action, "shell", as_prefix(each)) for each in values(table, "commandPrefix")]
     return _stopping(found)
 
 
 def _last_key_wins(text: str) -> Iterator[CompiledRule]:
-    text = re.sub(rf"({_TEXT})|,(?=\s*[]}}])", r"\1", re.sub(rf"({_TEXT})|//.*|(?s:/\*.*?\*/)", r"\1", text))
-    table = lookup(fastjson.loads(text), "permission.bash")
+    table = lookup(json_in(text), "permission.bash")
     keys = list(table.items()) if isinstance(table, dict) else []
     for at, (key, action) in enumerate(keys):
         for rule in _stopping([reading(key, str(action), "shell", key)]):

@@ -88,7 +88,8 @@ def path_list(rule: CompiledRule, key: str, base: str, effects: Effects) -> Path
         from crosshook.runtime.matching.paths import PathList
 
         lines = patterns if further else [each for pattern in patterns for each in alternatives(pattern)]
-        effects.memo[known] = PathList(lines, base, effects.home, gitignore=gitignore, further=further)
+        twin = effects.checkouts.twin
+        effects.memo[known] = PathList(lines, base, effects.home, gitignore=gitignore, further=further, twin=twin)
     found: PathList = effects.memo[known]
     return found
 

@@ -22,7 +22,9 @@ def repo_key(root: str) -> str:
 def own_folder(kind: str) -> str:
     """Ours below the user's `config`, `state` or `cache` folder."""
     base = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
-    return os.path.join(base if os.path.isabs(base) else os.path.expanduser(_USUAL_BASES[kind]), "crosshook")
+    base = base if os.path.isabs(base) else os.path.expanduser(_USUAL_BASES[kind])
+    # With no home folder this is a path at which nothing can be made, where `~` would be one in the repo.
+    return os.path.join(base if os.path.isabs(base) else os.path.join(os.path.abspath(os.devnull), "home"), "crosshook")
 
 
 def state_home() -> str:

@@ -1,4 +1,4 @@
-"""Which repo a folder belongs to."""
+"""Which repo a folder belongs to, and which of its checkouts."""
 
 from __future__ import annotations
 
@@ -49,23 +49,69 @@ def is_inside(path: str, folder: str) -> bool:
 
 def main_checkout(folder: str) -> str:
     """For a folder in a linked git worktree, the same folder in the main checkout. For any other, itself."""
-    top = folder
-    while not os.path.exists(os.path.join(top, ".git")):
-        if top == os.path.dirname(top):
-            return folder
-        top = os.path.dirname(top)
+    top = _top_of(folder)
+    common = top and _common_folder(top)
+    if not (top and common):
+        return folder
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else common  # a bare repo has no checkout
+    return os.path.normpath(os.path.join(main, os.path.relpath(folder, top)))
+
+
+def git_folder(folder: str) -> str | None:
+    """The one that all checkouts of the enclosing repo share."""
+    top = _top_of(folder)
     try:
-        own = os.path.join(top, _first_line(os.path.join(top, ".git")).removeprefix("gitdir: "))
+        return top and (_common_folder(top) or _own_git_folder(top))
+    except (OSError, ValueError):
+        return None
+
+
+def checkouts(root: str) -> list[str]:
+    """`root`, and then the same folder in each other checkout of its repo."""
+    top, common = _top_of(root), git_folder(root)
+    if not (top and common and os.path.isdir(os.path.join(common, "worktrees"))):
+        return [root]
+    tops = [os.path.dirname(common)] if os.path.basename(common) == ".git" else []
+    for own in os.scandir(os.path.join(common, "worktrees")):
+        try:
+            named = os.path.join(own.path, _first_line(os.path.join(own.path, "gitdir")))
+        except (OSError, ValueError):
+            continue
+        tops += [os.path.dirname(named)] if os.path.isfile(named) else []
+    others = {os.path.realpath(each) for each in tops} - {os.path.realpath(top)}
+    return [root, *(os.path.normpath(os.path.join(each, os.path.relpath(root, top))) for each in sorted(others))]
+
+
+def checkout_holding(folder: str, root: str) -> str | None:
+    """`root` as the checkout that `folder` lies in has it. A worktree may lie within another checkout."""
+    holding = (each for each in checkouts(root) if is_inside(folder, each))
+    return max(holding, key=lambda each: len(os.path.realpath(each)), default=None)
+
+
+def _top_of(folder: str) -> str | None:
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _own_git_folder(top: str) -> str:
+    named = os.path.join(top, ".git")
+    return named if os.path.isdir(named) else os.path.join(top, _first_line(named).removeprefix("gitdir: "))
+
+
+def _common_folder(top: str) -> str | None:
+    """The repo's git folder, if `top` is a linked worktree of it."""
+    try:
+        own = _own_git_folder(top)
         common = os.path.realpath(os.path.join(own, _first_line(os.path.join(own, "commondir"))))
         # Any folder can claim to be a worktree. It is one only if the repo names it in turn.
         named = os.path.join(own, _first_line(os.path.join(own, "gitdir")))
     except (OSError, ValueError):
-        return folder
+        return None
     listed = os.path.dirname(os.path.realpath(own)) == os.path.join(common, "worktrees")
-    if not listed or os.path.realpath(os.path.dirname(named)) != os.path.realpath(top):
-        return folder
-    main = os.path.dirname(common) if os.path.basename(common) == ".git" else common  # a bare repo has no checkout
-    return os.path.normpath(os.path.join(main, os.path.relpath(folder, top)))
+    return common if listed and os.path.realpath(os.path.dirname(named)) == os.path.realpath(top) else None
 
 
 def _first_line(path: str) -> str:

@@ -47,7 +47,7 @@ class Judge:
         if "places" not in self.memo:
             from crosshook.runtime.builtins.guard.places import Places
 
-            self.memo["places"] = Places(self.root, self.home, self.cwd)
+            self.memo["places"] = Places(self.effects.checkouts, self.home, self.cwd)
         places: Places = self.memo["places"]
         return places
 
@@ -79,7 +79,7 @@ class Judge:
             from crosshook.runtime.matching.paths import PathList
 
             self.memo["ignore_files"] = [
-                PathList(_lines(file), folder, gitignore=True, further=False)
+                PathList(_lines(file), folder, gitignore=True, further=False, twin=self.effects.checkouts.twin)
                 for file in self.ignore_files()
                 for folder in [file.rpartition("/")[0] if is_within(file, self.root) else self.root]
             ]

@@ -1,4 +1,4 @@
-"""Whether there is work to lose. Git is asked only with `live_git = true`; a failure counts as the unsafe answer."""
+"""Whether there is work to lose. With `live_git = false` git is not asked. A failure counts as the unsafe answer."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def loses_work(command: SimpleCommand, judge: Judge, untracked: bool = False, pa
     if is_scratch_repo(command, judge) or was_stashed(command, judge, untracked, ignored):
         return False
     switch = _switch_before(command)
-    if not judge.settings.live_git or not _state_will_hold(command, judge, but=switch):
+    if not judge.settings.git_excuses or not _state_will_hold(command, judge, but=switch):
         return True
     scope = ["--untracked-files=" + ("normal" if untracked else "no"), *["--ignored"] * ignored]
     found = _ask(git.directory, judge, "status", "--porcelain", "--ignore-submodules=none", *scope, "--", *paths)

@@ -7,8 +7,11 @@ import os
 from crosshook.runtime.effects.shell.model import is_known, placeholder
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
-from crosshook.runtime.matching.spelling import is_within, on_disk, portable
-from crosshook.runtime.store.repos import enclosing_repo, main_checkout
+from crosshook.runtime.matching.spelling import is_within, portable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.matching.checkouts import Checkouts
 
 GENERATED = names(
     "node_modules bower_components vendor Pods dist build _build out target bin obj coverage htmlcov tmp temp cache "
@@ -33,8 +36,9 @@ def _is_git_folder(name: str) -> bool:
 
 
 class Places:
-    def __init__(self, root: str, home: str, cwd: str) -> None:
-        self.root = root
+    def __init__(self, checkouts: Checkouts, home: str, cwd: str) -> None:
+        self.checkouts = checkouts
+        self.root = root = checkouts.root
         self.home = home
         self.cwd = cwd
         own = portable(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
@@ -75,17 +79,8 @@ class Places:
 
     def checkout_of(self, path: str) -> str | None:
         """The project's root, or that of the other worktree of its repository that holds the path."""
-        if is_within(path, self.root):
-            return self.root
-        if not is_known(path) or len(path) > 4096:
-            return None
-        top = enclosing_repo(on_disk(path))
-        is_ours = main_checkout(top) == main_checkout(os.path.realpath(on_disk(self.root)))
-        return (
-            portable(top)
-            if is_ours and is_within(path, portable(top)) and not is_within(self.home, portable(top))
-            else None
-        )
+        top = self.checkouts.holding(path)
+        return None if top is None or (top != self.root and is_within(self.home, top)) else top
 
     def _in_project(self, parts: list[str], path: str) -> str:
         for depth, part in enumerate(parts):

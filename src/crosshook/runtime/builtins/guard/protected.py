@@ -42,7 +42,8 @@ class Protected:
 
     def _covers(self, path: str, access: Access) -> bool:
         places, lowered = self._places, path.lower()
-        takes_folder = access.action in ("delete-tree", "move") and not is_within(places.root, path)
+        is_checkout = is_within(places.root, path) or path in places.checkouts.others
+        takes_folder = access.action in ("delete-tree", "move") and not is_checkout
         for exact in self._exact:
             if reaches(exact, lowered) or (takes_folder and is_within(exact, lowered)):
                 return True
@@ -68,7 +69,7 @@ class Protected:
         places = self._places
         if anchor == places.home or anchor == "/root" or not anchor.startswith("/"):
             return [self._in_home, self._relative]
-        if is_within(places.cwd, anchor) or anchor == places.root:
+        if is_within(places.cwd, anchor) or anchor == places.checkouts.holding(anchor):
             return [self._relative]
         return [] if is_within(anchor, places.root) or places.is_scratch(anchor + "/x") else [self._relative]
 
@@ -85,6 +86,8 @@ def _layout(judge: Judge, agents_files: Sequence[str]) -> Layout:
     in_home = _by_first_part([entry[2:] for entry in entries if entry.startswith("~/")])
     exact = [entry for entry in entries if entry.startswith("/")] + [portable(s) for s in judge.setup.scripts]
     exact += [anchored(name, places.root) for name in judge.settings.ignore_files]
+    own = [path[len(top) :] for path in exact if (top := places.checkouts.holding(path))]
+    exact += [top + path for top in (places.root, *places.checkouts.others) for path in own]
     if judge.setup.scope != "project":
         exact.append(portable(judge.setup.base))
     return (

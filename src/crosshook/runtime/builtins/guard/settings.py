@@ -25,7 +25,8 @@ class GuardSettings:
         self.outside_heads = [head for head in self.heads if head != "judgement"]
         self.allows_unhooked = table.get("unhooked_tools") == "allow"
         self.allowed: list[str] = table.get("allow", [])
-        self.live_git = bool(table.get("live_git")) and project.get("live_git") is not False
+        self.live_git = table.get("live_git") is not False
+        self.git_excuses = self.live_git and project.get("live_git") is not False  # a call that would lose nothing
         self.scan_secrets = bool(table.get("scan_secrets") or project.get("scan_secrets"))
         self.branches = table.get("protected_branches", ["main", "master"]) + _texts(project, "protected_branches")
         self.path_lists = {

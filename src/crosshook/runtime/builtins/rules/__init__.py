@@ -24,8 +24,7 @@ _MAX_REASONS = 3
 
 
 def handle(event: Event, setup: HookSetup) -> Decision | None:
-    # A project's patterns start at its crosshook.toml, and anyone else's at the project's root.
-    rules = RuleSet(setup.base if setup.scope == "project" else setup.root, index=setup.table.get("index"))
+    rules = RuleSet(setup.root, index=setup.table.get("index"))
     effects = effects_of(event, setup.root)
     if setup.trial:
         from crosshook.runtime.effects.branches import TRIAL_BRANCH
@@ -57,9 +56,10 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
 
 def _stops(rules: RuleSet, effects: Effects) -> list[Decision]:
     """Each counts and is logged, but only the first few are explained."""
+    met = [(rule, what) for rule, what, _ in breaches(rules, effects) if rule["action"] in _VERDICTS]
     return [
         ruling([rule], rule["action"], _reason(rule, what) if count < _MAX_REASONS else None)
-        for count, (rule, what, _) in enumerate(breaches(rules, effects))
+        for count, (rule, what) in enumerate(met)
     ]
 
 

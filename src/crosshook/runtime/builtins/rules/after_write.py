@@ -25,16 +25,15 @@ _SAVING_SECONDS = 3
 
 
 def run_after_write(rules: RuleSet, effects: Effects, setup: HookSetup) -> list[Decision]:
-    due: dict[int, tuple[CompiledRule, list[str]]] = {}
-    base = real(rules.base)
-    folder = os.path.normpath(os.path.join(on_disk(base), setup.table.get("within", "")))
+    due: dict[tuple[int, str], tuple[CompiledRule, list[str]]] = {}  # by the rule's place, and the checkout
     spoken = dialect.find(effects.event.agent)
     if spoken and spoken.data.get("saves_late") and effects.event.kind != "shell" and not setup.trial:
         _wait_until_saved(effects)
     written = [each for each in effects.written() if setup.trial or os.path.isfile(on_disk(each))]
     for rule, given in files("after_write", written, rules, effects):
+        base = real(effects.checkouts.holding(real(given)) or rules.base)
         if is_within(real(given), base):
-            due.setdefault(rule["at"], (rule, []))[1].append(real(given))
+            due.setdefault((rule["at"], base), (rule, []))[1].append(real(given))
     if setup.observing:
         return [ruling([rule], "warn", f"It would run `{rule['template']}`.") for rule, _ in due.values()]
     if not due:
@@ -44,7 +43,8 @@ def run_after_write(rules: RuleSet, effects: Effects, setup: HookSetup) -> list[
     ends, decisions = time.monotonic() + setup.seconds * 0.9, []
     with tempfile.TemporaryDirectory() as scratch:
         copies: dict[str, str | None] = {}
-        for _, (rule, paths) in sorted(due.items()):
+        for (_, base), (rule, paths) in sorted(due.items()):
+            folder = os.path.normpath(os.path.join(on_disk(base), setup.table.get("within", "")))
             if setup.trial:
                 copies.update({path: _copy(path, base, scratch, effects) for path in paths if path not in copies})
                 names = [copy for path in paths if (copy := copies[path])]

@@ -19,6 +19,7 @@ stamp = (runtime, status.st_size, status.st_mtime_ns, status.st_ctime_ns, sys.he
 name = "%x" % (int.from_bytes(os.fsencode(runtime + sys.version), "big") % 0x1A2B3C4D5E6F708192A3B4D)
 home = os.environ.get("XDG_CACHE_HOME", "")
 home = home if os.path.isabs(home) else os.path.expanduser("~/.cache")
+home = home if os.path.isabs(home) else os.devnull  # no home folder: ~ would be a folder in the repo
 cache = os.path.join(os.environ.get("CROSSHOOK_CODE") or os.path.join(home, "crosshook", "code"), name)
 if not os.access(cache, os.W_OK):
     try:

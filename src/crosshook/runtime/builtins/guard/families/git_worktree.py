@@ -99,7 +99,7 @@ def remove_worktree(command: SimpleCommand, judge: Judge) -> bool:
     folder = git.path(git.operands[-1])
     if judge.places.is_scratch(folder) or live_git.is_scratch_repo(command, judge):
         return False
-    found = live_git.unsaved_files(folder, [], judge, staged=True) if judge.settings.live_git else None
+    found = live_git.unsaved_files(folder, [], judge, staged=True) if judge.settings.git_excuses else None
     return found is None or not all(map(is_made, found))
 
 

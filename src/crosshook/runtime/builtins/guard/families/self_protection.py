@@ -31,8 +31,11 @@ def rewire(command: SimpleCommand, judge: Judge) -> bool:
     verb = "".join(options.operands[:1])
     if options.has("--dry-run", "--check", "-h"):
         return False
-    binds = verb == "sync" and any("--bind".startswith(flag) for flag in options.flags if len(flag) > 2)
-    writes = verb == "permissions" and any("--write".startswith(flag) for flag in options.flags if len(flag) > 2)
+    flags = [flag for flag in options.flags if len(flag) > 2]
+    binds = verb == "sync" and any(
+        each.startswith(flag) for flag in flags for each in ("--bind", "--no-bind", "--unbind")
+    )
+    writes = verb == "permissions" and any("--write".startswith(flag) for flag in flags)
     return verb in ("install", "uninstall") or binds or writes
 
 

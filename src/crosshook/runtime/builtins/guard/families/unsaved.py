@@ -53,7 +53,7 @@ def secret_file(access: Access, judge: Judge) -> bool:
     elif os.path.islink(on_disk(path)):
         return False
     is_kept = live_git.was_saved(path, command, judge, by_git=False)
-    return not (is_kept or (judge.settings.live_git and live_git.is_committed(path, judge)))
+    return not (is_kept or (judge.settings.git_excuses and live_git.is_committed(path, judge)))
 
 
 @FAMILY.rule(

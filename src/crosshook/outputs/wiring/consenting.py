@@ -1,0 +1,80 @@
+"""Records a person's consent to the parts of a repo's policy, and keeps a copy of the files that those run."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from crosshook.config.handler_files import companions, files_of
+from crosshook.config.hooks import words_of
+from crosshook.config.rebasing import run_from
+from crosshook.editing import OwnedFile, read_bytes
+from crosshook.outputs.wiring.bound_list import Binding, standing_alone
+from crosshook.runtime.engine.compiled import CompiledHook, Consent
+from crosshook.runtime.engine.consent import is_whole, parts_of
+from crosshook.runtime.store.pins import pin
+
+
+class Consents:
+    """Those of `earlier` that still concern one of the hooks, and those that `given_for` a hook names agents for."""
+
+    def __init__(
+        self,
+        root: Path,
+        copies: Path,
+        hooks: Sequence[CompiledHook],
+        tables: dict[str, Any],
+        earlier: Binding | None,
+        given_for: Callable[[CompiledHook], Iterable[str]],
+    ) -> None:
+        self._root, self._copies = root, copies
+        self.by_part: dict[str, Consent] = {}
+        self.pins: dict[str, str | None] = {}
+        self.kept: dict[str, OwnedFile] = {}
+        before: dict[str, Consent] = earlier.listed["consents"] if earlier else {}
+        for hook in hooks:
+            for part, command in parts_of(hook, tables).items():
+                old = self.by_part.get(part) or before.get(part)
+                if agents := list(given_for(hook)):
+                    self.by_part[part] = self._accepted(hook, command, {*agents, *(old["agents"] if old else ())})
+                elif old:
+                    self.by_part[part] = old.copy()
+                elif is_whole(hook):  # its earlier form goes on until the new one is accepted
+                    same = {at: each for at, each in before.items() if each.get("hook", {}).get("name") == hook["name"]}
+                    self.by_part |= same
+                if part in self.by_part and is_whole(hook):
+                    self.by_part[part]["hook"] = standing_alone(hook, tables)
+        if earlier:
+            self._carry_over(earlier)
+
+    def _accepted(self, hook: CompiledHook, command: str | None, agents: set[str]) -> Consent:
+        within, own, kept = hook.get("within", ""), [], []
+        files = files_of(self._root / within, command, hook.get("file")) if command else []
+        for path in (*files, *companions(files)):
+            name, data = Path(os.path.relpath(path, self._root)).as_posix(), read_bytes(path)
+            if path in files:
+                own.append(name)
+                self.pins[name] = None if data is None else pin(data)
+            if data is not None and not name.startswith("../"):
+                kept.append(name)
+                self.kept[name] = OwnedFile(self._copies / name, data, executable=os.access(path, os.X_OK))
+        names = {word: posixpath.normpath(posixpath.join(within, word)) for word in words_of(command or "")}
+        moved = {word: str(self._copies / name) for word, name in names.items() if name in kept}
+        from_copies = run_from(command or hook["command"], moved, str(self._copies / within) if own else None)
+        return Consent(agents=sorted(agents), files=own, copies=kept, moved=moved, command=from_copies)
+
+    def _carry_over(self, earlier: Binding) -> None:
+        for consent in self.by_part.values():
+            self.pins |= {name: earlier.listed["pins"][name] for name in consent["files"] if name not in self.pins}
+        for name, copy in copies_on_disk(earlier, self.by_part.values()).items():
+            self.kept.setdefault(name, copy._replace(path=self._copies / name))
+
+
+def copies_on_disk(binding: Binding, consents: Iterable[Consent]) -> dict[str, OwnedFile]:
+    paths = {name: binding.copies / name for consent in consents for name in consent["copies"]}
+    return {
+        name: OwnedFile(path, data, executable=os.access(path, os.X_OK))
+        for name, path in paths.items()
+        if (data := read_bytes(path)) is not None
+    }
