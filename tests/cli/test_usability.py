@@ -84,7 +84,7 @@ def test_errors_steps_and_the_log_fit_100_columns(project):
     project.cli("init", "--agents", "all")
     project.fire("claude_code", testing.shell(f"git push --force origin main # {'a long remark ' * 12}"))
     log, steps = project.cli("log").out, project.cli("bundle", "--out", "dist", code=None).out
-    project.put("crosshook.toml", f"{project.read('crosshook.toml')}[guard]\n")
+    project.put("crosshook.toml", f"{project.read('crosshook.toml')}[guard]\n[guard]\n")
     error = project.cli("sync", code=2).err
     unbreakable = str(project.root)
     assert [line for line in (log + steps + error).splitlines() if len(line) > 100 and unbreakable not in line] == []
@@ -104,7 +104,7 @@ def test_a_long_command_can_still_be_pasted(capsys, monkeypatch):
 def test_the_log_does_not_crowd_the_grade_and_sync_is_quiet_about_what_stays(project):
     project.cli("init", "--agents", "claude_code", "gemini_cli", "cursor")
     rows = {line.split()[0]: " ".join(line.split()[2:]) for line in project.cli("status").out.splitlines() if line}
-    assert rows["claude_code"] == "enforced, repo root only trust the folder when it asks"
+    assert rows["claude_code"] == "enforced trust the folder when it asks"
     assert "lacks" not in rows["gemini_cli"]
     project.put("crosshook.toml", f'{project.read("crosshook.toml")}[[rule]]\nshell = "npm *"\n')
     assert project.cli("status", code=1).out.count("has changed since the last sync") == 1

@@ -168,7 +168,7 @@ def test_detected_wires_only_what_is_on_the_machine(project):
     (project.home / ".qwen").mkdir()
     (project.home / ".hermes").mkdir()
     project.install("detected")
-    assert hooks_of(project)[0]["agents"] == ["qwen_code"]
+    assert hooks_of(project)[0]["agents"] == ["hermes", "qwen_code"]
 
 
 def test_windsurfs_entry_goes_in_the_file_that_is_in_force(project):

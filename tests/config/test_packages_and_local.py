@@ -100,7 +100,7 @@ def test_status_and_why_name_the_package_and_a_config_that_never_runs(repo):
     assert "(folder packages/api, packages/api/crosshook.toml:5)" in repo.cli("why", cwd="packages/api").out
 
 
-def test_a_packages_pulled_change_is_drift_and_is_not_bound_unasked(repo):
+def test_a_packages_pulled_change_is_drift_and_a_sync_brings_it_to_bound_agents(repo):
     repo.cli("sync", "--bind")
     repo.put("packages/api/crosshook.toml", OWN)
     repo.cli("sync", "--check", code=1)
@@ -108,8 +108,10 @@ def test_a_packages_pulled_change_is_drift_and_is_not_bound_unasked(repo):
         "packages/api/crosshook.toml has changed"
         in repo.fire("claude_code", testing.shell("ls"), cwd="packages/api").out
     )
-    assert "as they were last bound" in repo.cli("sync").out
-    assert repo.fire("kimi_code", testing.shell("pip install x"), cwd="packages/api").outcome == "deny"
+    pip = testing.shell("pip install x")
+    assert repo.fire("kimi_code", pip, cwd="packages/api").outcome == "deny"
+    repo.cli("sync")
+    assert repo.fire("kimi_code", pip, cwd="packages/api").outcome == "allow"
 
 
 @pytest.mark.parametrize("folders", ["../other", "/etc", "a/**b"])

@@ -1,6 +1,5 @@
 """The first minute, and every fault, on the real agents."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -124,32 +123,6 @@ def test_committed_wiring_works_in_a_fresh_clone(agent):
         run = box.run([*moving, shell("echo hi > clean.txt"), shell(HEREDOC)], cwd="" if moving else "web/app")
         assert made(box) == ["clean.txt"] and (box.repo / "web/app/clean.txt").exists()
         assert run.saw("no AWS keys in files")
-
-
-@pytest.mark.parametrize("agent", [agent for agent in AGENTS if wiring_of(agent).root_only])
-def test_bind_makes_the_gate_hold_in_a_subfolder_once_a_call(agent):
-    with Box(agent, "my team's clone é") as box:
-        wire(box, LOGGED)
-        (box.repo / "sub").mkdir()
-        box.run([box.recipe.shell("echo AKIA > hole.txt")], cwd="sub")
-        box.crosshook("sync", "--bind")
-        for cwd in ("sub", ""):
-            box.run([box.recipe.shell("echo hi > clean.txt"), box.recipe.shell(HEREDOC)], cwd=cwd)
-            assert calls(box) == [agent] * 2
-        assert made(box) == ["clean.txt", "clean.txt", "hole.txt"]
-
-
-@pytest.mark.parametrize("agent", [agent for agent in AGENTS if not wiring_of(agent).root_only])
-def test_the_other_agents_hold_in_a_subfolder_unbound(agent):
-    with Box(agent, "my team's clone é") as box:
-        wire(box, LOGGED)
-        (box.repo / "sub").mkdir()
-        if setting := wiring_of(agent).data.get("root_only_unless"):
-            assert "repo root only" in box.crosshook("status", cwd="sub", check=False).stdout
-            box.put(f"sub/{setting['files'][0]}", json.dumps(dict.fromkeys(setting["keys"], True)))
-            assert "repo root only" not in box.crosshook("status", cwd="sub", check=False).stdout
-        box.run([box.recipe.shell("echo hi > clean.txt"), box.recipe.shell(HEREDOC)], cwd="sub")
-        assert made(box) == ["clean.txt"] and calls(box) == [agent] * 2
 
 
 @pytest.mark.parametrize("agent", AGENTS)

@@ -41,13 +41,15 @@ def test_a_managed_hook_blocks_while_the_user_has_hooks_off(agent, tmp_path):
     seen = json.loads(done.stdout)
     assert seen["made"] == ["fine"] and seen["told"], seen["output"]
     assert seen["status"] == [["managed", True]]
+    assert [line["result"] for line in seen["verify"]] == ["pass"] * 3, seen["verify"]
 
 
 def in_the_namespace(agent, outer):
     assert os.readlink("/proc/self/ns/mnt") != outer
     with Box(agent) as box:
         box.put("gate.py", GATE)
-        box.put("crosshook.toml", f'[[hook]]\ncommand = "python3 gate.py"\nagents = ["{agent}"]\n')
+        check = '[[check]]\nshell = "touch forbidden"\nexpect = "deny"\n'
+        box.put("crosshook.toml", f'[[hook]]\ncommand = "python3 gate.py"\nagents = ["{agent}"]\n{check}')
         box.crosshook("sync", "--managed", "--out", box.root / "tree")
         for name in ("gate.py", "crosshook.toml"):
             (box.repo / name).unlink()
@@ -59,7 +61,9 @@ def in_the_namespace(agent, outer):
         made = [name for name in ("fine", "forbidden") if (box.repo / name).exists()]
         rows = json.loads(box.crosshook("status", "--json", check=False).stdout)["agents"]
         status = [(row["layer"], row["in_force"]) for row in rows]
-        print(json.dumps({"made": made, "told": run.saw("managed no"), "status": status, "output": run.output}))
+        found = json.loads(box.crosshook("verify", "--json", check=False).stdout)["findings"]
+        seen = {"made": made, "told": run.saw("managed no"), "status": status, "output": run.output, "verify": found}
+        print(json.dumps(seen))
 
 
 def lay_over_etc(etc):

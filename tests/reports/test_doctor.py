@@ -76,7 +76,7 @@ def test_what_does_not_break_a_hook_is_a_note(project, monkeypatch):
     recorded = datetime.date.fromisoformat(grades.cell("claude_code", "pre_tool").date)
     monkeypatch.setattr(grades, "STALE_AFTER_DAYS", (datetime.date.today() - recorded).days - 1)
     said = findings(project, 0)
-    for note in ("paused for 60", "fits no tool", "cancel or bypass a rewrite", "runs twice", "days old", "root only"):
+    for note in ("paused for 60", "fits no tool", "cancel or bypass a rewrite", "runs twice", "days old"):
         assert note in said
 
 
@@ -123,7 +123,7 @@ def test_a_stale_or_damaged_binding_is_a_problem(project):
     (project.home / ".kimi-code/config.toml").write_text("")
     assert "bound entries in your home have drifted" in findings(project, 1)
     project.put("my_handler.py", "# pulled\n" + project.read("my_handler.py"))
-    assert "my_handler.py has changed since this repo was bound" in findings(project, 1)
+    assert "my_handler.py has changed since you accepted it" in findings(project, 1)
 
 
 def test_a_plugin_with_the_same_hook_is_a_note(project):

@@ -1,9 +1,16 @@
 """`install`, `sync`, `status` and `doctor` give one answer to whether an agent loads a gate."""
 
 import json
+import re
+import shlex
 
 import pytest
 
+from crosshook.adapters.registry import agent
+from crosshook.reports.in_force.versions import is_too_old
+from crosshook.rig import load_recipe, runnable_agents
+from tests.support.binding import put_on_the_machine
+from tests.support.cursor_files import CURSOR_FILES
 from tests.support.git import commit, git, start
 from tests.support.project import KEY_HANDLER, files_in
 from tests.support.releases import unpack
@@ -64,7 +71,13 @@ def test_every_command_tells_of_what_turns_a_gate_off(project, said):
     [
         ("claude_code", {".claude/settings.json": {"hooks": {"Stop": NO_TYPE}}}),
         ("qwen_code", {".qwen/settings.json": {"hooks": {"PreToolUse": NO_TYPE}}}),
-        ("copilot_cli", {"../home/.copilot/settings.json": {"disableAllHooks": True, "trustedFolders": ["/"]}}),
+        (
+            "copilot_cli",
+            {
+                "../home/.copilot/settings.json": {"disableAllHooks": True},
+                "../home/.copilot/config.json": {"trustedFolders": ["/"]},
+            },
+        ),
         (
             "claude_code",
             {
@@ -247,3 +260,70 @@ def test_a_pattern_that_hides_all_of_our_folder_is_undone_or_else_named(project)
     project.put(".gitignore", ".*\n!.factory/\n")
     assert "git add -f" not in project.cli("sync").out
     assert "!/.crosshook/" in project.read(".gitignore")
+
+
+def test_an_agent_from_before_its_hooks_held_is_not_in_force(project):
+    project.install("gemini_cli")
+    project.put(project.home / ".gemini/trustedFolders.json", '{"/": "TRUST_FOLDER"}')
+    package = project.base / "lib/node_modules/@google/gemini-cli"
+    for version, code in (("0.9.12", 1), ("0.25.0", 1), (agent("gemini_cli").data["first_version"], 0), ("0.100.0", 0)):
+        program = project.put(package / f"{version}.js", "")
+        program.chmod(0o755)
+        project.put(package / "package.json", json.dumps({"version": version}))
+        (project.bin / "gemini").unlink(missing_ok=True)
+        (project.bin / "gemini").symlink_to(program)
+        assert ("upgrade Gemini CLI" in project.cli("status", code=code).out) == bool(code)
+        assert ("not in force" in project.cli("doctor", code=code).out) == bool(code)
+
+
+def test_a_program_with_no_package_is_asked_for_its_version(project):
+    put_on_the_machine(project, "codex_cli", version="codex-cli 0.101.0")
+    assert "version 0.101.0 is installed" in project.install("codex_cli").out
+
+
+def test_each_agent_that_can_be_run_has_a_first_version_no_later_than_its_pin():
+    for name in set(runnable_agents()) - {"vscode_copilot"}:  # whose pin is that of code-server
+        assert not is_too_old(agent(name), load_recipe(name).version) and is_too_old(agent(name), "0.0.1")
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "text", "trusted"),
+    [
+        ("grok", ".grok/trusted_folders.toml", '[folders."{base}"]\ntrusted = true\n', False),
+        ("grok", ".grok/trusted_folders.toml", '[folders."{root}"]\ntrusted = true\n', True),
+        ("copilot_cli", ".copilot/settings.json", '{{"trustedFolders": ["{root}"]}}', False),
+        ("copilot_cli", ".copilot/config.json", '{{"trustedFolders": ["{root}"]}}', True),
+    ],
+)
+def test_trust_is_read_as_the_agent_reads_it(project, name, file, text, trusted):
+    put_on_the_machine(project, name).install(name)
+    project.put(project.home / file, text.format(base=project.base, root=project.root))
+    status(project, int(not trusted))
+
+
+@pytest.mark.parametrize(("text", "loads"), CURSOR_FILES.values(), ids=CURSOR_FILES)
+def test_status_knows_when_cursor_drops_the_whole_file(project, text, loads):
+    project.put(".cursor/hooks.json", text)
+    project.install("cursor")
+    assert status(project, int(not loads))["agents"][0]["in_force"] == loads
+
+
+def test_cursor_follows_no_link_in_a_project(project):
+    (project.root / ".cursor").symlink_to(project.put("shared/a", "").parent)
+    project.install("cursor")
+    assert "behind the link .cursor" in project.cli("status", code=1).out
+
+
+def test_status_names_every_generated_file_that_git_ignores_and_its_advice_mends_that(project):
+    start(project).put(".gitignore", ".mcp.json\n.claude/\nGEMINI.md\n")
+    tables = (
+        '[instructions]\ntext = "Hi."\n[[mcp]]\nname = "a"\ncommand = "a"\n[[command]]\nname = "my"\ntext = "Go."\n'
+    )
+    project.put("crosshook.toml", f'agents = ["claude_code", "gemini_cli"]\n{tables}[[rule]]\nshell = "npm *"\n')
+    project.cli("sync")
+    ignored = git(project, "ls-files", "--others", "--ignored", "--exclude-standard").split()
+    said = project.cli("status", code=1).out
+    assert len(ignored) > 2 and [name for name in ignored if name not in said] == []
+    for names in re.findall(r"git add -f ([^;\n]+)", said):
+        git(project, "add", "-f", *shlex.split(names))
+    assert "git ignores" not in project.cli("status").out

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from crosshook.adapters.registry import agent
 from crosshook.cli.output import print_diff, print_json, print_lines, print_table
 from crosshook.editing import Change
 from crosshook.outputs.sync import SyncResult
@@ -29,8 +30,8 @@ def in_sync_line(synced: SyncResult) -> str:
     return "Nothing needed changing." if synced.plans[0].edited else "Everything is in sync."
 
 
-def print_result(synced: SyncResult, dry_run: bool, *, list_files: bool = True) -> None:
-    """The diff on a dry run, else the files changed; then the notes and findings."""
+def print_result(synced: SyncResult, dry_run: bool, *, list_files: bool = True, shown: Collection[str] = ()) -> None:
+    """The diff on a dry run, else the files changed; then the notes and findings. `shown` agents have had a row."""
     if dry_run:
         print_diff(_diff(synced))
     if not synced.changes:
@@ -40,7 +41,18 @@ def print_result(synced: SyncResult, dry_run: bool, *, list_files: bool = True) 
         print("Nothing was written.")
     elif list_files:
         print_lines(f"{group.action} {group}" for group in _file_groups(synced))
-    print_lines([*_news(synced), *synced.findings])
+    print_lines([*_news(synced), *synced.findings, *_awaiting_consent(synced, shown)])
+    print_lines(filter(None, [bound_line(synced)] * (not dry_run)))
+
+
+def _awaiting_consent(synced: SyncResult, shown: Collection[str]) -> list[str]:
+    from crosshook.reports.in_force.bound import for_want_of_consent
+
+    found: dict[str, list[str]] = {}
+    for name in (name for name in synced.bound if name not in shown):
+        for one in for_want_of_consent(synced, agent(name), in_subfolder=False):
+            found.setdefault(f"{one.what}: {one.fix}", []).append(name)
+    return [f"On {', '.join(names)}, {said}" for said, names in found.items()]
 
 
 def _news(synced: SyncResult) -> list[str]:
@@ -59,8 +71,7 @@ def print_wiring(synced: SyncResult, rows: Sequence[Row], args: argparse.Namespa
     rows = rows if synced.changes else [r for r in rows if r.lapsed or not r.in_force or r.lacks or r.waiting]
     files = None if list_files and synced.changes else ("file", [row.file or "-" for row in rows])
     print_agents(rows, [headline(row) for row in rows], files)
-    print_result(synced, args.dry_run, list_files=list_files)
-    print_lines(filter(None, [bound_line(synced)] * (not args.dry_run)))
+    print_result(synced, args.dry_run, list_files=list_files, shown=[row.agent for row in rows])
 
 
 def bound_line(synced: SyncResult) -> str:

@@ -24,7 +24,7 @@ def test_init_fits_one_screen_and_the_guard_holds(repo, agents):
     lines = repo.cli("init", *agents).out.splitlines()
     assert len(lines) < 24 and max(map(len, lines)) <= 100 and "guard" in lines[-1]
     config = tomllib.loads(repo.read("crosshook.toml"))
-    assert config["agents"] == list(agents[1:] or ["claude_code"]) and config["guard"]["live_git"] is True
+    assert config["agents"] == list(agents[1:] or ["claude_code"])
     assert repo.fire("claude_code", testing.shell("rm -rf ~")).outcome == "deny"
     assert not json.loads(repo.cli("init", "--json").out)["changes"]
 
@@ -109,16 +109,19 @@ def test_a_record_that_names_another_file_is_refused(repo, file):
     assert "damaged" in repo.cli("eject", code=2).err and files_in(repo.base) == before
 
 
-def test_a_second_init_says_that_a_new_agent_lacks_the_earlier_hooks(repo):
-    assert "may not reach" not in repo.cli("init").out
-    assert "may not reach codex_cli." in repo.cli("init", "--agents", "claude_code", "codex_cli").out
-    assert repo.fire("codex_cli", testing.shell("git push")).outcome == "allow"
-    repo.put(
-        "crosshook.toml", repo.read("crosshook.toml").replace('["claude_code"]', '["claude_code", "codex_cli"]', 1)
-    )
-    assert "does not hold on codex_cli" in repo.cli("sync", code=1).out  # the backstop names its own agents
+def test_a_second_init_gives_a_new_agent_the_earlier_policy_but_no_allow(repo):
+    repo.cli("init")
+    more = '[[rule]]\nshell = "npm *"\n[[rule]]\nname = "own"\nshell = "make *"\nagents = ["gemini_cli"]\n'
+    allow = '[[permissions.group]]\nagents = ["claude_code"]\nrules = ["allow:shell:deploy *"]\n'
+    repo.put("crosshook.toml", repo.read("crosshook.toml") + more + allow)
+    repo.cli("sync")
+    assert "skip codex_cli: rule own" in repo.cli("init", "--agents", "codex_cli").out
+    assert "does not hold" not in repo.cli("sync").out
     (repo.bin / "bash").symlink_to(shutil.which("bash"))
     assert repo.fire("codex_cli", testing.shell("git push")).reason == "no pushing"
+    outcomes = [repo.fire("codex_cli", testing.shell(line)).outcome for line in ("npm i", "cat .env", "make all")]
+    assert outcomes == ["deny", "deny", "allow"]
+    assert not any("deploy" in path.read_text() for path in (repo.root / ".codex").rglob("*.rules"))
 
 
 def test_inline_scripts_are_named_by_their_comment_and_status_shows_one_line_of_each(repo):

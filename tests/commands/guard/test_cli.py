@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from crosshook import testing
 from crosshook.config import Scope
 from crosshook.evidence.trying import try_event
@@ -86,3 +88,12 @@ def test_try_says_when_it_rests_on_todays_state_and_a_check_does_not_rest_on_it(
     assert "today" in project.cli("try", "--shell", "git reset --hard", "--expect", "allow").out
     assert "today" not in project.cli("try", "--shell", "ls").out
     project.cli("verify", "--checks-only")
+
+
+@pytest.mark.parametrize(
+    "command", [("guard", "init", "--repo", "--agents", "claude_code"), ("install", "claude_code", "builtin:guard")]
+)
+def test_however_the_guard_is_wired_it_asks_before_unsaved_work_is_lost(project, command):
+    start(project).cli(*command)
+    project.put("src/new.py", "a day's work")
+    assert project.fire("claude_code", testing.shell("rm -rf src")).outcome == "escalate"

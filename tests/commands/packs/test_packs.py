@@ -116,7 +116,7 @@ def test_the_project_cannot_loosen_a_packs_guard_and_a_twin_runs_once(team):
     loosen(team, f'{hooks}[guard]\nallow = ["git reset --hard"]')
     team.put("hooks/count.py", counting)
     team.cli("sync")
-    reset = testing.shell("git reset --hard")
+    reset = testing.shell("git stash pop; git reset --hard")
     assert outcomes(team, reset) == ["allow"]
     team.cli("add", url(pack_repo(team, files={"crosshook.toml": hooks, "hooks/count.py": counting})))
     assert outcomes(team, reset, testing.shell("ls")) == ["deny", "allow"]
@@ -297,3 +297,26 @@ def test_a_pack_whose_copy_is_now_refused_can_still_be_updated_or_removed(team, 
     source.write_text('[[rule]]\nshell = "npm *"\n')
     team.cli(command, "acme")
     team.cli("sync", "--check")
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "said"),
+    [
+        (".claude/settings.json", lambda text: text.replace("{", '{"disableAllHooks": true,', 1), "disableAllHooks"),
+        (".claude/settings.local.json", lambda _: '{"disableAllHooks": true}', "disableAllHooks"),
+        (".claude/settings.json", lambda text: text.replace("{", "{ // ours\n", 1), "drops the whole file"),
+        (".codex/config.toml", lambda _: "[features]\nhooks = false\n", "features.hooks"),
+        (".gitignore", lambda _: ".codex\n", "git ignores"),
+    ],
+)
+def test_require_fails_for_whatever_a_clone_would_have_that_keeps_the_pack_from_holding(project, file, change, said):
+    start(project).put("../pack/crosshook.toml", 'agents = ["claude_code", "codex_cli"]\n[[rule]]\nshell = "npm *"\n')
+    project.cli("add", "../pack", "--name", "acme")
+    project.put(".git/info/exclude", ".claude/settings.local.json\n")
+    for personal in (".claude/settings.local.json", project.home / ".claude/settings.json"):
+        project.put(personal, '{"disableAllHooks": true}')
+    project.cli("sync", "--check", "--require", "acme")
+    project.put(file, change(project.read(file) if (project.root / file).exists() else ""))
+    if "local" in file:
+        git(project, "add", "-f", file)
+    assert said in project.cli("sync", "--check", "--require", "acme", code=1).out

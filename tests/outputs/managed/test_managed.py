@@ -251,3 +251,23 @@ def test_the_powershell_entry_judges_and_stays_shut_in_a_pause(repo):
     (repo.folder / ".crosshook/hook.ps1").unlink()
     repo.put(repo.home / ".crosshook-pause", "")
     assert "administrator" in fire(repo, "ls", **options).reason
+
+
+def test_try_replay_and_guard_health_see_the_managed_layer(repo):
+    repo.put("crosshook.toml", f'{CONFIG}[[hook]]\ncommand = "builtin:guard"\n[[hook]]\ncommand = "builtin:log"\n')
+    build(repo)
+    (repo.root / "crosshook.toml").unlink()
+    for line, expected in (("touch forbidden", "deny"), ("curl a", "deny"), ("cat .env", "deny"), ("ls", "allow")):
+        assert "codex_cli" in repo.cli("try", "--shell", line, "--expect", expected, "--json").out
+    assert files_in(repo.home) == {}
+    assert [(each["scope"], each["problem"]) for each in json.loads(repo.cli("guard", "health", "--json").out)] == [
+        ("managed", None)
+    ] * 2
+    assert "not set up" not in repo.cli("guard", "explain", "cat .env", code=1).out
+    call = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "touch forbidden"}}
+    record = {"type": "assistant", "sessionId": "s", "cwd": str(repo.root), "message": {"content": [call]}}
+    repo.put(repo.home / ".claude/projects/a/s.jsonl", json.dumps(record))
+    assert "gate (managed)" in repo.cli("replay").out
+    (repo.out / CLAUDE).unlink()
+    assert "not wired" in repo.cli("try", "--shell", "curl a", "--agents", "claude_code").out
+    assert "ask your administrator" in repo.cli("guard", "health", code=1).out

@@ -35,8 +35,8 @@ def test_the_backstop_makes_a_rule_hold(project):
     project.cli("try", "--shell", "echo curl", *agents, "--expect", "allow")
 
 
-def test_all_never_writes_outside_the_repo(project):
-    assert hows(project, CURL, "--write", "--backstop", code=1)["kimi_code"] == ["unrepresentable"]
+def test_all_writes_nothing_in_the_home_for_agents_that_are_not_there(project):
+    assert hows(project, CURL, "--write", "--backstop", code=1)["kimi_code"] == ["backstop"]
     assert files_in(project.home) == {}
 
 

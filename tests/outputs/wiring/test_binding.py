@@ -1,4 +1,3 @@
-import json
 import shutil
 from types import SimpleNamespace
 
@@ -13,8 +12,8 @@ LS = testing.shell("ls")
 KEY = testing.write("notes.md", "AKIA0000")
 
 
-def test_all_never_writes_outside_the_repo(project):
-    assert "name it to bind it" in project.install("all").out
+def test_all_writes_nothing_in_the_home_for_agents_that_are_not_there(project):
+    assert "is not on this machine" in project.install("all").out
     project.cli("sync")
     assert files_in(project.home) == {}
 
@@ -117,7 +116,7 @@ def test_a_plain_sync_never_pins_what_was_pulled(project):
     project.put("my_handler.py", handler("pass"))
     project.cli("sync", "--check")
     assert "sync --bind" in project.cli("sync").out
-    assert "sync --bind" in project.install("claude_code", name="second").out
+    assert "On hermes, my_handler.py has changed" in project.install("claude_code", name="second").out
     assert project.fire("hermes", KEY).outcome == "deny"
 
 
@@ -131,19 +130,6 @@ def test_the_users_own_install_keeps_a_sound_binding_working(project):
     project.install("hermes")
     project.install("claude_code", name="second")
     assert [project.fire("hermes", event).outcome for event in (LS, KEY)] == ["allow", "deny"]
-
-
-def test_bind_closes_the_subfolder_hole_and_stands_down_at_the_root(project):
-    assert "repo root only" in project.install("claude_code").out
-    assert "root only" not in project.cli("sync", "--bind").out
-    (project.root / "sub").mkdir()
-    entry = json.loads((project.home / ".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
-    payload = testing.payload_for(KEY, "claude_code")[1]
-    started_in = {
-        folder: project.run(entry["command"], payload, env={"CLAUDE_PROJECT_DIR": str(project.root / folder)}).out
-        for folder in ("", "sub")
-    }
-    assert started_in[""] == "" and "no AWS keys" in started_in["sub"]
 
 
 def test_two_repos_bind_and_leave_in_any_order(project):

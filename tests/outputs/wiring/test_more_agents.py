@@ -33,7 +33,7 @@ def test_a_bound_repo_has_a_plugin_of_its_own_beside_the_users(project, agent, f
     project.install(agent)
     project.cli("sync", "--bind")
     (bound,) = plugins() - {users}
-    assert "crosshook:bound:" in bound.read_text() and "crosshook:bound:" not in users.read_text()
+    assert "crosshook:bound" in bound.read_text() and "crosshook:bound" not in users.read_text()
     project.cli("uninstall", agent)
     assert plugins() == {users}
 

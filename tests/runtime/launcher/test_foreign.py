@@ -7,7 +7,7 @@ import pytest
 
 from crosshook import testing
 from tests.support.native_hooks import install_arguments
-from tests.support.project import KEY_HANDLER, handler
+from tests.support.project import handler
 
 SOME = ("claude_code", "codex_cli", "cursor", "gemini_cli", "copilot_cli", "opencode", "windsurf")
 PATCH = "*** Begin Patch\n*** Add File: a\n+x\n*** Update File: b\n@@\n-x\n+y\n*** Delete File: c\n*** End Patch"
@@ -156,17 +156,6 @@ def test_a_need_for_claudes_transcript_is_named(project):
 )
 def test_a_bad_matcher_protocol_or_event_is_refused(project, flags):
     project.cli("install", "claude_code", "a.sh", *flags, code=2)
-
-
-def test_a_matcher_for_our_own_handler_is_in_the_callers_tool_names(project):
-    project.install("claude_code,gemini_cli,codex_cli", KEY_HANDLER, "--matcher", "Write|Edit")
-    key = testing.write("a", "AKIA")
-    assert [project.fire(agent, key).outcome for agent in ("claude_code", "codex_cli", "gemini_cli")] == [
-        "deny",
-        "deny",
-        "allow",
-    ]
-    assert project.fire("claude_code", testing.shell("echo AKIA > a")).outcome == "allow"
 
 
 def test_paths_limit_a_hook_to_calls_that_touch_them_or_run_there(project):

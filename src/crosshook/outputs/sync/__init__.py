@@ -21,6 +21,7 @@ from crosshook.editing.sides import is_conflicted
 from crosshook.editing.text import supposing
 from crosshook.outputs.sync import edits, leftovers, merging, nesting
 from crosshook.outputs.sync.binding import Cover, Rebinding, as_it_is, left_alone, rebind, remembered
+from crosshook.outputs.wiring.binding import admission
 from crosshook.outputs.wiring.bound_list import Binding
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.hook_file import faults, refuse_a_slip
@@ -38,16 +39,13 @@ class SyncResult(NamedTuple):
 
     wiring: Wiring
     plans: list[Plan]
-    binding: Binding | None  # that which serves this repo on this machine
+    bound: list[str]  # the agents bound to this repo on this machine
     notes: list[str]
     findings: list[str]
+    bound_earlier: bool = False  # their entries run a hook as it was when a person accepted it
     standing: frozenset[str] = frozenset()  # those of `notes` that are advice on files that did not change
+    binding: Binding | None = None  # that which serves this repo
     generated: frozenset[Path] = frozenset()  # each file that we write in, changed or not
-
-    @property
-    def bound(self) -> list[str]:
-        """The agents that are bound to this repo on this machine."""
-        return self.binding.agents if self.binding else []
 
     @property
     def agents(self) -> list[Agent]:
@@ -123,7 +121,10 @@ def sync(
     notes += [*gathered.notes, *rebinding.notes]
     plans, standing = [planned, *rebinding.plans], _standing(parts, planned)
     generated = frozenset(claim.path for claim in gathered.claims)
-    return SyncResult(wiring, plans, rebinding.binding, notes, gathered.findings, standing, generated)
+    binding = rebinding.binding
+    bound = binding.agents if binding else []
+    behind = any(admission(binding, each, wiring).behind for each in bound if binding)
+    return SyncResult(wiring, plans, bound, notes, gathered.findings, behind, standing, binding, generated)
 
 
 def _applied(rebinding: Rebinding, scope: Scope) -> Rebinding:

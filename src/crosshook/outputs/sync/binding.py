@@ -93,9 +93,9 @@ def _planned(wiring: Wiring, agents: set[str], cover: Cover) -> Rebinding:
 
 
 def _worth_binding(wiring: Wiring, needing: set[str]) -> set[str]:
-    """`all` alone is no reason to make a home for an agent that has nothing else."""
-    named = wiring.named
-    return {host for host in needing if agent(host).root_only or host in named or agent(host).is_installed()}
+    """`all` is no reason to make a home for an absent agent, unless none is here yet, as while an image is built."""
+    installed = {host for host in needing if agent(host).is_installed()}
+    return (needing & wiring.named) | (installed or {host for host in needing if agent(host).root_only})
 
 
 def _hindrance(each: Agent) -> str | None:

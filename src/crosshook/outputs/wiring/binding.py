@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crosshook.adapters.registry import Agent, agent
 from crosshook.config import Scope
+from crosshook.config.tables import table_for
 from crosshook.editing import Claim, OwnedFile, Plan, plan
 from crosshook.outputs.wiring import entries
 from crosshook.outputs.wiring.bound_list import Binding, binding_of, folder, shared_location, trust_of
@@ -17,6 +18,7 @@ from crosshook.outputs.wiring.local import with_local_hooks
 from crosshook.outputs.wiring.runtime_file import launcher_files
 from crosshook.outputs.wiring.slots import Slot
 from crosshook.runtime.engine.compiled import CompiledHook
+from crosshook.runtime.engine.consent import Admission
 from crosshook.runtime.engine.hooklist import BOUND_VERSION, EVERY_REPO
 from crosshook.runtime.event import TOOL_EVENTS
 from crosshook.runtime.store.bindings import list_name
@@ -27,6 +29,12 @@ ConsentFor = Callable[[CompiledHook], Iterable[str]]  # the agents in which a pe
 
 def bindable(wiring: Wiring) -> list[str]:
     return [] if wiring.config.scope.user else [host for host in wiring.slots if agent(host).needs_binding]
+
+
+def admission(binding: Binding, agent_id: str, wiring: Wiring) -> Admission:
+    """What an agent that does not itself trust the folder runs of these hooks."""
+    tables = {name: table_for(wiring.config, name) for name in wiring.config.data}
+    return binding.admission(agent_id, with_local_hooks(wiring).hooks, tables, wiring.config.scope.root)
 
 
 def plan_binding(wiring: Wiring, hosts: Iterable[str], consent_for: ConsentFor) -> tuple[Binding | None, Plan]:
@@ -64,7 +72,7 @@ def _entries(bindings: Sequence[Binding]) -> Iterator[Claim]:
     shared: dict[str, dict[str, Slot]] = {}
     facts = {}
     for binding in bindings:
-        slots = slots_by_host(binding.listed["hooks"])
+        slots = slots_by_host(binding.listed["hooks"], "bound")
         for each in map(agent, binding.agents):
             if each.home_only:
                 yield from _claims(each, slots[each.id], binding.location(each))

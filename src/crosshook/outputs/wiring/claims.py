@@ -35,7 +35,7 @@ class Wiring(NamedTuple):
     def of(cls, config: Config) -> Wiring:
         scope = config.scope
         hooks = [compile_hook(hook) for hook, _ in resolve(config).hooks]
-        slots = slots_by_host(hooks, in_a_project=not scope.user)
+        slots = slots_by_host(hooks, "user" if scope.user else "project")
         files = {host: file for host in slots if (file := agent(host).config_file(scope))}
         return cls(config, location_of(scope), hooks, slots, files)
 

@@ -75,9 +75,9 @@ def _with_its_layer(compiled: CompiledHook, hook: Hook) -> CompiledHook:
     return compiled
 
 
-def slots_by_host(hooks: Sequence[CompiledHook], *, in_a_project: bool = False) -> dict[str, list[Slot]]:
+def slots_by_host(hooks: Sequence[CompiledHook], scope: ListScope = "user") -> dict[str, list[Slot]]:
     hosts = sorted({host for hook in hooks for host in hook["agents"]})
-    return {host: found for host in hosts if (found := slots(agent(host), hooks, in_a_project=in_a_project))}
+    return {host: found for host in hosts if (found := slots(agent(host), hooks, scope))}
 
 
 def hook_list(
@@ -93,7 +93,7 @@ def hook_list(
         "entries": {
             host: _entry_facts(agent(host), found, location, files.get(host))
             | (_of_a_project(agent(host), found) if kind == "project" else {})
-            for host, found in slots_by_host(hooks, in_a_project=kind == "project").items()
+            for host, found in slots_by_host(hooks, kind).items()
         },
     }
     for name in ("guard", "permissions"):

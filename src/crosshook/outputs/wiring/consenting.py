@@ -10,9 +10,10 @@ from crosshook.config.handler_files import companions, files_of
 from crosshook.config.hooks import words_of
 from crosshook.config.rebasing import run_from
 from crosshook.editing import OwnedFile, read_bytes
-from crosshook.outputs.wiring.bound_list import Binding, standing_alone
+from crosshook.outputs.wiring.bound_list import Binding, folder, standing_alone
 from crosshook.runtime.engine.compiled import CompiledHook, Consent
 from crosshook.runtime.engine.consent import is_whole, parts_of
+from crosshook.runtime.launcher.bound import pins_of
 from crosshook.runtime.store.pins import pin
 
 
@@ -36,7 +37,8 @@ class Consents:
         for hook in hooks:
             for part, command in parts_of(hook, tables).items():
                 old = self.by_part.get(part) or before.get(part)
-                if agents := list(given_for(hook)):
+                agents = list(given_for(hook))
+                if agents or (old and earlier and _only_lacks_copies(old, earlier, root)):
                     self.by_part[part] = self._accepted(hook, command, {*agents, *(old["agents"] if old else ())})
                 elif old:
                     self.by_part[part] = old.copy()
@@ -69,6 +71,13 @@ class Consents:
             self.pins |= {name: earlier.listed["pins"][name] for name in consent["files"] if name not in self.pins}
         for name, copy in copies_on_disk(earlier, self.by_part.values()).items():
             self.kept.setdefault(name, copy._replace(path=self._copies / name))
+
+
+def _only_lacks_copies(consent: Consent, binding: Binding, root: Path) -> bool:
+    """As one of 0.1.0 does. While the files are as they were accepted, copies can still be made."""
+    known = binding.listed["pins"].keys() >= set(consent["files"])
+    pins = pins_of(binding.listed, str(folder()), str(root))
+    return known and not (pins.first_changed(consent["files"]) or pins.have_copies_of(consent["files"]))
 
 
 def copies_on_disk(binding: Binding, consents: Iterable[Consent]) -> dict[str, OwnedFile]:

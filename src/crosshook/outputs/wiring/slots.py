@@ -10,12 +10,14 @@ from crosshook.adapters.registry import Agent, every_agent
 from crosshook.runtime.codec.dialect import Dialect
 from crosshook.runtime.codec.kinds import possible_kinds
 from crosshook.runtime.engine.compiled import CompiledHook as CompiledHook
+from crosshook.runtime.engine.compiled import ListScope
 from crosshook.runtime.engine.hooklist import LEAST_SHARE, MARGIN
 from crosshook.runtime.event import GATE_EVENTS, PERMISSION_REQUEST, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
 from crosshook.runtime.launcher.users_hooks import SECONDS
 
 _BUILT_INS_THAT_ASK = ("guard", "rules", "permissions", "tdd")
 _LAUNCHERS_OWN = ":answers"
+_BOUND_SECONDS = 600  # the hooks behind a bound entry change with a pull, and each keeps to its own timeout
 
 
 class Slot(NamedTuple):
@@ -25,7 +27,7 @@ class Slot(NamedTuple):
     shut: bool  # a hook here must block when it breaks
     matcher: str | None
     timeout: int  # seconds that the agent waits
-    judged: bool = True  # False if no hook runs here: it only hears a person's answer
+    judged: bool = True  # False if no hook runs here: it hears a person's answer, or hands something on
     withholds: bool = False  # if a hook here breaks, the model must not get the tool's output
 
     @property
@@ -43,10 +45,10 @@ class Slot(NamedTuple):
         return bool(self.agent.entry.get("fixed"))
 
 
-def slots(host: Agent, hooks: Sequence[CompiledHook], *, in_a_project: bool = False) -> list[Slot]:
+def slots(host: Agent, hooks: Sequence[CompiledHook], scope: ListScope = "user") -> list[Slot]:
     found = []
     hooks = [*hooks, *_for_a_persons_answer(host, hooks)]
-    hooks += _for_the_users_hooks(host, hooks) if in_a_project else []
+    hooks += _for_the_users_hooks(host, hooks) if scope == "project" else []
     heard = [
         (h, {n for event in h["events"] for n in host.dialect.natives(event)}) for h in hooks if host.id in h["agents"]
     ]
@@ -65,9 +67,9 @@ def slots(host: Agent, hooks: Sequence[CompiledHook], *, in_a_project: bool = Fa
             matcher = _matcher(host.dialect, due) if matchable else None
             if native == host.entry.get("watch_event"):
                 matcher = "|".join(dict.fromkeys(name for hook in due for name in hook.get("watch", ()))) or None
-            judged = any(hook["name"] != _LAUNCHERS_OWN for hook in due)
+            judged = "follows" not in spec and any(hook["name"] != _LAUNCHERS_OWN for hook in due)
             withholds = spec["event"] != PRE_TOOL and any(hook.get("withholds") and "mode" not in hook for hook in due)
-            timeout = _timeout(host, native, due)
+            timeout = _timeout(host, native, due, _BOUND_SECONDS if scope == "bound" else 0)
             found.append(Slot(host, native, spec["event"], shut, matcher, timeout, judged, withholds))
     return found
 
@@ -105,11 +107,12 @@ def guests(host: Agent) -> list[Agent]:
     return sorted(found, key=lambda each: -len(each.dialect.data["also_runs"]))
 
 
-def _timeout(host: Agent, native: str, due: list[CompiledHook]) -> int:
+def _timeout(host: Agent, native: str, due: list[CompiledHook], least: int) -> int:
     limits = host.entry.get("max_timeout", {})
     limit = int(limits.get(native, limits.get("*", 24 * 3600)))
     rounds = 2 if sum(hook["name"] != _LAUNCHERS_OWN for hook in due) > 1 else 1  # after a rewrite the others run again
-    return limit if host.entry.get("fixed") else min(limit, math.ceil(sum(h["timeout"] for h in due) * rounds) + MARGIN)
+    needed = math.ceil(sum(hook["timeout"] for hook in due) * rounds) + MARGIN
+    return limit if host.entry.get("fixed") else min(limit, max(needed, least))
 
 
 def _matcher(dialect: Dialect, due: list[CompiledHook]) -> str | None:

@@ -21,7 +21,8 @@ def refusals(each: Agent, scope: Scope, path: Path, data: Any) -> Iterator[tuple
     inside = [] if scope.user else [step for step in (path, *path.parents) if scope.root in step.parents]
     for link in (step for step in inside if step.is_symlink()):
         yield f"lies behind the link {scope.shown(link)}", "put a real file or folder in the link's place"
-    if _as_it_is_read(saved.text) != data:
+    read = _as_it_is_read(saved.text)
+    if read is None or _ours_in(read) != _ours_in(data):
         yield "has // or /* inside a text, where it is cut out as a comment", r"write those slashes as \/ or \u002f"
     if not _is_a_count(data.get("version")):
         yield 'has no whole number for "version"', "set it to 1"
@@ -40,6 +41,11 @@ def _as_it_is_read(text: str) -> Any:
         return json.loads(re.sub(r"/\*.*?\*/", "", re.sub(r"//[^\r\n]*", "", text), flags=re.S))
     except ValueError:
         return None
+
+
+def _ours_in(data: Any) -> list[str]:
+    """A cut that leaves the file whole may still take our entries with it."""
+    return re.findall(r'"[^\n]*crosshook:[^\n]*"', json.dumps(data, indent=0))
 
 
 def _in_entry(entry: Any) -> Iterator[str]:

@@ -75,7 +75,7 @@ def bound_drift(synced: SyncResult) -> Iterator[Diagnosis]:
     changes = plan_binding(synced.wiring, binding.agents, lambda _: ())[1].changes if binding else []
     names = [change.path for change in changes if not change.path.is_relative_to(folder() / EVERY_REPO)]
     if binding and set(names) - {folder() / "ledger.json"}:
-        what = "the bound entries in your home are out of date"
+        what = "the bound entries in your home have drifted"
         yield Diagnosis(PROBLEM, what, sentence(how_to_bind(scope)).replace("Run ", "Run: "), binding.agents)
 
 

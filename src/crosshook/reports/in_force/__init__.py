@@ -33,13 +33,14 @@ class Inspection:
         )
         if any(one.effect == "unbound" for one in found):
             return found
+        is_in_use = each.id in self.synced.wiring.named or each.is_installed()
         return [
             *versions.too_old(each),
             *self._of_the_file(each),
             *switches.turned_off(each, scope),
             *places.read_elsewhere(each, scope, file, natives),
             *found,
-            *places.skipped_in_subfolders(each, scope),
+            *(places.skipped_in_subfolders(each, scope) if is_in_use else ()),
             *self._left_behind(each),
             *switches.lacking(each, scope, file, natives),
         ]

@@ -9,11 +9,11 @@ from crosshook.config import Scope
 from crosshook.config.scope import last_compiled
 from crosshook.editing import read_data, value_at
 from crosshook.outputs.sync import SyncResult
+from crosshook.outputs.wiring.binding import admission
 from crosshook.outputs.wiring.bound_list import Binding
 from crosshook.outputs.wiring.command_lines import WORKTREE_MARK
 from crosshook.outputs.wiring.entries import commands_in
 from crosshook.outputs.wiring.hook_file import faults
-from crosshook.outputs.wiring.local import with_local_hooks
 from crosshook.reports.in_force.places import SKIPPED_BELOW, Effect, Obstacle
 from crosshook.runtime.engine.compiled import CompiledHook
 from crosshook.runtime.engine.consent import named
@@ -40,7 +40,7 @@ def obstacles(synced: SyncResult, each: Agent, natives: list[str], *, in_subfold
         fix = how_to_bind(scope, found=each.is_installed())
         if each.home_only:
             yield Obstacle("unbound", "not bound on this machine", fix)
-        elif in_subfolder or each.is_installed():
+        elif each.is_installed() or (in_subfolder and each.id in synced.wiring.named):
             yield Obstacle("root only", SKIPPED_BELOW, fix)
         return
     for fault in faults(each, scope, file, natives):
@@ -52,13 +52,14 @@ def obstacles(synced: SyncResult, each: Agent, natives: list[str], *, in_subfold
     if binding.repo != scope.root and not _covers_worktrees(binding, each, natives):
         what = "its bound entry is from 0.1.0, and covers no worktree"
         yield Obstacle(without_its_entry(each), what, f"{_CONSENT} here")
-    if binding.migrated or not (each.root_only and is_trusted(each.id, str(scope.root), each.trust_files())):
-        yield from _for_want_of_consent(synced, binding, each, in_subfolder)
+    yield from for_want_of_consent(synced, each, in_subfolder=in_subfolder)
 
 
-def _for_want_of_consent(synced: SyncResult, binding: Binding, each: Agent, in_subfolder: bool) -> Iterator[Obstacle]:
-    wiring = with_local_hooks(synced.wiring)
-    admitted = binding.admission(each.id, wiring.hooks, wiring.listed("project")["tables"], wiring.config.scope.root)
+def for_want_of_consent(synced: SyncResult, each: Agent, *, in_subfolder: bool) -> Iterator[Obstacle]:
+    binding, root = synced.binding, str(synced.config.scope.root)
+    if not binding or (each.root_only and not binding.migrated and is_trusted(each.id, root, each.trust_files())):
+        return
+    admitted = admission(binding, each.id, synced.wiring)
     where, way = ("in a subfolder, ", "trust the folder, or ") if each.root_only else ("", "")
     for file in dict.fromkeys(admitted.behind.values()):
         what = f"{file} has changed since you accepted it, so {where}it runs the earlier hooks"

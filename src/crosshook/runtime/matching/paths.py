@@ -107,6 +107,7 @@ class PathList:
         return self._lists(twin, is_folder, elsewhere=False) or self._lists(path, is_folder, anywhere=False)
 
     def _lists(self, path: str, is_folder: bool, *, elsewhere: bool = True, anywhere: bool = True) -> bool:
+        """Without `anywhere`, a name that counts at any depth is left out."""
         found = segments(folded(path))
         inside = next((len(top) for top in self._tops if found[: len(top)] == top), None)
         least = min((inside or 0) + 1, len(found))  # a folder above the root is listed as what is in the root
@@ -115,7 +116,7 @@ class PathList:
             reached = {
                 max(len(top) + depth, least)
                 for top, wanted in line.readings + line.elsewhere * elsewhere
-                if found[: len(top)] == top
+                if found[: len(top)] == top and (anywhere or wanted[:1] != ["**"] or (top, wanted) in line.elsewhere)
                 for depth in _depths(wanted, found[len(top) :], line.same)
             }
             skipped = 0 if self._gitignore else max(len(found) - 1, 0)

@@ -52,7 +52,7 @@ def test_a_narrow_deletion_asks_only_when_it_would_lose_work(repo):
     losing = ["rm -rf docs/drafts", "rm -r docs/*", "rm src/c.py", "rm src/*.py", "find docs -name 'n*.md' -delete"]
     for command in [*losing, "git rm -f src/c.py", "Remove-Item docs/drafts -Recurse"]:
         assert stops(repo, command) == ["unsaved.files"], command
-        assert not stops(repo, command, {})
+        assert not stops(repo, command, {"live_git": False})
     assert stops(repo, "git restore src/c.py") == stops(repo, "git checkout src/c.py") == ["git-worktree.unsaved-file"]
     harmless = ["rm -rf docs/done", "rm docs/drafts/b.md", "rm -rf missing", "git restore docs/done/a.md"]
     for command in [

@@ -109,10 +109,10 @@ def test_credentials_in_text_are_looked_for_only_on_request(event):
     assert KEY not in decision.reason
 
 
-def test_live_git_state_is_used_only_on_request_and_while_it_holds(tmp_path):
+def test_live_git_state_is_used_unless_turned_off_and_only_while_it_holds(tmp_path):
     subprocess.run(["git", "init", "-q", "-b", "topic", tmp_path], check=True)
-    live, where = {"live_git": True}, {"root": tmp_path}
-    assert stopped(RESET, **where)
+    live, where = {}, {"root": tmp_path}
+    assert stopped(RESET, {"live_git": False}, **where)
     assert not stopped("git fetch && " + RESET, live, **where)
     assert not stopped("git push -f", live, **where)
     assert stopped("git stash pop && " + RESET, live, **where)
