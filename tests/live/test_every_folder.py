@@ -1,6 +1,7 @@
 """After a plain `init`, on the real agents: the root, a subfolder and a worktree."""
 
 import json
+import re
 
 import pytest
 
@@ -48,9 +49,11 @@ def test_eject_leaves_the_home_as_it_was(agent):
         box.crosshook("init")
         assert files_in(box.home) != before
         box.crosshook("eject")
-        now = files_in(box.home)
+        now = files_in(box.home)  # SQLite touches a -shm file whenever its sessions are read
         assert [
-            name for name in now if now[name] != before.get(name) and now[name][0] and "/ejected/" not in name
+            name
+            for name in now
+            if now[name] != before.get(name) and now[name][0] and not re.search("/ejected/|-shm$", name)
         ] == []
         assert before.keys() <= now.keys()
 

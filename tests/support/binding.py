@@ -9,6 +9,7 @@ from crosshook.adapters.registry import agent, every_agent
 from crosshook.config import Scope
 from crosshook.evidence import trying
 from crosshook.outputs.wiring.bound_list import Binding, folder
+from crosshook.runtime.engine.folder_trust import is_trusted
 from tests.support.git import GIT
 from tests.support.project import Project
 
@@ -48,7 +49,8 @@ def started_in(project, name, cwd, event, session="s1", env=None):
     with project.entered():
         bindings = [Binding.read(path) for path in folder().glob("repos/*.json")]
         entries = {trying.bound_entry(each, native, binding) for binding in bindings}
-        entries |= {trying.installed(each, native, Scope(start))} if each.root_only else set()
+        skips = each.data.get("home_needs_no_trust") and not is_trusted(name, str(start), each.trust_files())
+        entries |= {trying.installed(each, native, Scope(start))} if each.root_only and not skips else set()
     variables = dict.fromkeys(filter(None, [each.dialect.data.get("project_variable")]), str(start)) | (env or {})
     runs = [project.run(entry.command, payload, cwd=cwd, env=variables) for entry in filter(None, entries)]
     outcomes = {testing.read_reply(name, native, done.out, done.err, done.code).outcome for done in runs}

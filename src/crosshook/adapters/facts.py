@@ -86,6 +86,7 @@ class WiringFacts(TypedDict, total=False):
     no_hooks: str
     shares: str
     root_only: bool
+    home_needs_no_trust: bool
     root_only_unless: SettingPlace
     tolerates: list[str]
     survives: list[str]

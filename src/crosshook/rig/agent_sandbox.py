@@ -18,8 +18,6 @@ class AgentSandbox(Sandbox):
     def __init__(self, agent: str, program: Program, repo_name: str = "project") -> None:
         super().__init__(repo_name, program.search_path)
         self.agent, self.program = agent, program
-        if program.pinned:  # on PATH, as on a machine that has it
-            (self.python.parent / program.path.name).symlink_to(program.path)
         self.program_env: dict[str, str] = {}  # What the program needs however it is started.
 
     @contextlib.contextmanager

@@ -63,6 +63,8 @@ class Box(AgentSandbox):
         if program is None:
             raise CrosshookError(f"{agent} is not installed: no {self.recipe.executables[0]} on PATH or in the cache")
         super().__init__(agent, program, repo_name)
+        if program.pinned:  # on PATH, as on a machine that has it
+            (self.python.parent / self.recipe.executables[0]).symlink_to(program.path)
         self.program_env = self.recipe.environment(self)
 
     def version(self) -> str | None:

@@ -49,6 +49,17 @@ def test_after_a_plain_init_a_call_is_judged_once_in_every_folder_and_eject_leav
     assert own_files(project.home) == {}
 
 
+def test_at_the_root_a_call_is_judged_once_whether_or_not_the_agent_trusts_the_folder(repo):
+    put_on_the_machine(repo, "pi").cli("init")
+    for count, answers in enumerate(("{}", '{"/": true}'), 1):
+        repo.put(repo.home / ".pi/agent/trust.json", answers)
+        assert started_in(repo, "pi", "", SECRET).outcome == "deny"
+        assert len(repo.cli("log", "--json").out.splitlines()) == count
+        repo.cli("status")
+    (repo.home / ".config/crosshook/bound/crosshook.py").unlink()
+    assert [started_in(repo, "pi", cwd, LS).outcome for cwd in ("", "web")] == ["allow", "deny"]
+
+
 def test_a_worktree_that_lacks_the_policy_still_meets_it(repo):
     commit(repo)
     repo.cli("init")
@@ -166,11 +177,14 @@ def test_a_teammate_is_told_once_what_to_run_and_that_closes_the_hole(repo, name
     repo.cli("init", "--agents", name)
     commit(repo)
     teammate = put_on_the_machine(cloned(repo), name)
+    teammate.put(teammate.home / ".pi/agent/trust.json", '{"/": true}')
+    teammate.put(teammate.home / ".vibe/trusted_folders.toml", 'trusted = ["/"]')
+    before = own_files(teammate.home)
     calls = [START, testing.prompt("hi"), LS, testing.stop()]
     calls = [event for event in calls if testing.payload_for(event, name)]
     said = [started_in(teammate, name, "", event, session).said for session in "ab" for event in calls]
     assert sum("run once: crosshook sync" in each for each in said) == 1
-    assert own_files(teammate.home) == {}
+    assert own_files(teammate.home) == before
     teammate.cli("sync")
     assert started_in(teammate, name, "web", SECRET).outcome == "deny"
     shutil.rmtree(teammate.home / ".local")

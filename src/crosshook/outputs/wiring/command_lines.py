@@ -147,15 +147,13 @@ def _sh_steps(slot: Slot, location: Location, refusal_word: str | None) -> str:
         repo, leave = sh_text(f"{location.only_in.as_posix()}/"), "; ".join([DRAIN, *silence, "exit 0"])
         worktree = _IN_A_WORKTREE.format(sh_text(_git_folder(location.only_in)))
         steps.append(f"cd -P {start} && case ${{PWD%/}}/ in {repo}*) ;; *) {worktree} || {{ {leave}; }};; esac")
-    if location.hook_list == EVERY_REPO:
-        own_entry = f'command -p grep -qs "{_project_tag(slot)}" {slot.agent.data["project"]["file"]}'
-        leave = "; ".join([DRAIN, *silence, "exit 0"])
-        steps.append(f"cd -P {start} && {_NEAR_A_POLICY} && ! {own_entry} || {{ {leave}; }}")
+    steps += _sh_steps_for_every_repo(slot, start, silence) if location.hook_list == EVERY_REPO else []
     steps += [launch, "case $? in 75) exit 0;; 76) exit 2;; esac" if _may_exit_2(slot) else "[ $? = 75 ] && exit"]
     refusal = _refusal(slot, location)
     if refusal is None:
         return "; ".join([*steps, DRAIN, *silence])
     excuses = [*[_PAUSED] * location.pausable, *([opened] if slot.fixed else [])]
+    excuses += [_sh_has_own_entry(slot)] if location.hook_list == EVERY_REPO and _may_be_untrusted(slot) else []
     if location.only_in and elsewhere:  # only the payload tells whether the call is this repo's
         excuses.append(f"! command -p grep -qF {sh_text(location.only_in.as_posix())}")
     else:
@@ -164,6 +162,25 @@ def _sh_steps(slot: Slot, location: Location, refusal_word: str | None) -> str:
     if refusal.exit_code or silence:
         refuse = f"{{ {refuse}{'' if refusal.stdout else ' >&2'}; exit {refusal.exit_code}; }}"
     return "; ".join([*steps, " || ".join([*excuses, refuse]), *silence])
+
+
+def _sh_steps_for_every_repo(slot: Slot, start: str, silence: list[str]) -> list[str]:
+    """It starts no Python away from crosshook's repos, or where the agent surely runs the project's own entry."""
+    is_needed = [
+        f"cd -P {start}",
+        _NEAR_A_POLICY,
+        *([] if _may_be_untrusted(slot) else [f"! {_sh_has_own_entry(slot)}"]),
+    ]
+    return [f"{' && '.join(is_needed)} || {{ {'; '.join([DRAIN, *silence, 'exit 0'])}; }}"]
+
+
+def _sh_has_own_entry(slot: Slot) -> str:
+    return f'command -p grep -qs "{_project_tag(slot)}" {slot.agent.data["project"]["file"]}'
+
+
+def _may_be_untrusted(slot: Slot) -> bool:
+    """Then only the launcher can tell whether the agent has loaded the project's entry."""
+    return bool(slot.agent.data.get("home_needs_no_trust"))
 
 
 def _powershell_steps(slot: Slot, location: Location, refuse: str | None) -> str:
@@ -179,7 +196,8 @@ def _powershell_steps(slot: Slot, location: Location, refuse: str | None) -> str
         own_entry = f"Select-String -Quiet -ea 0 '{_project_tag(slot)}' {slot.agent.data['project']['file']}"
         is_far = "!(Test-Path .crosshook) -and !(Test-Path crosshook.toml)"
         climb = f"while ({is_far} -and (gi -Force .).Parent) {{ cd .. }}"
-        steps.append(f"if ({own_entry}) {{ exit 0 }}; pushd .; {climb}; if ({is_far}) {{ exit 0 }}; popd")
+        steps += [] if _may_be_untrusted(slot) else [f"if ({own_entry}) {{ exit 0 }}"]
+        steps.append(f"pushd .; {climb}; if ({is_far}) {{ exit 0 }}; popd")
     if location.powershell:
         folder, hook_list = f"({location.powershell})", f" {location.hook_list}"
         script, opened = (f"-LiteralPath ({location.powershell} + '/{n}')" for n in ("hook.ps1", open_marker(slot)))

@@ -33,6 +33,9 @@ class Inspection:
         )
         if any(one.effect == "unbound" for one in found):
             return found
+        trust = list(switches.lacking(each, scope, file, natives))
+        if each.data.get("home_needs_no_trust") and each.id in self.synced.bound and not found:
+            trust = [one for one in trust if one.effect != "untrusted"]  # its bound entry runs it all
         is_in_use = each.id in self.synced.wiring.named or each.is_installed()
         return [
             *versions.too_old(each),
@@ -42,7 +45,7 @@ class Inspection:
             *found,
             *(places.skipped_in_subfolders(each, scope) if is_in_use else ()),
             *self._left_behind(each),
-            *switches.lacking(each, scope, file, natives),
+            *trust,
         ]
 
     def in_every_clone(self, each: Agent) -> list[Obstacle]:

@@ -54,12 +54,16 @@ def served(bound: HookList, entry: str, call: Call, *, readable: bool, trial: bo
     own = list_of(holder)
     news = [_UNHEARD.format(call.dialect.name)] if own and unheard(own.data, bound.data, entry) else []
     bound.base = holder
+    if _runs_the_projects_entry(bound, entry, call):
+        bound.hooks = []
+        return Served(bound)
     if own:
         bound.hooks = own.hooks
         bound.data.update({"tables": own.data["tables"], "source": own.data["source"]})
         bound.data["sources"] = own.data.get("sources", {})
     # An agent that runs another's entry has a trust prompt of its own.
-    if call.dialect.agent == entry and _is_trusted(bound, entry):
+    needs_consent = any(parts_of(hook, bound.data["tables"]) for hook in bound.hooks)
+    if needs_consent and call.dialect.agent == entry and _is_trusted(bound, entry):
         return Served(own or bound, news=_once_a_session(news, holder, call, trial))
     pins = pins_of(bound.data, bound.folder, holder)
     admission = Admission(entry, bound.hooks, bound.data["tables"], bound.data["consents"], pins)
@@ -97,8 +101,13 @@ def unheard(own: CompiledList, bound: CompiledList, agent: str) -> list[str]:
     return [n for event in events for n in dialect.load(agent).natives(event) if n in wanted and n not in wired]
 
 
+def _runs_the_projects_entry(bound: HookList, entry: str, call: Call) -> bool:
+    at_the_root = entry in bound.data["trust"] and _started_in(call.dialect) == bound.base
+    return at_the_root and bound.has_entry(entry, call.event_name) and _is_trusted(bound, entry)
+
+
 def _is_trusted(bound: HookList, agent: str) -> bool:
-    if agent not in bound.data["trust"] or not any(parts_of(hook, bound.data["tables"]) for hook in bound.hooks):
+    if agent not in bound.data["trust"]:
         return False
     from crosshook.runtime.engine.folder_trust import is_trusted
 
