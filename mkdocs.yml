@@ -42,6 +42,7 @@ nav:
       - docs/redact.md
   - Running it:
       - docs/wiring.md
+      - docs/bindings.md
       - docs/status.md
       - docs/stops.md
       - docs/replay.md

@@ -116,9 +116,5 @@ def test_a_bound_entry_holds_in_the_repo_and_its_worktrees_alone(project):
     commit(project)
     git(project, "worktree", "add", "-q", "../tree")
     [group] = json.loads(project.read("../home/.gemini/settings.json"))["hooks"]["BeforeTool"]
-    line, places = group["hooks"][0]["command"], ("sub", "../tree/sub", "../home")
-    assert [under_powershell(project, "gemini_cli", KEY, cwd, line=line).outcome for cwd in places] == [
-        "deny",
-        "deny",
-        "allow",
-    ]
+    line, places = group["hooks"][0]["command"], {"sub": "deny", "../tree/sub": "deny", "../home": "allow", "": "allow"}
+    assert {cwd: under_powershell(project, "gemini_cli", KEY, cwd, line=line).outcome for cwd in places} == places
