@@ -68,7 +68,7 @@ TROUBLES = {
     "the runtime is gone": (remove(".crosshook/crosshook.py"), "drift"),
     "a bound entry is gone": (remove("../home/.kimi-code/config.toml"), "bound entries"),
     "the bound runtime is gone": (remove("../home/.config/crosshook/bound/crosshook.py"), "bound entries"),
-    "all that was bound is gone": (remove("../home/.config/crosshook/bound"), "not bound"),
+    "all that was bound is gone": (remove("../home/.config/crosshook/bound"), "deny every call"),
     "binding was refused": (refuse_binding, "not bound"),
     "a handler has changed": (append("my_handler.py", "# pulled\n"), "since you accepted it"),
     "a script waits": (pull_a_script, "waits"),

@@ -1,19 +1,23 @@
 """Which files of a repo a hook's command runs."""
 
 import os
+import re
 from pathlib import Path
 
-from crosshook.config.hooks import words_of
+from crosshook.config.hooks import from_the_root, is_script, words_of
 from crosshook.editing import git
 
 MAX_COMPANIONS = 200
 _MAX_BYTES = 1 << 22
+_PATH_FROM_THE_ROOT = re.compile(
+    r"""(?:(?:_PROJECT_DIR[^/\s]*|PWD}?"?|toplevel\)"?)/|(?<![\w./${-]))(\w[\w./-]*|\.[\w./-]+)"""
+)
 
 
 def files_of(root: Path, command: str, script: str | None = None) -> list[Path]:
     """Each file that a command names, and the modules beside a Python script that it imports."""
     words = words_of(command)
-    named = [root / word for word in words if not os.path.isabs(word) and os.path.isfile(root / word)]
+    named = [root / word for word in map(from_the_root, words) if _is_file_in(root, word)]
     named = [path for path in named if path.stat().st_size < _MAX_BYTES]  # not the interpreter itself
     for module in words[words.index("-m") + 1 :][:1] if "-m" in words else ():
         named += _module_files(root, f"{module}.__main__")
@@ -21,6 +25,21 @@ def files_of(root: Path, command: str, script: str | None = None) -> list[Path]:
     for path in [root / script, *named] if script else named:
         _gather(path, root if "-m" in words else path.parent, found)
     return list(found)
+
+
+def _is_file_in(root: Path, word: str) -> bool:
+    return not os.path.isabs(word) and os.path.isfile(root / word)
+
+
+def scripts_mentioned(root: Path, text: str) -> list[Path]:
+    """Those that a text names from `root`, in whatever quotes and behind whatever variable for it."""
+    names = (found[1] for found in _PATH_FROM_THE_ROOT.finditer(text.replace(f"{root}/", "")))
+    paths = (root / name for name in dict.fromkeys(names) if _is_file_in(root, name))
+    return [path for path in paths if _is_small(path) and is_code(path)]
+
+
+def is_code(path: Path) -> bool:
+    return is_script(path.name) or path.read_bytes().startswith(b"#!")
 
 
 def _gather(script: Path, top: Path, found: dict[Path, None]) -> None:

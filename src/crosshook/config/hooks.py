@@ -142,6 +142,10 @@ def from_the_root(word: str) -> str:
     return _FROM_THE_ROOT.sub("", word)
 
 
+def is_script(name: str) -> bool:
+    return bool(_SCRIPT.fullmatch(name))
+
+
 def script_in(command: str) -> str | None:
     """The word that names the handler's own file, where one plainly does."""
     words = words_of(command)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from crosshook.config.hooks import as_list, script_in, words_of
+from crosshook.config.hooks import as_list, from_the_root, script_in, words_of
 from crosshook.config.patterns import permission_groups
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.matching.globs import alternatives
@@ -142,7 +142,7 @@ def run_from(command: str, moved: Mapping[str, str], modules: str | None) -> str
     if modules and "-m" in words_of(command):  # which would import from the working folder
         moved = {**moved, "-m": ""}
     start = f"import runpy, sys; sys.path[0] = {modules!r}; runpy.run_module(sys.argv.pop(1), run_name='__main__')"
-    spellings = {each: word for word in moved for each in (f"'{word}'", f'"{word}"', word.replace(" ", "\\ "))}
+    spellings = {each: word for word in moved for each in _spellings(word)}
 
     def respelt(found: re.Match[str]) -> str:
         word = spellings[found[0]]
@@ -150,3 +150,9 @@ def run_from(command: str, moved: Mapping[str, str], modules: str | None) -> str
 
     pattern = rf"(?<![^\s;&|(<])(?:{'|'.join(map(re.escape, spellings))})(?![^\s;&|)])"
     return re.sub(pattern, respelt, command) if moved else command
+
+
+def _spellings(word: str) -> list[str]:
+    rest = from_the_root(word)
+    variable_quoted = [f'"{word[: -len(rest) - 1]}"/{each}' for each in (rest, f'"{rest}"')] if rest != word else []
+    return [f"'{word}'", f'"{word}"', word.replace(" ", "\\ "), *variable_quoted]

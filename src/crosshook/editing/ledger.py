@@ -52,6 +52,10 @@ class Record:
     def holds_claims(self) -> bool:
         return bool(self.owned or self.block or self.items or self.members)
 
+    def made(self) -> Record:
+        """Without its claims: what was created or changed to make room for them."""
+        return Record(**{**vars(self), "owned": [], "meaning": [], "block": False, "items": [], "members": []})
+
     def claimed_keys(self) -> list[Keys]:
         return [tuple(entry["keys"]) for entry in self.items + self.members]
 

@@ -253,18 +253,23 @@ def plan(
     confine: bool = False,
     former: Iterable[Claim] = (),
     on_edit: OnEdit = "refuse",
+    sibling: Path | None = None,
 ) -> Plan:
     """The changes that add what is claimed, and take out what the ledger says is no longer claimed.
 
     `extra` is written first, as it is. `confine` refuses a ledger that names paths outside `root`. `former` are
     taken to be ours whatever the ledger says. `on_edit` is for a file of ours that someone has changed; "leave" still
-    replaces one whose claim has changed too.
+    replaces one whose claim has changed too. `sibling` is another ledger of the same root: what either made for a file
+    that both write in goes with the last to leave.
     """
     planner = _Planner(root, ledger, confine, on_edit)
     stored, old = read_bytes(ledger), read_ledger(ledger, confine=confine)
     records: dict[str, Record] = {}
     turns: list[tuple[int, Change]] = []
+    theirs = read_ledger(sibling, confine=confine) if sibling else Ledger({}, set())
     for file in planner.gather(claims, old, former):
+        if shared := theirs.files.get(_name(file.path, root)):
+            file.old = shared.made().merged(file.old)
         change, record = planner.reconcile(file)
         if record.holds_claims():
             records[_name(file.path, root)] = record
@@ -274,7 +279,7 @@ def plan(
     changes = ready_made + [change for _, change in sorted(turns, key=lambda turn: turn[0])]
     kept = [*records, str(ledger)] if records else []
     first_ledger = [Change(ledger, None, b"")] if records and stored is None else []
-    folders, spent = planner.folders(old, kept, changes + first_ledger)
+    folders, spent = planner.folders(old._replace(folders=old.folders | theirs.folders), kept, changes + first_ledger)
     new = Ledger(records, folders)
     final = new.to_bytes()
     if not changes and final == stored:

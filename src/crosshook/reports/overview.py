@@ -22,7 +22,9 @@ from crosshook.outputs.instructions.claims import missed_in_subfolders
 from crosshook.outputs.managed import installed
 from crosshook.outputs.permissions.claims import configured
 from crosshook.outputs.sync import SyncResult, sync
+from crosshook.outputs.sync.binding import gets_the_policy_of
 from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, wired_above, wired_below
+from crosshook.outputs.wiring.bound_list import binding_of
 from crosshook.outputs.wiring.local import NOTHING_TO_RIDE_ON
 from crosshook.reports.in_force import Inspection
 from crosshook.reports.in_force.bound import how_to_bind, without_its_entry
@@ -30,7 +32,9 @@ from crosshook.reports.in_force.places import Obstacle
 from crosshook.reports.status import Row, managed_row, row_of
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE
+from crosshook.runtime.launcher.bound import has_policy
 from crosshook.runtime.store.folders import pause_seconds_left
+from crosshook.runtime.store.repos import main_checkout
 
 _MOST_EVENTS = 3
 
@@ -75,6 +79,8 @@ def overview(project: Scope | None, here: Path) -> Overview:
                 _add(seen, sync(scope, dry_run=True, cover=None), in_subfolder=scope.root in here.resolve().parents)
             except PackDrift as drift:
                 seen.problems.append(f"Drift: {drift}")
+        elif binding_of(scope) and has_policy(main := main_checkout(str(scope.root))):
+            seen.notes.append(gets_the_policy_of(main))
         elif not scope.user and (scope.root / LOCAL_SOURCE).exists():
             seen.notes.append(NOTHING_TO_RIDE_ON)
     if pause_seconds_left():

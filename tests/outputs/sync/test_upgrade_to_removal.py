@@ -63,6 +63,7 @@ def test_from_upgrade_to_removal(project, release):
     project.cli("sync", "--check", cwd="../tree")
     holds(project, cwd="../tree")
     assert git(project, "status", "--short", "--ignored", cwd="../tree") == ""
+    git(project, "worktree", "remove", "../tree")
 
     run_formatters(project)
     assert ".codex/hooks.json" in git(project, "status", "--short")

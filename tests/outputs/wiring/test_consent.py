@@ -193,3 +193,35 @@ def test_ones_own_local_rules_reach_bound_agents(clone):
     clone.put("crosshook.local.toml", '[[rule]]\nshell = "ls"\n')
     clone.cli("sync")
     assert outcomes(clone, "kimi_code", ["ls"]) == outcomes(clone, lines=["ls"]) == ["deny"]
+
+
+@pytest.mark.parametrize(
+    ("command", "gate", "changed", "reason"),
+    [
+        ('sh "$CLAUDE_PROJECT_DIR"/hooks/gate.sh', "echo accepted >&2; exit 2", "gate.sh", "accepted"),
+        ('sh "${CLAUDE_PROJECT_DIR}/hooks/gate.sh"', "echo accepted >&2; exit 2", "gate.sh", "accepted"),
+        ("sh hooks/gate.sh", 'here=${0%/*}; . "$here/lib.sh"', "lib.sh", "accepted"),
+        ("sh hooks/gate.sh", '# hooks/lib.sh\n. "${0%/*}/lib.sh"', "lib.sh", "accepted"),
+        ("sh hooks/gate.sh", '. "$CLAUDE_PROJECT_DIR/hooks/lib.sh"', "lib.sh", "was not run"),
+        ("sh hooks/gate.sh", ". ./hooks/lib.sh", "lib.sh", "was not run"),
+        ("sh -c 'true && sh hooks/lib.sh'", "", "lib.sh", "was not run"),
+    ],
+)
+def test_no_changed_script_runs_however_it_is_named(project, command, gate, changed, reason):
+    start(project).put("hooks/gate.sh", f"{gate}\n")
+    project.put("hooks/lib.sh", "echo accepted >&2; exit 2\n")
+    commit(project)
+    project.cli("install", "kimi_code", command, "--protocol", "claude_code", "--event", "pre_tool")
+    assert "accepted" in project.fire("kimi_code", LS).reason
+    project.put(f"hooks/{changed}", ": > pulled\n")
+    answer = project.fire("kimi_code", LS)
+    assert answer.outcome == "deny" and reason in answer.reason and not (project.root / "pulled").exists()
+
+
+def test_consent_outlasts_a_visit_to_a_branch_without_the_script(clone):
+    clone.cli("sync", "--bind")
+    clone.put("crosshook.toml", '[[rule]]\nshell = "npm publish"\n')
+    clone.cli("sync")
+    assert outcomes(clone, "kimi_code", ["bad"]) == ["allow"]
+    git(clone, "checkout", "-q", ".")
+    assert outcomes(clone, "kimi_code", ["bad"]) == ["deny"]

@@ -55,3 +55,9 @@ def test_in_its_own_agent_a_matcher_takes_no_more_than_it_did(project):
 def test_another_spelling_earns_no_approval(project):
     project.install("claude_code", handler("return Decision.approve()"), "--matcher", "run_shell_command|Read")
     assert [project.fire("claude_code", CALLS[kind]).outcome for kind in ("shell", "read")] == ["allow", "vouch"]
+
+
+def test_an_alias_in_one_agent_widens_the_matcher_in_no_other(project):
+    project.install("claude_code,gemini_cli,codex_cli", DENIES, "--matcher", "Write")
+    assert [heard(project, agent)[0] for agent in ("claude_code", "gemini_cli")] == [{"write"}] * 2
+    assert "write" in heard(project, "codex_cli")[0]

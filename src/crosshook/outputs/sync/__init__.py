@@ -23,6 +23,7 @@ from crosshook.outputs.sync import edits, leftovers, merging, nesting
 from crosshook.outputs.sync.binding import Cover, Rebinding, as_it_is, left_alone, rebind, remembered
 from crosshook.outputs.wiring.binding import admission
 from crosshook.outputs.wiring.bound_list import Binding
+from crosshook.outputs.wiring.bound_list import folder as bound_folder
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.hook_file import faults, refuse_a_slip
 from crosshook.outputs.wiring.script_reading import registered_events
@@ -123,7 +124,7 @@ def sync(
     generated = frozenset(claim.path for claim in gathered.claims)
     binding = rebinding.binding
     bound = binding.agents if binding else []
-    behind = any(admission(binding, each, wiring).behind for each in bound if binding)
+    behind = any(admission(binding, each, wiring).behind for each in bound if binding and config.raw)
     return SyncResult(wiring, plans, bound, notes, gathered.findings, behind, standing, binding, generated)
 
 
@@ -164,6 +165,7 @@ def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdi
         confine=not scope.user,
         former=former,
         on_edit=on_edit,
+        sibling=bound_folder() / "ledger.json" if scope.user else None,
     )
     if earlier:
         gathered.notes.extend(leftovers.allow_rules_that_stay(earlier, wiring.config, gathered.claims, planned))

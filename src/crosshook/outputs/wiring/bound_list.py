@@ -33,6 +33,11 @@ class Binding(NamedTuple):
         return Path(self.listed["base"])
 
     @property
+    def is_orphaned(self) -> bool:
+        """Its repo was moved or deleted. One on a disk that is not mounted was not."""
+        return not self.repo.exists() and self.repo.parent.exists()
+
+    @property
     def agents(self) -> list[str]:
         return list(self.listed["bound"])
 
@@ -61,6 +66,10 @@ def folder() -> Path:
 
 def shared_location() -> Location:
     return Location.at(BOUND_TAG, folder(), _REPAIR, EVERY_REPO)
+
+
+def every_binding() -> list[Binding]:
+    return list(filter(None, map(Binding.read, sorted(folder().glob("repos/*.json")))))
 
 
 def binding_of(scope: Scope) -> Binding | None:

@@ -8,6 +8,7 @@ text, and Grok skips a hook that names an unset one. Codex and Hermes tie trust 
 from __future__ import annotations
 
 import json
+import os
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from crosshook.runtime.codec.reply import Reply, encode
 from crosshook.runtime.decision import DENY, Decision
 from crosshook.runtime.engine.hooklist import EVERY_REPO
 from crosshook.runtime.store.folders import PAUSE_FILE, PAUSE_LINE
+from crosshook.runtime.store.repos import git_folder
 
 # In the background, because some agents never close the pipe; at all, because others fail if it is not read.
 DRAIN = "(command -p cat <&9 >/dev/null 2>&1 &) 9<&0"
@@ -25,10 +27,7 @@ _PAUSED = f'[ "$(command -p find {PAUSE_FILE} -mmin -60 -cmin -60 2>&-)" ]'
 BOUND_TAG = "crosshook:bound"
 # A worktree's .git is a file that names a folder two below its repo's own .git.
 WORKTREE_MARK = "#gitdir: "
-_IN_A_WORKTREE = (
-    "(until [ -e .git -o . -ef / ]; do cd -P .. || break; done; "
-    '[ -f .git ] && read -r ch_git <.git && [ "${{ch_git#gitdir: }}/../.." -ef {} ])'
-)
+_IS_A_WORKTREE = '[ -f .git ] && read -r ch_git <.git && [ "${{ch_git#gitdir: }}/../.." -ef {} ]'
 _NEAR_A_POLICY = (
     "(until [ -e .crosshook -o -e crosshook.toml ]; do "
     '[ -f .git ] && read -r ch_git <.git && [ -d "${ch_git#gitdir: }/../../../.crosshook" ] && break; '
@@ -145,7 +144,7 @@ def _sh_steps(slot: Slot, location: Location, refusal_word: str | None) -> str:
     steps = [" ".join(["set +e", *arguments, *filter(None, [refusal_word])])]
     if location.only_in and not elsewhere:
         repo, leave = sh_text(f"{location.only_in.as_posix()}/"), "; ".join([DRAIN, *silence, "exit 0"])
-        worktree = _IN_A_WORKTREE.format(sh_text(_git_folder(location.only_in)))
+        worktree = _sh_in_a_worktree(slot, location.only_in)
         steps.append(f"cd -P {start} && case ${{PWD%/}}/ in {repo}*) ;; *) {worktree} || {{ {leave}; }};; esac")
     steps += _sh_steps_for_every_repo(slot, start, silence) if location.hook_list == EVERY_REPO else []
     steps += [launch, "case $? in 75) exit 0;; 76) exit 2;; esac" if _may_exit_2(slot) else "[ $? = 75 ] && exit"]
@@ -162,6 +161,16 @@ def _sh_steps(slot: Slot, location: Location, refusal_word: str | None) -> str:
     if refusal.exit_code or silence:
         refuse = f"{{ {refuse}{'' if refusal.stdout else ' >&2'}; exit {refusal.exit_code}; }}"
     return "; ".join([*steps, " || ".join([*excuses, refuse]), *silence])
+
+
+def _sh_in_a_worktree(slot: Slot, repo: Path) -> str:
+    """Where trust is tied to the entry's bytes, they stay as released, and look no further than the nearest repo."""
+    common = _git_folder(repo)
+    if slot.agent.entry.get("trusts_bytes") and not repo.is_relative_to(common):
+        nearest = next((folder for folder in (repo, *repo.parents) if (folder / ".git").exists()), repo)
+        climb = "until [ -e .git -o . -ef / ]; do cd -P .. || break; done"
+        return f"({climb}; {_IS_A_WORKTREE.format(sh_text((nearest / '.git').as_posix()))})"
+    return f"(until {_IS_A_WORKTREE.format(sh_text(common))}; do [ . -ef / ] && exit 1; cd -P .. || exit; done)"
 
 
 def _sh_steps_for_every_repo(slot: Slot, start: str, silence: list[str]) -> list[str]:
@@ -221,8 +230,7 @@ def _project_tag(slot: Slot) -> str:
 
 
 def _git_folder(repo: Path) -> str:
-    top = next((folder for folder in (repo, *repo.parents) if (folder / ".git").exists()), repo)
-    return (top / ".git").as_posix()
+    return Path(os.path.normpath(git_folder(str(repo)) or repo / ".git")).as_posix()
 
 
 def _may_exit_2(slot: Slot) -> bool:

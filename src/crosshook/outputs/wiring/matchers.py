@@ -13,16 +13,19 @@ def kinds_meant(matcher: str, agents: list[str]) -> dict[str, list[str]]:
 
     It means a kind if it takes some agent's main tool of that kind, so `Edit` does and `NotebookEdit` does not.
     """
-    taken = {each.id: _kinds_taken(matcher, each) for each in every_agent() if each.dialect.natives(PRE_TOOL)}
+    hooked = [each for each in every_agent() if each.dialect.natives(PRE_TOOL)]
+    taken = {each.id: _kinds_taken(matcher, each, by_alias=True) for each in hooked}
     own = max(taken, key=lambda name: (len(taken[name]), name == _USUAL_SPELLING, name in agents))
-    kinds = set().union(*taken.values())
-    return {own: sorted(kinds - taken[own]), ELSEWHERE: sorted(kinds)} if kinds else {}
+    # `Write` takes Codex's patch tool by an alias, which is no reason to take Claude Code's `Edit`.
+    by_name = set().union(*(_kinds_taken(matcher, each, by_alias=False) for each in hooked))
+    return {own: sorted(by_name - taken[own]), ELSEWHERE: sorted(by_name | taken[own])} if by_name | taken[own] else {}
 
 
-def _kinds_taken(matcher: str, each: Agent) -> set[str]:
+def _kinds_taken(matcher: str, each: Agent, *, by_alias: bool) -> set[str]:
     spoken, main = each.dialect, dict[str, str]()
     for tool, spec in spoken.tools.items():
         if spec["kind"] not in ("mcp", "other") and not spec.get("names_only"):
             main.setdefault(spec["kind"], tool)
     native = spoken.natives(PRE_TOOL)[0]
-    return {kind for kind, tool in main.items() if matcher_takes(matcher, Call(spoken, {}, native, {"tool": tool}))}
+    calls = {kind: Call(spoken, {}, native, {"tool": tool}) for kind, tool in main.items()}
+    return {kind for kind, call in calls.items() if matcher_takes(matcher, call, by_alias=by_alias)}

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from crosshook import __version__
 from crosshook.adapters.registry import Agent
 from crosshook.config import Scope
 from crosshook.config.scope import last_compiled
-from crosshook.editing import read_data, value_at
+from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.outputs.sync import SyncResult
+from crosshook.outputs.sync.binding import hindrance
 from crosshook.outputs.wiring.binding import admission
-from crosshook.outputs.wiring.bound_list import Binding
-from crosshook.outputs.wiring.command_lines import WORKTREE_MARK
+from crosshook.outputs.wiring.bound_list import Binding, folder
+from crosshook.outputs.wiring.command_lines import BOUND_TAG, WORKTREE_MARK
 from crosshook.outputs.wiring.entries import commands_in
 from crosshook.outputs.wiring.hook_file import faults
 from crosshook.reports.in_force.places import SKIPPED_BELOW, Effect, Obstacle
@@ -38,7 +40,12 @@ def obstacles(synced: SyncResult, each: Agent, natives: list[str], *, in_subfold
     scope, binding, file = synced.config.scope, synced.binding, each.config_file(Scope.home())
     if not (binding and file and each.id in binding.agents):
         fix = how_to_bind(scope, found=each.is_installed())
-        if each.home_only:
+        why = hindrance(each) if each.is_installed() else None
+        fix = f"{why.rstrip('.')}; then {fix}" if why else fix
+        if file and _has_lost_its_launcher(file.path):
+            what = f"{Scope.home().shown(folder())} is gone, so the entries that were bound deny every call"
+            yield Obstacle("off", what, f"in each repo that was bound, {fix}")
+        elif each.home_only:
             yield Obstacle("unbound", "not bound on this machine", fix)
         elif each.is_installed() or (in_subfolder and each.id in synced.wiring.named):
             yield Obstacle("root only", SKIPPED_BELOW, fix)
@@ -53,6 +60,10 @@ def obstacles(synced: SyncResult, each: Agent, natives: list[str], *, in_subfold
         what = "its bound entry is from 0.1.0, and covers no worktree"
         yield Obstacle(without_its_entry(each), what, f"{_CONSENT} here")
     yield from for_want_of_consent(synced, each, in_subfolder=in_subfolder)
+
+
+def _has_lost_its_launcher(file: Path) -> bool:
+    return not (folder() / "hook.sh").exists() and BOUND_TAG.encode() in (read_bytes(file) or b"")
 
 
 def for_want_of_consent(synced: SyncResult, each: Agent, *, in_subfolder: bool) -> Iterator[Obstacle]:

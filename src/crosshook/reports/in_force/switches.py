@@ -36,6 +36,17 @@ def turned_off(each: Agent, scope: Scope, *, committed: bool = False) -> Iterato
         hidden = switch.get("user_hooks_only") and not (scope.user and _hides_the_users(each, root))
         paths = [] if hidden else [path for name in switch.get("files", ()) for path in each.paths(name, root)]
         yield from _in_files(scope, switch, [path for path in paths if not committed or _is_in_clones(path, root)])
+        for start in _folders_with_settings(root, switch) if each.root_only and not hidden else ():
+            below = [path for name in switch["files"] for path in each.paths(name, start) if path.is_relative_to(start)]
+            yield from _in_files(scope, switch, [path for path in below if not committed or _is_in_clones(path, root)])
+
+
+def _folders_with_settings(root: Path, switch: Switch) -> list[Path]:
+    """An agent that is started in a subfolder reads that folder's settings, which can turn off its bound entry."""
+    names = [name for name in switch.get("files", ()) if not name.startswith(("/", "~", "$"))]
+    found = git.names(root, "ls-files", "-z", "--", *(f"*/{name}" for name in names)) if names else []
+    folders = {root / path.removesuffix(name) for path in found for name in names if path.endswith(f"/{name}")}
+    return sorted(folders | ({Path.cwd()} if names and root in Path.cwd().parents else set()))
 
 
 def _hides_the_users(each: Agent, root: Path) -> bool:

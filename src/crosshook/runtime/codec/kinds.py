@@ -42,14 +42,15 @@ def _spec_of(event: Event) -> ToolSpec:
     return spec if spec.get("kind") == event.kind else {}
 
 
-def matcher_takes(matcher: str | None, call: Call) -> bool:
+def matcher_takes(matcher: str | None, call: Call, *, by_alias: bool = True) -> bool:
     """A matcher is a list of names such as `Write|Edit`, or else a regular expression."""
     scripts = call.dialect.data.get("scripts", {})
     key = scripts.get("matched_on", {}).get(call.native or "")
     if not matcher or matcher == "*" or (key is None and call.tool is None):
         return True
     tool = call.tool or ""
-    subjects = [str(call.payload.get(key, ""))] if key else [tool, *scripts.get("tool_aliases", {}).get(tool, ())]
+    aliases = scripts.get("tool_aliases", {}).get(tool, ()) if by_alias else ()
+    subjects = [str(call.payload.get(key, ""))] if key else [tool, *aliases]
     return _takes(matcher, subjects, lists_names=scripts.get("lists_names", True))
 
 

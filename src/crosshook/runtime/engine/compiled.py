@@ -59,6 +59,7 @@ class Consent(_EveryConsent, total=False):
     """A person's consent to one part of a bound repo's policy."""
 
     hook: CompiledHook  # for a whole hook: that which runs on if it is changed
+    in_place: list[str]  # those of `files` that even its copy would run from the checkout
 
 
 class EntryFacts(TypedDict, total=False):

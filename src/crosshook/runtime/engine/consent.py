@@ -118,7 +118,7 @@ class Admission:
         if changed is None:
             return
         self.behind[hook["name"]] = changed
-        if not self._pins.have_copies_of(consent["files"]):
+        if not self._can_run_from_copies(consent):
             hook["obstacle"] = f"was not run, as {changed} has changed since it was accepted. {REVIEW}"
             return
         hook["command"] = consent["command"]
@@ -127,13 +127,16 @@ class Admission:
         if "arguments" in hook:
             hook["arguments"] = [moved.get(word, word) for word in hook["arguments"]]
 
+    def _can_run_from_copies(self, consent: Consent) -> bool:
+        return self._pins.have_copies_of(consent["files"]) and not self._pins.first_changed(consent.get("in_place", ()))
+
     def _add_rules(self, hook: CompiledHook, table: dict[str, Any]) -> None:
         index = {group: filed for group, filed in table["index"].items() if group not in _RULE_GROUPS}
         whole = True
         for group, key, part, rule in _rules_in(table):
             consent = self._consents.get(part)
             changed = consent and self._pins.first_changed(consent["files"])
-            if consent is None or (changed and not self._pins.have_copies_of(consent["files"])):
+            if consent is None or (changed and not self._can_run_from_copies(consent)):
                 whole = False
                 continue
             if changed:

@@ -12,7 +12,7 @@ from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.codec.kinds import counts_as, matcher_means, matcher_takes
 from crosshook.runtime.event import GATE_EVENTS, TOOL_EVENTS
 from crosshook.runtime.store.folders import own_folder
-from crosshook.runtime.store.repos import checkout_holding, enclosing_repo
+from crosshook.runtime.store.repos import checkout_holding, enclosing_repo, main_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,14 +80,13 @@ class HookList:
 
     def add_local(self) -> None:
         """One person's own hooks, for as long as the file that they were compiled from is there."""
-        if self.scope == "project" and os.access(os.path.join(self.base, LOCAL_SOURCE), os.F_OK):
-            try:
-                local = fastjson.load_file(os.path.join(self.folder, LOCAL_LIST))
-            except FileNotFoundError:
-                local = {"version": VERSION, "hooks": [], "source": ""}
-            if local["version"] != VERSION:
-                raise ValueError(f"{LOCAL_LIST} is from another release")
+        if self.scope != "project":
+            return
+        if local := _local_list(self.base):
             self.hooks, self._local_source = [*self.hooks, *local["hooks"]], local["source"]
+        elif os.path.isfile(os.path.join(self.base, ".git")) and (local := _local_list(main_checkout(self.base))):
+            # A worktree lacks what git ignores, so it may lack their scripts too.
+            self.hooks = [*self.hooks, *(hook for hook in local["hooks"] if "builtin" in hook)]
 
     def call(self, entry: str, native: str, payload: dict[str, Any]) -> Call:
         """The call as its true sender means it: some agents also run another's hook file."""
@@ -177,6 +176,18 @@ class HookList:
             except OSError:
                 return name
         return None
+
+
+def _local_list(root: str) -> Any:
+    if not os.access(os.path.join(root, LOCAL_SOURCE), os.F_OK):
+        return None
+    try:
+        local = fastjson.load_file(os.path.join(root, ".crosshook", LOCAL_LIST))
+    except FileNotFoundError:
+        return {"hooks": [], "source": ""}
+    if local["version"] != VERSION:
+        raise ValueError(f"{LOCAL_LIST} is from another release")
+    return local
 
 
 class Served:

@@ -47,10 +47,11 @@ def served(bound: HookList, entry: str, call: Call, *, readable: bool, trial: bo
         return Served(bound, news=[] if trial else _of_an_unbound_repo(entry, call))
     checkout = _checkout(bound, call, readable=readable)
     # A worktree from before crosshook came is still the repo's.
-    holder = checkout and next((each for each in (checkout, bound.base) if _has_policy(each)), None)
+    holder = checkout and next((each for each in (checkout, bound.base) if has_policy(each)), None)
     if not holder:
         bound.hooks = []
-        return Served(bound, [_GONE] if checkout else [])
+        bound.data.pop("source", None)
+        return Served(bound, news=_once_a_session([_GONE], checkout, call, trial) if checkout else [])
     own = list_of(holder)
     news = [_UNHEARD.format(call.dialect.name)] if own and unheard(own.data, bound.data, entry) else []
     bound.base = holder
@@ -130,7 +131,7 @@ def _of_an_unbound_repo(entry: str, call: Call) -> list[str]:
     return telling.of_no_binding(own.base, facts, call) if own and facts.get("tells_at") == call.native else []
 
 
-def _has_policy(root: str) -> bool:
+def has_policy(root: str) -> bool:
     return any(os.path.lexists(os.path.join(root, name)) for name in ("crosshook.toml", ".crosshook/hooks.json"))
 
 

@@ -48,13 +48,25 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def main_checkout(folder: str) -> str:
-    """For a folder in a linked git worktree, the same folder in the main checkout. For any other, itself."""
+    """For a folder in a linked git worktree, the same in the main checkout, or in a bare repo. Else itself."""
     top = _top_of(folder)
     common = top and _common_folder(top)
     if not (top and common):
         return folder
-    main = os.path.dirname(common) if os.path.basename(common) == ".git" else common  # a bare repo has no checkout
-    return os.path.normpath(os.path.join(main, os.path.relpath(folder, top)))
+    return os.path.normpath(os.path.join(_main_top(common) or common, os.path.relpath(folder, top)))
+
+
+def _main_top(common: str) -> str | None:
+    """A bare repo has none, and a submodule's is named in its config."""
+    if os.path.basename(common) == ".git":
+        return os.path.dirname(common)
+    try:
+        with open(os.path.join(common, "config"), "rb") as file:
+            settings = [os.fsdecode(line).partition("=") for line in file]
+    except OSError:
+        return None
+    named = (value.strip().strip('"') for key, _, value in settings if key.strip() == "worktree")
+    return next((os.path.realpath(os.path.join(common, each)) for each in named), None)
 
 
 def git_folder(folder: str) -> str | None:
@@ -71,7 +83,7 @@ def checkouts(root: str) -> list[str]:
     top, common = _top_of(root), git_folder(root)
     if not (top and common and os.path.isdir(os.path.join(common, "worktrees"))):
         return [root]
-    tops = [os.path.dirname(common)] if os.path.basename(common) == ".git" else []
+    tops = list(filter(None, [_main_top(common)]))
     for own in os.scandir(os.path.join(common, "worktrees")):
         try:
             named = os.path.join(own.path, _first_line(os.path.join(own.path, "gitdir")))
@@ -89,7 +101,7 @@ def checkout_holding(folder: str, root: str) -> str | None:
 
 
 def _top_of(folder: str) -> str | None:
-    while not os.path.exists(os.path.join(folder, ".git")):
+    while not _holds(folder, ".git") and not (_holds(folder, "worktrees") and _holds(folder, "HEAD")):
         if folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)
@@ -98,6 +110,8 @@ def _top_of(folder: str) -> str | None:
 
 def _own_git_folder(top: str) -> str:
     named = os.path.join(top, ".git")
+    if not os.path.exists(named):
+        return top
     return named if os.path.isdir(named) else os.path.join(top, _first_line(named).removeprefix("gitdir: "))
 
 
