@@ -49,7 +49,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 def main_checkout(folder: str) -> str:
     """For a folder in a linked git worktree, the same in the main checkout, or in a bare repo. Else itself."""
-    top = _top_of(folder)
+    top = top_of(folder)
     common = top and _common_folder(top)
     if not (top and common):
         return folder
@@ -71,7 +71,7 @@ def _main_top(common: str) -> str | None:
 
 def git_folder(folder: str) -> str | None:
     """The one that all checkouts of the enclosing repo share."""
-    top = _top_of(folder)
+    top = top_of(folder)
     try:
         return top and (_common_folder(top) or _own_git_folder(top))
     except (OSError, ValueError):
@@ -80,7 +80,7 @@ def git_folder(folder: str) -> str | None:
 
 def checkouts(root: str) -> list[str]:
     """`root`, and then the same folder in each other checkout of its repo."""
-    top, common = _top_of(root), git_folder(root)
+    top, common = top_of(root), git_folder(root)
     if not (top and common and os.path.isdir(os.path.join(common, "worktrees"))):
         return [root]
     tops = list(filter(None, [_main_top(common)]))
@@ -100,7 +100,7 @@ def checkout_holding(folder: str, root: str) -> str | None:
     return max(holding, key=lambda each: len(os.path.realpath(each)), default=None)
 
 
-def _top_of(folder: str) -> str | None:
+def top_of(folder: str) -> str | None:
     while not _holds(folder, ".git") and not (_holds(folder, "worktrees") and _holds(folder, "HEAD")):
         if folder == os.path.dirname(folder):
             return None

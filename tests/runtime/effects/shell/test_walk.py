@@ -4,10 +4,14 @@ from crosshook.runtime.effects.shell.scanner import MAX_DEPTH
 from crosshook.runtime.effects.shell.walk import walk
 
 
-def last(text, name="run"):
+def every(text, name="run"):
     found = walk(text, "/p", {"HOME": "/h"})
     assert found.problem is None
-    return [command for command in found.commands if command.name == name][-1]
+    return [command for command in found.commands if command.name == name and not command.guessed]
+
+
+def last(text, name="run"):
+    return every(text, name)[-1]
 
 
 @pytest.mark.parametrize(
@@ -71,8 +75,8 @@ def test_text_that_is_never_run_is_no_command(text):
         ("{ cd /a; }; env -C b run", "/a/b"),
     ],
 )
-def test_the_directory_is_followed(text, cwd):
-    assert last(text).cwd == cwd
+def test_where_all_goes_well_comes_first(text, cwd):
+    assert every(text)[0].cwd == cwd
 
 
 def test_a_prefix_assignment_reaches_its_command_alone():
@@ -85,7 +89,8 @@ def test_a_prefix_assignment_reaches_its_command_alone():
 )
 def test_an_unknown_value_names_its_producer(text):
     found = walk(text, "/p")
-    assert [command.name for command in found.producers(found.commands[-1].argv[1])] == ["src"]
+    run = next(command for command in found.commands if command.name == "run")
+    assert [command.name for command in found.producers(run.argv[1])] == ["src"]
 
 
 def test_pipeline_neighbours_are_seen_through_wrappers():

@@ -24,16 +24,7 @@ def assumes_work(judge: Judge) -> bool:
 def is_scratch_repo(command: SimpleCommand, judge: Judge) -> bool:
     places = judge.places
     folders = places.spellings(Git(command).directory)
-    if _names_another_repo(command) or not all(places.zone(each) == "scratch" for each in folders):
-        return False
-    # After a `cd` that fails, the command runs in the project.
-    folder, earlier = command.cwd, command.after
-    if not places.is_scratch(folder) or not is_known(folder) or os.path.isdir(on_disk(folder)):
-        return True
-    while earlier and earlier.name not in ("cd", "pushd", "Set-Location"):
-        earlier = earlier.after
-    makers = (each for each in judge.commands[:64] if each.name == "mkdir" or "init" in each.args[:1])
-    return bool(earlier) or any(folder in map(each.path, each.args[:8]) for each in makers)
+    return not _names_another_repo(command) and all(places.zone(each) == "scratch" for each in folders)
 
 
 def loses_work(command: SimpleCommand, judge: Judge, untracked: bool = False, paths: tuple[str, ...] = ()) -> bool:
@@ -179,6 +170,7 @@ def _state_will_hold(
     return all(
         each.wraps
         or each is but
+        or each.occasion is command.occasion  # another form of the same statement
         or each.name in _HARMLESS
         or (each.name == "git" and (Git(each).verb in verbs or Git(each).has("--hard") or _only_names(Git(each))))
         for each in commands[start:end]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.effects.shell.model import is_known, placeholder
+from crosshook.runtime.effects.shell.model import MADE_BY_MKTEMP, is_known
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
 from crosshook.runtime.matching.spelling import is_within, portable
@@ -19,7 +19,6 @@ GENERATED = names(
     ".terraform .parcel-cache .svelte-kit DerivedData deps _deps third_party .vite .astro .output .angular .expo "
     ".docusaurus .dart_tool .hypothesis test-results playwright-report storybook-static"
 )
-_MADE_BY_MKTEMP = placeholder("$(mktemp)")
 _TEMPORARY = names("/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm /c/Windows/Temp /c/temp /c/Temp /c/tmp")
 _SET_ASIDE = ("bak", "backup", "old", "orig", "save")
 _LEFTOVERS = (".log", ".tmp", ".pyc", ".o", ".orig", ".rej", ".bak", ".swp", ".pid", ".lock", ".out", ".DS_Store")
@@ -64,7 +63,7 @@ class Places:
         """What a tree is part of: unknown, root (the project or all it holds), git, project, scratch or outside."""
         if not path.startswith("/"):
             return "unknown"
-        if _MADE_BY_MKTEMP in path:
+        if MADE_BY_MKTEMP in path:
             return "scratch"
         while is_everything(path.rpartition("/")[2]):
             path = path.rpartition("/")[0] or "/"

@@ -1,8 +1,17 @@
-"""Turns words into strings: braces, tildes, variables, substitutions and field splitting. Globs stay as written."""
+"""Turns words into strings: tildes, variables, substitutions and field splitting. Globs stay as written."""
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk, is_known, placeholder
+from crosshook.runtime.effects.shell.model import (
+    OPEN,
+    Stream,
+    Vanishing,
+    Walk,
+    is_known,
+    is_wholly_unknown,
+    placeholder,
+    placeholders,
+)
 from crosshook.runtime.effects.shell.scanner import (
     ARRAY,
     COMMAND,
@@ -13,51 +22,30 @@ from crosshook.runtime.effects.shell.scanner import (
     LimitError,
     Node,
 )
+from crosshook.runtime.effects.shell.scope import ERREXIT, NOT_SET, Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from crosshook.runtime.effects.shell.scanner import Part, Word
 
-MAX_RANGE = 256  # a longer range gives only its two ends
+    Piece = tuple[list[str], bool]  # some fields, and whether they are safe from splitting
 
-_OPEN, _COMMA, _CLOSE = ((TEXT, character, False, "") for character in "{,}")
-
-
-class Scope:
-    """A shell's state. A subshell reads its parent's variables and keeps its own changes. Each value is a list."""
-
-    __slots__ = ("cwd", "descriptors", "directories", "outer", "parent", "remote", "variables", "windows")
-
-    def __init__(self, cwd: str, descriptors: dict[str, Stream], outer: Scope | None = None) -> None:
-        self.cwd = cwd
-        self.descriptors = descriptors
-        self.outer = outer
-        self.variables: dict[str, list[str]] = {}
-        self.directories: list[str] = outer.directories[-32:] if outer else []
-        self.parent: SimpleCommand | None = outer.parent if outer else None
-        self.remote: bool = outer.remote if outer else False
-        self.windows: bool = outer.windows if outer else False
-
-    def subshell(self, stdin: Stream | None = None, stdout: Stream | None = None) -> Scope:
-        descriptors = self.descriptors
-        return Scope(self.cwd, {**descriptors, "0": stdin or descriptors["0"], "1": stdout or descriptors["1"]}, self)
-
-    def get(self, name: str) -> list[str] | None:
-        scope: Scope | None = self
-        while scope and name not in scope.variables:
-            scope = scope.outer
-        return scope.variables[name] if scope else None
+BLANKS = " \t\n"
+_PRINT_A_WORD = ("date", "wc", "whoami", "hostname", "uname", "nproc", "id", "seq", "expr", "basename", "uuidgen")
 
 
 class Expander:
     def __init__(self, size: int) -> None:
         self.walk = Walk()
         self.readers: list[tuple[list[Node], Stream]] = []  # each `>(...)`, run once its writer has
+        self.read_from: set[Stream] = set()  # by `read`
         self._characters_left = 4_000_000 + 16 * size
 
     def run(self, statements: list[Node], scope: Scope) -> None:
+        raise NotImplementedError
+
+    def run_apart(self, statements: list[Node], inner: Scope, scope: Scope) -> None:
+        """In `inner`, a subshell of `scope`."""
         raise NotImplementedError
 
     def spend(self, characters: int) -> None:
@@ -66,10 +54,12 @@ class Expander:
         if self._characters_left < 0:
             raise LimitError("it expands to too much text")
 
-    def output_of(self, stream: Stream, source: str) -> str:
+    def output_of(self, stream: Stream, source: str, *, filled: bool = False) -> str:
         """A placeholder for what flows through `stream`."""
         mark = placeholder(source, len(self.walk.origins) + 1)
         self.walk.origins[mark] = stream
+        if filled:
+            self.walk.filled.add(mark)
         return mark
 
     def derived(self, source: str, text: str) -> str:
@@ -78,117 +68,190 @@ class Expander:
         self.walk.derived[mark] = text
         return mark
 
+    def plain(self, mark: str) -> str:
+        """Notes that it stands for one word with no slash."""
+        self.walk.plain.add(mark)
+        self.walk.filled.add(mark)
+        return mark
+
+    def may_be_empty(self, text: str, scope: Scope) -> bool:
+        if not is_wholly_unknown(text):
+            return False
+        from crosshook.runtime.effects.shell.parameters import key_of
+
+        return not any(mark in self.walk.filled or scope.knows(("filled", key_of(mark))) for mark in placeholders(text))
+
     def string(self, word: Word, scope: Scope) -> str:
         """A word's value where the shell does not split it: an assignment, a heredoc."""
-        return "".join([" ".join(self._values(part, scope)) for part in _with_home(word)])
+        return "".join([" ".join(values) for part in _with_home(word) for values, _ in self._pieces(part, scope)])
 
     def fields(self, word: Word, scope: Scope) -> list[str]:
-        if len(word) == 1 and word[0][0] == TEXT and "{" not in word[0][1] and "~" not in word[0][1]:
-            self.spend(len(word[0][1]) + 1)
-            return [word[0][1]]
+        kind, text, _, _ = word[0] if word else (None, "", False, "")
+        if len(word) == 1 and kind == TEXT and "{" not in text and "~" not in text and OPEN not in text:
+            self.spend(len(text) + 1)
+            return [text]
         words = [word]
         if any(kind == TEXT and not quoted and "{" in value for kind, value, quoted, _ in word):
-            words = expand_braces(word, self.spend)
+            from crosshook.runtime.effects.shell.braces import expand_braces
+
+            words, is_cut = expand_braces(word, self.spend)
+            self.walk.skips_numbers |= is_cut
         return [field for each in words for field in self._split(_with_home(each), scope)]
 
     def _split(self, word: Word, scope: Scope) -> list[str]:
         fields: list[list[str]] = [[]]
         for part in word:
-            values = self._values(part, scope)
-            if part[0] == TEXT or part[2]:
-                pieces = [[value] for value in values]
-            else:
-                text = " ".join(values)
-                pieces = [[]] * text[:1].isspace() + [[value] for value in text.split()]
-                pieces += [[]] * text[-1:].isspace()
-            if pieces:
-                fields[-1] += pieces[0]
-                fields += [list(piece) for piece in pieces[1:]]
-            elif part[3] in ("$@", "${@}") and not any(fields[-1]) and len(word) == 3:
-                return []  # "$@" with no arguments is no field at all
-        return ["".join(field) for field in fields if field]
+            pieces = self._pieces(part, scope)
+            if (
+                pieces == [([], True)]
+                and len(word) == 3
+                and part[3].endswith(("@", "@}", "[@]}"))
+                and not any(fields[-1])
+            ):
+                return [word[2][1]] if word[2][1] else []  # "$@" with no arguments is no field at all
+            for values, is_whole in pieces:
+                split = [[value] for value in values] if is_whole else _separated(values, scope)
+                if not is_whole or (part[0] == TEXT and not part[2]):
+                    split = [[Vanishing(v) if self.may_be_empty(v, scope) else v for v in each] for each in split]
+                fields[-1] += split[0] if split else ()
+                fields += split[1:]
+        return [
+            _field(pieces, is_bare=len(word) == 3 and word[1][3].endswith(("@", "]}"))) for pieces in fields if pieces
+        ]
 
-    def _values(self, part: Part, scope: Scope) -> list[str]:
-        kind, value, _, source = part
+    def _pieces(self, part: Part, scope: Scope) -> list[Piece]:
+        kind, value, quoted, source = part
         if kind == TEXT:
-            values = [value]
+            pieces = [([value], True)]
         elif kind == PARAMETER:
-            values = self._parameter(part, scope)
+            pieces = self._parameter(part, scope)
         elif kind == ARRAY:
-            values = [field for word in value for field in self.fields(word, scope)]
+            pieces = [([field for word in value for field in self.fields(word, scope)], True)]
         elif kind == COMPUTED:
-            self.string(value, scope)
-            values = [self.derived(source, _shown_by(source, scope))]
+            pieces = [([self._computed(value, source, scope)], quoted)]
         else:
-            values = [self._substitute(part, scope)]
-        self.spend(sum(map(len, values)) + len(values))
-        return values
+            pieces = [([self._substitute(part, scope)], quoted)]
+        self.spend(sum([sum(map(len, values)) + len(values) for values, _ in pieces]))
+        return pieces
+
+    def _computed(self, word: Word, source: str, scope: Scope) -> str:
+        from crosshook.runtime.effects.shell.parameters import shown_by
+
+        if source.startswith(("$((", "$[", "${#")):
+            self.calculate(self.string(word, scope), scope)
+            return self.plain(placeholder(source))
+        self.string(word, scope)
+        return self.derived(source, shown_by(source, scope))
+
+    def calculate(self, expression: str, scope: Scope) -> None:
+        from crosshook.runtime.effects.shell.parameters import note_arithmetic
+
+        for mark in note_arithmetic(expression, scope):
+            self.plain(mark)
 
     def _substitute(self, part: Part, scope: Scope) -> str:
+        from crosshook.runtime.effects.shell import flows
+
         kind, statements, _, source = part
         stream = Stream(mode="" if kind == COMMAND else kind[0])
         if kind in (COMMAND, READ_FROM):
-            self.run(statements, scope.subshell(stdout=stream))
+            inner = scope.subshell(stdout=stream)
+            if ERREXIT in inner.state.own:  # which bash does not hand on
+                inner.put(ERREXIT, NOT_SET)
+            self.run_apart(statements, inner, scope)
         else:
             self.readers.append((statements, stream))
-        if kind == COMMAND and stream.exact and stream.text is not None:
-            return stream.text.rstrip("\n")
-        return self.output_of(stream, source)
+        if kind != COMMAND:
+            return self.output_of(stream, source, filled=True)
+        printed = flows.drawn(scope, stream)
+        flows.forget(scope, stream)
+        if printed.exact and stream.writers:
+            return (printed.text or "").rstrip("\n")
+        return self._printed_by(stream, source, scope)
 
-    def _parameter(self, part: Part, scope: Scope) -> list[str]:
-        name, operator, word = part[1]
-        values = _lookup(name, scope)
-        if not operator:
-            return [placeholder(part[3])] if values is None else values
-        argument = self.string(word, scope)
-        action = operator.lstrip(":")
-        filled = values is not None and (any(values) or operator[0] != ":")
-        if action in "-=":
-            if action == "=" and not filled:
-                scope.variables[name] = [argument]
-            return values if values and filled else [argument]
+    def _printed_by(self, stream: Stream, source: str, scope: Scope) -> str:
+        name, *args = stream.writers[-1].argv if stream.writers else [""]
+        is_folder = name == "dirname" or (name == "git" and "--show-toplevel" in args)
+        is_filled = is_folder or name == "realpath" or (name == "git" and args[:1] == ["rev-parse"])
+        mark = self.output_of(stream, source, filled=is_filled)
+        if is_folder:
+            scope.note(mark)
+        return self.plain(mark) if name in _PRINT_A_WORD and not (name == "date" and "/" in "".join(args)) else mark
+
+    def _parameter(self, part: Part, scope: Scope) -> list[Piece]:
+        from crosshook.runtime.effects.shell import parameters
+
+        (name, operator, word, index), quoted, source = part[1:]
+        subscript = None if index is None else self.string(index, scope)
+        values, action = parameters.elements(name, subscript, scope), operator.lstrip(":")
+        if action == "+" or (action in ("-", "=") and word):
+            is_set = (
+                bool(values) if action == operator and values is not None else parameters.is_filled(name, values, scope)
+            )
+            if is_set == (action == "+"):
+                return self._instead(part, scope)
+            values = [] if action == "+" else values
+        elif word:
+            argument, is_list = self.string(word, scope), not {"@", "*"}.isdisjoint((name, subscript))
+            if action != "?" and values is not None:
+                found = parameters.edited(values, operator, argument, is_list=is_list, first=int(name in "@*"))
+                given_away = parameters.shown_by(source, scope) if operator == ":" else " ".join(values)
+                values = [self.derived(source, given_away)] if found is None else found
         if values is None:
-            return [placeholder(part[3])]
-        if action in "+?":
-            return values if action == "?" else [argument if filled else ""]
-        edited = _edit(" ".join(values), operator, argument)
-        return [self.derived(part[3], " ".join(values)) if edited is None else edited]
+            mark = placeholder("$" + name if action in ("-", "=") and not word else source)
+            self.walk.filled.update([mark] * (operator == ":?" or (action in ("-", "=") and bool(word))))
+            values = [self.plain(mark) if name in parameters.NUMBERS else mark]
+        if operator == ":?" and values:
+            scope.note(("filled", name), ("filled", parameters.key_of(values[0])))
+        if quoted and "*" in (name, subscript):
+            values = [(scope.get("IFS") or [" "])[0][:1].join(values)]
+        return [(values, quoted)]
+
+    def _instead(self, part: Part, scope: Scope) -> list[Piece]:
+        """The word of `${name:-word}` and its kin, with its own quotes."""
+        (name, operator, word, _), quoted = part[1:3]
+        if operator.endswith("="):
+            scope.set(name, [self.string(word, scope)])
+            return [(scope.get(name) or [], quoted)]
+        pieces = [(each, piece) for each in _with_home(word) for piece in self._pieces(each, scope)]
+        return [(values, quoted or (is_whole and each[2])) for each, (values, is_whole) in pieces]
 
 
-def _lookup(name: str, scope: Scope) -> list[str] | None:
-    if name == "PWD":
-        return [scope.cwd]
-    if name in ("@", "*") or name.endswith("[@]"):
-        return scope.get(name[:-3] or "@")
-    if name.isdigit() and name != "0" and len(name) < 4:
-        arguments = scope.get("@")
-        return None if arguments is None else arguments[int(name) - 1 : int(name)] or [""]
-    values = scope.get(name)
-    return values and values[:1]
+def _field(pieces: list[str], *, is_bare: bool) -> str:
+    """`is_bare` says that the quotes are those of `"$@"`, which keeps each element as it is."""
+    kept = [piece for piece in pieces if piece or not is_bare]
+    return Vanishing("".join(kept)) if kept and all(type(piece) is Vanishing for piece in kept) else "".join(pieces)
 
 
-def _shown_by(source: str, scope: Scope) -> str:
-    """The value that a form such as `${name^^}` gives away. Its length or its first few characters do not count."""
-    inside = source[2:-1] if source.startswith("${") else ""
-    name = inside[: next((index for index, char in enumerate(inside) if not (char.isalnum() or char == "_")), None)]
-    is_glimpse = inside[len(name) :] in [f":0:{count}" for count in range(1, 11)]
-    return "" if is_glimpse else " ".join((scope.get(name) or [])[:64])
+def _separated(values: list[str], scope: Scope) -> list[list[str]]:
+    """The fields of an unquoted expansion. An empty list first or last says that it does not join its neighbour."""
+    separators = (scope.get("IFS") or [BLANKS])[0]
+    separators = separators if is_known(separators) else BLANKS
+    found: list[list[str]] = []
+    for value in values:
+        ends_apart = bool(value) and value[-1] in separators
+        starts_apart = bool(value) and value[0] in separators and value[0] in BLANKS
+        found += [[]] * starts_apart + [[field] for field in split_at(value, separators)] + [[]] * ends_apart
+    return [[], []] if found == [[]] else found
 
 
-def _edit(value: str, operator: str, pattern: str) -> str | None:
-    """`${name%pattern}` and its kin, for plain text with at most a `*` at the open end. None for any other."""
-    if operator[0] == "/":
-        old, _, new = pattern.partition("/")
-        plain = old and is_known(value + old) and not any(character in old for character in "*?[#%")
-        return value.replace(old, new, -1 if operator == "//" else 1) if plain and len(new) < 256 else None
-    prefix = operator[0] == "#"
-    fixed = pattern.removeprefix("*") if prefix else pattern.removesuffix("*")
-    if not fixed or not is_known(value + fixed) or any(character in fixed for character in "*?["):
-        return None
-    if fixed == pattern or fixed not in value:
-        return value.removeprefix(fixed) if prefix else value.removesuffix(fixed)
-    before, _, after = value.rpartition(fixed) if operator in ("##", "%") else value.partition(fixed)
-    return after if prefix else before
+def split_at(text: str, separators: str, limit: int = -1) -> list[str]:
+    """As the shell splits at IFS: a run of blanks counts once, and any other separator each time."""
+    blanks = "".join(char for char in separators if char in BLANKS)
+    if not is_known(text):  # whose placeholders hold no blank, but may hold any other separator
+        separators = "".join(char for char in separators if not (char.isalnum() or char in "_-"))
+    marked = text.translate(dict.fromkeys(map(ord, separators), "\0"))
+    fields: list[str] = []
+    start, end = len(text) - len(text.lstrip(blanks)), len(text.rstrip(blanks))
+    while start < end:
+        stop = marked.find("\0", start, end) if len(fields) != limit else -1
+        fields.append(text[start : end if stop < 0 else stop])
+        if stop < 0:
+            break
+        start, has_hard = stop, False
+        while start < end and marked[start] == "\0" and (text[start] in blanks or not has_hard):
+            start, has_hard = start + 1, has_hard or text[start] not in blanks
+    return fields
 
 
 def _with_home(word: Word) -> Word:
@@ -201,81 +264,9 @@ def _with_home(word: Word) -> Word:
     user, slash, rest = after.partition("/")
     variable = {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(user)
     if variable:
-        home: Part = (PARAMETER, (variable, "", []), True, "~" + user)
+        home: Part = (PARAMETER, (variable, "", [], None), True, "~" + user)
     elif user.replace("-", "_").isidentifier():
         home = (TEXT, "/root" if user == "root" else "/home/" + user, True, "")
     else:
         return word
     return [(TEXT, before, True, ""), home, (TEXT, slash + rest, True, ""), *word[1:]]
-
-
-def expand_braces(word: Word, spend: Callable[[int], None]) -> list[Word]:
-    """The words that `word` stands for. `spend` is told the cost of each step, and raises when that is too much."""
-    done: list[Word] = []
-    waiting = [_atoms(word)]
-    while waiting:
-        atoms = waiting.pop()
-        group = _first_group(atoms)
-        if group is None:
-            done.append(_merged(atoms))
-            continue
-        start, end, choices = group
-        spend(8 * len(atoms) * len(choices))
-        waiting += [atoms[:start] + choice + atoms[end + 1 :] for choice in reversed(choices)]
-    return done
-
-
-def _atoms(word: Word) -> Word:
-    """The word with each unquoted brace and comma as a part of its own."""
-    atoms: Word = []
-    for part in word:
-        if part[0] != TEXT or part[2]:
-            atoms.append(part)
-            continue
-        spaced = part[1].replace("{", " { ").replace(",", " , ").replace("}", " } ")
-        atoms += [(TEXT, piece, False, "") for piece in spaced.split(" ") if piece]
-    return atoms
-
-
-def _merged(atoms: Word) -> Word:
-    """Join the unquoted text at the start again, where a tilde is looked for."""
-    count = next((index for index, part in enumerate(atoms) if part[0] != TEXT or part[2]), len(atoms))
-    return [(TEXT, "".join(part[1] for part in atoms[:count]), False, ""), *atoms[count:]] if count else atoms
-
-
-def _first_group(atoms: Word) -> tuple[int, int, list[Word]] | None:
-    """The leftmost pair of braces that expands, and its choices."""
-    unclosed: list[list[int]] = []
-    best: list[int] = []
-    for index, atom in enumerate(atoms):
-        if atom == _OPEN:
-            unclosed.append([index])
-        elif unclosed and atom == _COMMA:
-            unclosed[-1].append(index)
-        elif unclosed and atom == _CLOSE:
-            marks = [*unclosed.pop(), index]
-            expands = len(marks) > 2 or (index - marks[0] == 2 and _range(atoms[index - 1]))
-            if expands and (not best or marks[0] < best[0]):
-                best = marks
-    if not best:
-        return None
-    if len(best) == 2:
-        return best[0], best[1], [[(TEXT, item, True, "")] for item in _range(atoms[best[0] + 1])]
-    return best[0], best[-1], [atoms[left + 1 : right] for left, right in zip(best, best[1:])]
-
-
-def _range(part: Part) -> list[str]:
-    bounds = part[1].split("..") if part[0] == TEXT and not part[2] and len(part[1]) < 40 else []
-    if len(bounds) not in (2, 3):
-        return []
-    letters = all(len(bound) == 1 and bound.isalpha() for bound in bounds[:2])
-    try:
-        first, last = (ord(bound) if letters else int(bound) for bound in bounds[:2])
-        step = abs(int(bounds[2])) or 1 if len(bounds) == 3 else 1
-    except ValueError:
-        return []
-    if abs(last - first) // step >= MAX_RANGE:
-        return bounds[:2]
-    numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
-    width = max(map(len, bounds[:2])) if any(bound[0] == "0" and bound != "0" for bound in bounds[:2]) else 0
-    return [chr(number) if letters else str(number).zfill(width) for number in numbers]

@@ -12,7 +12,19 @@ _DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}
 class Launch:
     """An inner command: `argv`, or a `script` with `argv` as its `$0`, `$1` and so on."""
 
-    __slots__ = ("argv", "directory", "env", "remote", "same_shell", "script", "shell", "stdin")
+    __slots__ = (
+        "argv",
+        "at_exit",
+        "directory",
+        "env",
+        "errexit",
+        "guessed",
+        "remote",
+        "same_shell",
+        "script",
+        "shell",
+        "stdin",
+    )
 
     def __init__(self, argv: list[str], script: str | None = None, same_shell: bool = False, shell: str = "sh") -> None:
         self.shell = shell  # the script's language: sh, powershell or cmd
@@ -21,7 +33,9 @@ class Launch:
         self.same_shell = same_shell
         self.env: dict[str, str] = {}
         self.directory: str | None = None
-        self.remote = False
+        self.remote = self.guessed = False
+        self.errexit = False  # the script runs under `set -e`
+        self.at_exit = False  # it is a trap, which runs later
         self.stdin: Stream | None = None
 
 

@@ -20,12 +20,25 @@ def placeholder(source: str, serial: int = 0) -> str:
     return f"{OPEN}{serial}_{source.encode('utf-8', 'replace').hex()}{CLOSE}"
 
 
+MADE_BY_MKTEMP = placeholder("$(mktemp)")
+
+
 def is_known(text: str) -> bool:
     return OPEN not in text
 
 
 def placeholders(text: str) -> list[str]:
     return [OPEN + piece.partition(CLOSE)[0] + CLOSE for piece in text.split(OPEN)[1:]]
+
+
+def is_wholly_unknown(text: str) -> bool:
+    return text.startswith(OPEN) and "".join(placeholders(text)) == text
+
+
+class Vanishing(str):
+    """A word that is no word at all if it turns out empty, since it is unknown and stands in no quotes."""
+
+    __slots__ = ()
 
 
 def shown(text: str) -> str:
@@ -95,9 +108,7 @@ class Stream:
 
     @property
     def text(self) -> str | None:
-        if len(self.chunks) > 1:
-            self.chunks = ["".join(self.chunks)]
-        return self.chunks[0] if self.chunks else None
+        return "".join(self.chunks) if self.chunks else None
 
 
 class SimpleCommand:
@@ -109,10 +120,13 @@ class SimpleCommand:
     `after` is the command that `&&` says has just succeeded. `spans` say where each of `argv` stands in the walk's
     text; they are empty for a command that is not spelt out there, such as one inside `sh -c`.
     `windows` says that PowerShell or cmd runs it. A cmdlet has its full `name`, and wraps its POSIX equivalent.
+    One statement gives a command for each thing that it may come to, and these share their `occasion`. One is
+    `guessed` if it takes an unknown word to be empty.
     """
 
     __slots__ = (
-        "after", "argv", "cwd", "env", "name", "parent", "remote", "spans", "stdin", "stdout", "windows", "wraps"
+        "after", "argv", "cwd", "env", "guessed", "name", "occasion", "parent", "remote", "spans", "stdin", "stdout",
+        "windows", "wraps",
     )  # fmt: skip
 
     def __init__(self, argv: list[str], cwd: str, stdin: Stream, stdout: Stream, parent: SimpleCommand | None) -> None:
@@ -126,6 +140,8 @@ class SimpleCommand:
         self.remote = False
         self.wraps = False
         self.windows: bool = parent.windows if parent else False
+        self.guessed: bool = parent.guessed if parent else False
+        self.occasion: object = parent.occasion if parent else object()
         self.after: SimpleCommand | None = None
         self.spans: list[tuple[int, int]] = []
 
@@ -148,18 +164,25 @@ class SimpleCommand:
 class Walk:
     """`commands` in the order they run, `files` opened by redirection, and the `problem` if some text was not read."""
 
-    __slots__ = ("commands", "derived", "files", "heredocs", "last_folder", "origins", "problem", "stdout", "written")
+    __slots__ = (
+        "commands", "derived", "files", "filled", "heredocs", "last_folder", "origins", "plain", "problem",
+        "skips_numbers", "stdout", "versions", "written",
+    )  # fmt: skip
 
     def __init__(self) -> None:
         self.commands: list[SimpleCommand] = []
         self.files: list[Stream] = []
         self.heredocs: list[tuple[Redirect, Stream]] = []
         self.problem: str | None = None
-        self.last_folder = "."  # where the shell is left
+        self.last_folder = "."  # where the shell is left if all goes well
+        self.skips_numbers = False  # whether a long count was followed only at its ends
+        self.filled: set[str] = set()  # the placeholders that cannot be empty
+        self.plain: set[str] = set()  # those for one word with no slash, such as a number
         self.stdout = Stream()  # stands for the terminal, and stays empty
         self.origins: dict[str, Stream] = {}
         self.derived: dict[str, str] = {}  # a placeholder: the text that it was cut or computed from
-        self.written: dict[str, Stream] = {}
+        self.written: dict[str, Stream] = {}  # by path: the last redirection to it
+        self.versions: dict[str, list[Stream]] = {}  # by path: each thing that may be written to it
 
     def producers(self, text: str) -> list[SimpleCommand]:
         """The commands whose output is in `text`: by `$(...)`, `<(...)`, `read`, `xargs` or `find -exec`."""
@@ -180,7 +203,13 @@ class Walk:
         return found
 
     def source(self, arg: str, cwd: str) -> Stream | None:
-        """What reading the file `arg` gives, when it is a `<(...)` or was written earlier in the same text."""
+        """What reading the file `arg` gives, when it is a `<(...)` or the same text writes it: all that it may hold."""
         if arg in self.origins:
             return self.origins[arg] if self.origins[arg].mode == "<" else None
-        return self.written.get(resolve(arg, cwd)) if self.written else None
+        versions = self.versions.get(resolve(arg, cwd), []) if self.versions else []
+        if len(versions) < 2:
+            return versions[0] if versions else None
+        every = Stream(path=versions[0].path, mode=">", exact=False)
+        every.chunks = list(dict.fromkeys(filter(None, (each.text for each in versions))))
+        every.writers = [writer for each in versions for writer in each.writers]
+        return every

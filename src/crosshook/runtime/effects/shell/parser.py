@@ -22,7 +22,7 @@ def parse(text: str, depth: int = 0) -> tuple[list[Node], str | None]:
         parser.statements(statements, ())
     except (LimitError, RecursionError):
         return statements, TOO_DEEP
-    return statements, parser.problem
+    return parse(parser.rejoined(), depth + 8) if parser.joints else (statements, parser.problem)
 
 
 def assigned_name(word: Word) -> str | None:
@@ -36,16 +36,22 @@ def assigned_name(word: Word) -> str | None:
     return name if name.isidentifier() else None
 
 
+def _arithmetic(expression: Word) -> Node:
+    node = Node("arithmetic")
+    node.words.append(expression)
+    return node
+
+
 class _Parser(Scanner):
     def __init__(self, text: str, depth: int) -> None:
         super().__init__(text, depth)
         self._heredocs: list[Redirect] = []
         self._substitutions = 0
 
-    def substitution(self) -> list[Node]:
+    def substitution(self, closer: str = ")") -> list[Node]:
         outer, self._heredocs = self._heredocs, []
         self._substitutions += 1
-        body = self._block(")")
+        body = self._block(closer)
         self._substitutions -= 1
         outer += self._heredocs
         self._heredocs = outer
@@ -70,19 +76,14 @@ class _Parser(Scanner):
                     break
                 self.fail(f"{token} is out of place")
                 continue
-            negated = self.peek() == "!"
             into.append(self._pipeline())
-            into[-1].joiner, into[-1].negated, joiner = (
-                joiner,
-                negated,
-                self.peek(2) if self.peek(2) in ("&&", "||") else "",
-            )
+            into[-1].joiner, joiner = joiner, self.peek(2) if self.peek(2) in ("&&", "||") else ""
             if self.take("&&") or self.take("||"):
                 if not self._skip_lines():
                     self.fail("a command is missing at the end")
                 continue
             if self.take("&"):
-                into[job_start:] = [Node("subshell", into[job_start:])]
+                into[job_start:] = [Node("job", into[job_start:])]
             elif not self.text.startswith(_CASE_ENDS, self.position):
                 self.take(";")
             job_start = len(into)
@@ -132,27 +133,46 @@ class _Parser(Scanner):
                 end, self.position = line_start, found + len(delimiter)
                 break
         body, redirect.body = text[start:end], (text, start, end)
+        literal = any(part[2] for part in redirect.word)
+        if not literal and "\\\n" in body:
+            self._note_continued_delimiter(body, start, delimiter)
         if tabs:
             body = "\n".join(line.lstrip(tabs) for line in body.split("\n"))
-        literal = any(part[2] for part in redirect.word)
         redirect.word = [(TEXT, body, True, "")] if literal else self.expansions_of(body)
 
+    def _note_continued_delimiter(self, body: str, start: int, delimiter: str) -> None:
+        """Continued lines are joined before the shell looks for it, which can make one and can hide one."""
+        joints: list[int] = []
+        line = ""
+        for piece in body.split("\n")[:-1]:
+            start += len(piece) + 1
+            if (len(piece) - len(piece.rstrip("\\"))) % 2:
+                line, joints = line + piece[:-1], [*joints, start - 2]
+            elif joints and (line + piece).lstrip("\t") == delimiter:
+                break
+            else:
+                line, joints = "", []
+        self.joints.update(joints)
+
     def _pipeline(self) -> Node:
+        prefixes = self._prefixes()
         stages = [self._command()]
         while self.peek(2) != "||" and (self.take("|&") or self.take("|")):
             if not self._skip_lines():
                 self.fail("a command is missing at the end")
+            self._prefixes()
             stages.append(self._command())
-        return stages[0] if len(stages) == 1 else Node("pipeline", stages)
+        node = stages[0] if len(stages) == 1 else Node("pipeline", stages)
+        node.negated = prefixes.count("!") % 2 == 1
+        return Node("job", [node]) if "coproc" in prefixes else node
 
     def _command(self) -> Node:
-        keyword = self._after_prefixes()
+        keyword = self.plain_word()
         if keyword in _OPENERS:
             self.position += len(keyword)
             node = self._compound(keyword)
         elif (expression := self.arithmetic()) is not None:
-            node = Node("group")
-            node.words.append(expression)
+            node = _arithmetic(expression)
         elif self.take("("):
             node = Node("subshell", self._block(")"))
         else:
@@ -162,8 +182,9 @@ class _Parser(Scanner):
             self.skip_blanks()
         return node
 
-    def _after_prefixes(self) -> str:
-        """Skip `!`, `coproc` and the keyword `time`, and return the plain word after them."""
+    def _prefixes(self) -> list[str]:
+        """Consumes `!`, `coproc` and the keyword `time`."""
+        found = []
         while (keyword := self.plain_word()) in ("!", "time", "coproc"):
             start = self.position
             self.position += len(keyword)
@@ -173,30 +194,33 @@ class _Parser(Scanner):
                     self.position = start  # the program, which has options of its own
                     break
                 self.skip_blanks()
-        return keyword
+            found.append(keyword)
+        return found
 
     def _compound(self, keyword: str) -> Node:
         if keyword in ("for", "select"):
-            return self._for()
+            return self._for(keyword)
         if keyword == "function":
             self.skip_blanks()
             return self._function(self.word())
-        node = Node("group")
         if keyword == "{":
-            node.body = self._block("}")
-        elif keyword == "if":
-            while self.statements(node.body, ("fi", "then", "elif", "else")) not in ("fi", ""):
-                pass
+            return Node("group", self._block("}"))
+        node = Node("test" if keyword == "[[" else keyword)
+        if keyword == "if":
+            closer = keyword
+            while closer not in ("fi", ""):
+                node.body.append(Node("group"))
+                closer = self.statements(node.body[-1].body, ("fi", "then", "elif", "else"))
         elif keyword == "case":
             self._case(node)
         elif keyword == "[[":
             self._words_until("]]", node.words)
         else:
-            node.body = self._block("do") + self._block("done")
+            node.body = [Node("group", self._block("do")), Node("group", self._block("done"))]
         return node
 
     def _words_until(self, closer: str, words: list[Word]) -> None:
-        """Read words, passing over operators, in a test, a case pattern or an array."""
+        """Read the words of a test, a case pattern or an array. Only in a test are operators kept, as words."""
         while self._skip_lines():
             if (closer == ")" or self.plain_word() == closer) and self.take(closer):
                 return
@@ -205,16 +229,15 @@ class _Parser(Scanner):
             if word:
                 words.append(word)
             elif self.position == start:
+                words += [[(TEXT, self.peek(), True, "")]] * (closer == "]]")
                 self.position += 1
         self.fail(f"{closer} is missing")
 
-    def _for(self) -> Node:
+    def _for(self, keyword: str) -> Node:
         self.skip_blanks()
         expression = self.arithmetic()
-        node = Node("for" if expression is None else "group")
-        if expression is not None:
-            node.words.append(expression)
-        else:
+        node = Node(keyword)
+        if expression is None:
             node.name = self.plain_word()
             self.position += len(node.name)
             self._skip_lines()
@@ -232,15 +255,18 @@ class _Parser(Scanner):
         if not braces and not self.take("do"):
             self.fail("do is missing")
         node.body = self._block("}" if braces else "done")
-        return node
+        return node if expression is None else Node("while", [_arithmetic(expression), Node("group", node.body)])
 
     def _case(self, node: Node) -> None:
         self._words_until("in", node.words)
         while self._skip_lines():
             if self.plain_word() == "esac" and self.take("esac"):
                 return
-            self._words_until(")", node.words)
-            if self.statements(node.body, ("esac", *_CASE_ENDS)) == "esac":
+            arm = Node("group")
+            node.body.append(arm)
+            self._words_until(")", arm.words)
+            arm.name = self.statements(arm.body, ("esac", *_CASE_ENDS))
+            if arm.name == "esac":
                 return
         self.fail("esac is missing")
 

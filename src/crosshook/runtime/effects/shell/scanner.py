@@ -3,7 +3,7 @@
 A word is a list of parts, each `(kind, value, quoted, source)`:
 
     TEXT       the characters
-    PARAMETER  (name, operator, word after the operator)
+    PARAMETER  (name, operator, word after the operator, subscript's word or None)
     COMMAND    the statements of `$(...)` or backticks
     READ_FROM  the statements of `<(...)`; WRITE_TO those of `>(...)`
     COMPUTED   a word whose substitutions run, but whose value we do not work out, such as `$((...))`
@@ -27,7 +27,7 @@ TOO_DEEP = f"it nests more than {MAX_DEPTH} levels deep"
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 WORD_ENDS = " \t\r\n;&|()<>"
 
-_PARAMETER_OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "-", "=", "?", "+", "#", "%", "/")
+_PARAMETER_OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "-", "=", "?", "+", "#", "%", "/", ":")
 _SPECIAL = bytearray(256)
 _LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?"))
 _HEX_WIDTHS = {"x": 2, "u": 4, "U": 8}
@@ -54,10 +54,11 @@ class Scanner:
         narrow = text.encode("latin-1", "replace") + b"$"
         self._special = narrow.translate(_SPECIAL)
         self._special_in_quotes = narrow.translate(_SPECIAL_IN_QUOTES)
+        self.joints: set[int] = set()  # where a line is continued within a token, which is then misread
         self._lookahead_left = MAX_DEPTH * len(text)
 
-    def substitution(self) -> list[Node]:
-        """The statements up to and including the `)` that closes them."""
+    def substitution(self, closer: str = ")") -> list[Node]:
+        """The statements up to and including their closer."""
         raise NotImplementedError
 
     def statements_of(self, text: str) -> list[Node]:
@@ -70,6 +71,15 @@ class Scanner:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise LimitError(TOO_DEEP)
+
+    def note_continuation(self, backslash: int) -> None:
+        if self.text[backslash - 1 : backslash].strip() and self.text[backslash + 2 : backslash + 3].strip():
+            self.joints.add(backslash)
+
+    def rejoined(self) -> str:
+        """The text without those continuations, as the shell takes them out before it reads a token."""
+        starts, ends = [0, *(at + 2 for at in sorted(self.joints))], [*sorted(self.joints), len(self.text)]
+        return "".join(self.text[start:end] for start, end in zip(starts, ends))
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.position : self.position + length]
@@ -95,6 +105,7 @@ class Scanner:
             if character in " \t\r":
                 position += 1
             elif character == "\\" and text.startswith(("\n", "\r\n"), position + 1):
+                self.note_continuation(position)
                 position = text.index("\n", position) + 1
             elif character == "#":
                 position = self.line_end(position)
@@ -147,7 +158,9 @@ class Scanner:
             self.quoted(parts, '"')
         elif character != "\\":
             parts.append((TEXT, character, False, ""))
-        elif not self.take("\n"):
+        elif self.take("\n"):
+            self.note_continuation(self.position - 2)
+        else:
             escaped = self.peek()
             self.position += len(escaped)
             parts.append((TEXT, escaped or "\\", True, ""))
@@ -182,7 +195,10 @@ class Scanner:
             if character == "\\":
                 following = text[end + 1 : end + 2]
                 self.position += 1 + len(following)
-                if following != "\n":
+                if following == "\n":
+                    if "".join(run) == "" and parts:  # it may be within the expansion before it
+                        self.note_continuation(end)
+                else:
                     run.append(following if following and following in "$`\\" + closer else "\\" + following)
             elif character == '"' and not closer:
                 run.append('"')
@@ -204,6 +220,11 @@ class Scanner:
         inner.descend()
         parts: Word = []
         inner.quoted(parts, "")
+        if inner.joints:
+            self.descend()
+            parts = self.expansions_of(inner.rejoined())
+            self.depth -= 1
+            return parts
         self.problem = self.problem or inner.problem
         return parts
 
@@ -231,10 +252,26 @@ class Scanner:
             return COMPUTED, expression
         if self.take("("):
             return COMMAND, self.substitution()
+        if self.peek(2) in ("{ ", "{\t", "{\n", "{|"):  # bash 5.3 runs these in the shell itself
+            self.position += 2 if self.peek(2) == "{|" else 1
+            return COMMAND, self.substitution("}")
         if self.take("{"):
             return self._braced(quoted)
+        if self.peek() == "[" and (inside := self._bracketed()) is not None:
+            return COMPUTED, self.expansions_of(inside)
         name = self._name(braced=False)
-        return (PARAMETER, (name, "", [])) if name else (TEXT, "$")
+        return (PARAMETER, (name, "", [], None)) if name else (TEXT, "$")
+
+    def _bracketed(self) -> str | None:
+        """Consumes `[...]`, if it is closed, and returns its inside."""
+        start = self.position + 1
+        end = self.text.find("]", start, start + 1000)
+        while end >= 0 and self.text.count("[", start, end) > self.text.count("]", start, end):
+            end = self.text.find("]", end + 1, start + 1000)
+        if end < 0:
+            return None
+        self.position = end + 1
+        return self.text[start:end]
 
     def _name(self, braced: bool) -> str:
         text, start = self.text, self.position
@@ -250,8 +287,8 @@ class Scanner:
     def _braced(self, quoted: bool) -> tuple[str, object]:
         self.descend()
         name = self._name(braced=True)
-        if self.take("[@]") or self.take("[*]"):
-            name += "[@]"
+        subscript = self._bracketed() if self.peek() == "[" else None
+        index = None if subscript is None else self.expansions_of(subscript)
         operator = next((operator for operator in _PARAMETER_OPERATORS if self.take(operator)), "")
         # Between double quotes an apostrophe is a plain character: "${name:-it's}".
         rest = self.word("}'" if quoted else "}")
@@ -260,7 +297,9 @@ class Scanner:
         if not self.take("}"):
             self.fail("a ${ is never closed")
         self.depth -= 1
-        return (PARAMETER, (name, operator, rest)) if name and (operator or not rest) else (COMPUTED, rest)
+        if name and (operator or not rest):
+            return PARAMETER, (name, operator, rest, index)
+        return COMPUTED, [*(index or ()), *rest]
 
     def arithmetic(self) -> Word | None:
         """The inside of `((...))` if that starts here. `((a); b)` is two subshells instead."""
@@ -307,12 +346,15 @@ class Redirect:
 class Node:
     """One statement.
 
-    simple    `words`, leading assignments included
-    pipeline  `body` holds the stages
-    group     `body` runs in this shell after `words` are expanded: braces, if, while, case, [[ ]] and (( ))
-    subshell  `body` runs in a copy: parentheses, and a job ended by `&`
-    for       `body` runs with `name` set to each of `words`
-    function  `body` is kept under `name`
+    simple        `words`, leading assignments included
+    pipeline      `body` holds the stages
+    group         `body` runs in this shell; in a subshell it runs in a copy, and in a job beside what follows
+    if            `body` holds groups: each condition and its branch, and last that of `else`
+    while, until  `body` holds two groups: the condition, and what is repeated
+    for, select   `body` runs with `name` set to each of `words`
+    case          `body` holds a group for each arm, whose `words` are its patterns and whose `name` is what ends it
+    test          the `words` of `[[ ]]`; arithmetic has the one word of `(( ))`
+    function      `body` is kept under `name`
 
     `joiner` is the `&&` or `||` before it. `spans` say where each word stands in `text`.
     """

@@ -3,7 +3,7 @@
     found = walk("cd app && sudo rm -r $tmp/x", "/repo")
     [(command.argv, command.cwd) for command in found.commands]     # cd, sudo and rm; see `model`
 
-Every branch is taken, in order, and the last assignment wins. A `for` loop runs once per word, any other loop once.
+Every branch is taken, and a statement gives a command for each thing that it may come to: see `scope`.
 A function's body runs at each call, or once at the end if nothing calls it.
 """
 
@@ -11,8 +11,8 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.effects.shell.expand import Scope
 from crosshook.runtime.effects.shell.model import OPEN, SimpleCommand, Walk
+from crosshook.runtime.effects.shell.scope import Scope
 from crosshook.runtime.effects.shell.walker import Walker
 
 _CMDLET_ENDS = (

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.expand import Expander
     from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.shell.scope import Scope
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"))
 WINDOWS_SHELLS = ("powershell", "pwsh", "cmd")
@@ -78,11 +79,9 @@ for _names, _entry in (
     _WRAPPERS.update(dict.fromkeys(_names.split(","), _entry))
 
 _ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
-_XARGS = "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-lines --process-slot-var"
-_PARALLEL = " -j --jobs --colsep --env --results --workdir --wd --joblog --timeout --delay --retries --halt --tmpdir"
 
 
-def launches(command: SimpleCommand, expander: Expander) -> list[Launch]:
+def launches(command: SimpleCommand, scope: Scope, expander: Expander) -> list[Launch]:
     """The commands that `command` runs, as far as its words tell."""
     name = _ALIASES.get(command.name) or program(command.name)
     if name in _WRAPPERS:
@@ -90,26 +89,52 @@ def launches(command: SimpleCommand, expander: Expander) -> list[Launch]:
     if name in rare_wrappers.PROGRAMS or (name == "tar" and any(" " in arg for arg in command.argv)):
         return rare_wrappers.launches(command)
     if name in SHELLS or name in ("source", ".", "su", "runuser"):
-        return _shell(command, expander)
+        return _shell(command, scope, expander)
     if name in WINDOWS_SHELLS:
         from crosshook.runtime.effects.windows import starting
 
-        return starting.launches(command, expander.walk)
+        return starting.launches(command, scope, expander.walk)
     if name in ("xargs", "parallel"):
-        return _xargs(command, expander)
+        from crosshook.runtime.effects.shell.xargs import launches_for_input
+
+        return launches_for_input(command, scope, expander)
     if name in ("find", "fd", "fdfind"):
         return _find(command, expander)
     if name == "eval":
-        return [Launch([], " ".join(command.args), same_shell=True)]
+        return [Launch([], " ".join(command.args[command.args[:1] == ["--"] :]), same_shell=True)]
     if name == "trap" and len(command.argv) > 2:
-        return [Launch([], script) for script in Options(command.args).operands[:1] if script != "-"]
+        traps = [Launch([], script) for script in Options(command.args).operands[:1] if script != "-"]
+        for trap in traps:
+            trap.at_exit = True
+        return traps
     if name == "git":
         return _git(command)
-    written = expander.walk.source(command.argv[0], command.cwd) if "/" in command.argv[0] else None
-    text = written.text if written else None
-    if text and (not text.startswith("#!") or text.partition("\n")[0].replace("/", " ").split()[-1] in SHELLS):
-        return [Launch(command.argv, text)]
-    return []
+    is_a_path = "/" in command.argv[0] or scope.windows
+    return _written_script(command, scope, expander) if is_a_path and expander.walk.versions else []
+
+
+def _written_script(command: SimpleCommand, scope: Scope, expander: Expander) -> list[Launch]:
+    from crosshook.runtime.effects.shell import flows
+
+    written = flows.content(scope, expander.walk, command.argv[0], command.cwd)
+    text = (written and written.text) or ""
+    if text and command.argv[0].lower().endswith((".ps1", ".bat", ".cmd")):
+        is_powershell = command.argv[0].lower().endswith(".ps1")
+        return [
+            Launch([], text, same_shell=is_powershell and scope.windows, shell="powershell" if is_powershell else "cmd")
+        ]
+    first = text.partition("\n")[0][2:].split() if text.startswith("#!") else ["sh"]
+    at = next((at for at, word in enumerate(first) if word.rpartition("/")[2] in SHELLS), None)
+    if not text or at is None:
+        return []
+    launch = Launch(command.argv, text)
+    launch.errexit = _stops_at_errors(first[at + 1 :])
+    return [launch]
+
+
+def _stops_at_errors(options: list[str]) -> bool:
+    flags = [word for word in options if word[:1] in "-+" and word[1:].isalpha() and "e" in word]
+    return flags[-1][0] == "-" if flags else "errexit" in options and "+o" not in options
 
 
 def _git(command: SimpleCommand) -> list[Launch]:
@@ -141,7 +166,7 @@ def shell_program(command: SimpleCommand) -> tuple[str, list[str]]:
         script = options.value("-c", "--command")
         arguments = [word for word in options.operands if word != "-"][1:]  # after the user
         return ("stdin", []) if script is None else ("inline", [script, *arguments])
-    args = ["-o" if arg in ("+o", "+O") else arg for arg in command.args]
+    args = ["-" + arg[1:].replace("n", "v") if arg[:1] == "+" and arg[1:].isalpha() else arg for arg in command.args]
     options = Options(args, "-o -O --rcfile --init-file", stop=True)
     operands = options.operands
     if options.has("-n", "--help", "--version"):
@@ -153,43 +178,22 @@ def shell_program(command: SimpleCommand) -> tuple[str, list[str]]:
     return "file" if operands and not options.has("-s") else "stdin", operands
 
 
-def _shell(command: SimpleCommand, expander: Expander) -> list[Launch]:
+def _shell(command: SimpleCommand, scope: Scope, expander: Expander) -> list[Launch]:
+    from crosshook.runtime.effects.shell import flows
+
     origin, operands = shell_program(command)
     launch = None
     if origin == "inline":
         launch = Launch(operands[1:], operands[0])
     elif origin == "stdin":
-        launch = script_from(command.stdin, [command.name, *operands] if operands else [])
-    elif origin == "file" and (source := expander.walk.source(operands[0], command.cwd)) and source.text:
+        launch = script_from(flows.drawn(scope, command.stdin), [command.name, *operands] if operands else [])
+    elif origin == "file" and (source := flows.content(scope, expander.walk, operands[0], command.cwd)) and source.text:
         launch = Launch(operands, source.text)
     if launch is None:
         return []
     launch.same_shell = command.name in ("source", ".")
+    launch.errexit = _stops_at_errors(command.args[: len(command.args) - len(operands)])
     return [launch]
-
-
-def _xargs(command: SimpleCommand, expander: Expander) -> list[Launch]:
-    options = Options(command.args, _XARGS + _PARALLEL, stop=True)
-    if options.operands[:1] == [":::"]:  # each is a command
-        return [Launch([], script) for script in options.operands[1:]]
-    argv, text = options.operands or ["echo"], command.stdin.text
-    slot = options.value("-I", "-J", "--replace") or ("{}" if options.has("-i", "--replace") else "")
-    if command.name == "parallel" and any("{}" in arg for arg in argv):
-        slot = "{}"
-    if ":::" in argv[1:]:
-        argv, items = argv[: argv.index(":::", 1)], argv[argv.index(":::", 1) + 1 :]
-    elif text and command.stdin.exact:
-        items = text.replace("\0", "\n").splitlines() if slot else text.replace("\0", " ").split()
-    else:
-        items = [expander.output_of(command.stdin, slot or "{}")]
-    if slot:
-        expander.spend(sum(len(arg) * len(items) + arg.count(slot) * sum(map(len, items)) for arg in argv))
-    found = [[arg.replace(slot, item) for arg in argv] for item in items] if slot else [argv + items]
-    is_line = command.name == "parallel" and " " in argv[0]
-    inner = [Launch([], " ".join(each)) if is_line else Launch(each) for each in found]
-    for launch in inner:
-        launch.stdin = Stream(exact=False)
-    return inner
 
 
 def _find(command: SimpleCommand, expander: Expander) -> list[Launch]:
@@ -200,7 +204,7 @@ def _find(command: SimpleCommand, expander: Expander) -> list[Launch]:
     actions = ("-exec", "-execdir", "-ok", "-okdir") if command.name == "find" else FD_ACTIONS
     for arg in command.args:
         if not item and arg in actions:
-            item = expander.output_of(matches, "{}")
+            item = expander.output_of(matches, "{}", filled=True)
             found.append([])
         elif item and arg in (";", "+"):
             item = ""

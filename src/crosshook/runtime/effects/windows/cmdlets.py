@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
+from crosshook.runtime.effects.shell import flows
 from crosshook.runtime.effects.shell.launching import Launch
 from crosshook.runtime.effects.shell.model import Stream, placeholder, windows_path
 from crosshook.runtime.effects.shell.options import names
@@ -12,8 +13,8 @@ from crosshook.runtime.effects.windows import utilities
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.effects.shell.expand import Scope
     from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.shell.scope import Scope
     from crosshook.runtime.effects.shell.walker import Walker
 
     Argument = str | list[str]  # a parameter's name, or a value
@@ -39,6 +40,9 @@ _CMDLETS = {
     "Set-Content": ("path value", "encoding", "force nonewline"),
     "Add-Content ac": ("path value", "encoding", "force nonewline"),
     "Clear-Content clc": ("path", "", "force"),
+    "Export-Csv epcsv": ("path delimiter", "value encoding", "append force noclobber notypeinformation"),
+    "Export-Clixml": ("path", "value depth encoding", "force noclobber"),
+    "Start-Transcript": ("path", "outputdirectory", "append force noclobber"),
     "Out-File": ("path encoding", "value width", "append force noclobber nonewline"),
     "Tee-Object tee": ("path", "value variable", "append"),
     "New-Item ni": ("path", "name itemtype type value target", "force"),
@@ -129,10 +133,11 @@ def declared_in(source: str) -> list[str]:
     ]
 
 
-def items_of(stream: Stream, source: str, walker: Walker) -> list[str]:
+def items_of(stream: Stream, source: str, scope: Scope, walker: Walker) -> list[str]:
     """What flows through a pipe."""
-    if stream.exact:
-        return (stream.text or "").splitlines()
+    found = flows.drawn(scope, stream)
+    if found.exact:
+        return (found.text or "").splitlines()
     return [walker.output_of(stream, source)]
 
 
@@ -180,18 +185,27 @@ def run(typed: str, arguments: list[Argument], scope: Scope, walker: Walker) -> 
         return walker.command(argv, {}, scope, [])
     stdin = scope.descriptors["0"]
     if "path" not in bound and stdin.writers and by_position.startswith("path") and "value" not in by_position + valued:
-        bound["path"] = items_of(stdin, "$_", walker)
+        bound["path"] = items_of(stdin, "$_", scope, walker)
     inner = [] if "whatif" in bound else _meaning(name, bound, scope, walker)
-    return walker.command(argv, {}, scope, [], (name, inner))
+    command = walker.command(argv, {}, scope, [], (name, inner))
+    if scope.failed and _stops_on_error(bound, scope):
+        scope.failed = scope.failed.ended()
+    return command
+
+
+def _stops_on_error(bound: Bound, scope: Scope) -> bool:
+    given = bound.get("erroraction") or bound.get("ea")
+    preferences = [given] if given else scope.state.own.get("$erroractionpreference", [None])
+    return all("".join(each or ()).lower() == "stop" for each in preferences)
 
 
 def _meaning(name: str, bound: Bound, scope: Scope, walker: Walker) -> list[Launch]:
     stdin, given = scope.descriptors["0"], bound.get("path", [])
     if name == "Invoke-Expression":
-        code = bound.get("command") or items_of(stdin, "$input", walker)
+        code = bound.get("command") or items_of(stdin, "$input", scope, walker)
         return [Launch([], "\n".join(code), same_shell=True, shell="powershell")]
     if name == "Set-Alias":
-        scope.variables["alias:" + "".join(bound.get("name", ())).lower()] = bound.get("value", [])[:1]
+        scope.set("alias:" + "".join(bound.get("name", ())).lower(), bound.get("value", [])[:1])
         return []
     if name == "Set-Item" and "".join(given).lower().startswith("env:"):
         return [Launch(["export", "NAME=" + " ".join(bound.get("value", ()))])]
@@ -232,7 +246,13 @@ def _commands(name: str, bound: Bound) -> list[list[str]]:
         return [["find", *(path.removesuffix("*") or "." for path in paths), *tests] if tests else ["ls", "--", *paths]]
     if name == "Select-String":
         return [["grep", *["-q"] * ("quiet" in bound), "-e", "|".join(bound.get("pattern", ())), "--", *paths]]
-    if name in ("Set-Content", "Add-Content", "Out-File", "Tee-Object"):
+    if name.startswith("Export-") or name in (
+        "Set-Content",
+        "Add-Content",
+        "Out-File",
+        "Tee-Object",
+        "Start-Transcript",
+    ):
         appends = name == "Add-Content" or "append" in bound or "noclobber" in bound
         return [["tee" if name == "Tee-Object" else "sponge", *["-a"] * appends, "--", *paths]]
     if name in ("Write-Output", "Write-Host"):

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.expand import Scope
+from functools import partial
+
+from crosshook.runtime.effects.shell import flows
 from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_known, placeholder
 from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.effects.shell.scope import FUNCTION, NOT_SET, Landing, Scope, distinct
 from crosshook.runtime.effects.shell.walker import Walker
+from crosshook.runtime.effects.shell.ways import enter_after, leave_after
 from crosshook.runtime.effects.windows import cmdlets
+from crosshook.runtime.effects.windows.branching import Branches, with_their_clauses
 from crosshook.runtime.effects.windows.syntax import parse
 
 TYPE_CHECKING = False
@@ -30,12 +35,13 @@ _FOLDERS = {
     "mymusic": "/Music",
     "myvideos": "/Videos",
 }
-_STATEMENT_COST = 48
+_STATEMENT_COST = 24
+_NOWHERE = " no output"
 
 
 def follow(text: str, scope: Scope, walker: Walker) -> None:
     statements, problem = parse(text, walker.depth)
-    walker.walk.problem = walker.walk.problem or problem
+    walker.note_problem(problem)
     _Follower(walker).run(statements, scope)
 
 
@@ -45,63 +51,128 @@ def _key(name: str) -> str:
     return name.upper() if drive == "env" else "$_" if name == "psitem" else "$" + name
 
 
+def _is_an_array(statement: Tree) -> bool:
+    """Whether it is written as one, so that `+=` adds an element, and no text."""
+    words = statement[1][0][0] if statement[0] == "pipeline" else []
+    return bool(words) and words[0][0] == "run" and words[0][2].startswith("@(")
+
+
+def _jump(keyword: str, scope: Scope) -> None:
+    scope.settle()
+    if keyword in ("break", "continue") and scope.loops:
+        for outer in scope.loops[:-1]:  # a label may name any of them
+            outer[keyword == "continue"].take(scope.state)
+        scope.jump(scope.loops[-1][keyword == "continue"])
+    elif keyword not in ("break", "continue"):
+        scope.jump(scope.call if keyword == "return" and scope.call else scope.shell)
+
+
 class _Follower:
     def __init__(self, walker: Walker) -> None:
         self._walker = walker
-        self._functions: dict[str, list[Tree]] = {}
+        self._calling: set[str] = set()
         self._blocks: dict[str, Tree] = {}  # by their source, which is their value
+        self._functions: list[list[Tree]] = []
+        self._errors: list[Landing] = []
 
-    def run(self, statements: list[Tree], scope: Scope, into: list[str] | None = None) -> None:
-        """With `into`, what they put out is kept there and not printed."""
+    def run(self, statements: list[Tree], scope: Scope, into: str | None = None) -> None:
+        """With `into`, what they put out is added to the variable of that name, and not printed."""
         walker = self._walker
         walker.descend()
         before = walker.succeeded
-        for kind, *parts in statements:
+        for clauses in with_their_clauses(statements):
             walker.spend(_STATEMENT_COST)
-            joiner = parts[1] if kind == "pipeline" else ""
+            joiner = clauses[0][2] if clauses[0][0] == "pipeline" and clauses[0][2] != "&" else ""
             walker.succeeded = walker.succeeded if joiner == "&&" else before
-            if kind == "pipeline":
-                command = self._pipeline(parts[0], scope, into)
-                walker.succeeded = command if command and joiner != "||" else walker.succeeded
-            elif kind == "assign":
-                self._assign(parts[0], parts[1], self._value(("run", [parts[2]], ""), scope), scope)
-            elif kind == "foreach":
-                self._each(parts[0], self._value(parts[1], scope), parts[2], scope, into)
-            else:
-                if kind == "function":  # its body counts even if nothing here calls it
-                    self._functions[parts[0].lower()] = parts[1]
-                for value in parts[-1]:
-                    self._enter(value, scope.subshell() if kind == "function" else scope, into)
+            skipped, ran = enter_after(joiner, scope), list[SimpleCommand]()
+            for errors in self._errors:
+                errors.take(scope.state)
+            walker.each_way(scope, partial(self._statement, clauses, scope, into, ran))
+            leave_after(joiner, skipped, scope)
+            walker.succeeded = ran if ran and joiner != "||" else walker.succeeded
         walker.succeeded = before
         walker.depth -= 1
 
-    def _enter(self, value: Tree, scope: Scope, into: list[str] | None) -> None:
+    def _statement(self, clauses: list[Tree], scope: Scope, into: str | None, ran: list[SimpleCommand]) -> None:
+        kind, *parts = clauses[0]
+        if kind == "pipeline":
+            ran += filter(None, [self._pipeline(parts[0], scope, into)])
+        elif kind == "assign":
+            self._assign(parts[0], parts[1], self._output([parts[2]], scope), scope, _is_an_array(parts[2]))
+        elif kind == "foreach":
+            items = self._value(parts[1], scope) or [placeholder("$" + parts[0])]
+            body = partial(self._enter, scope, into, parts[2])
+            self._branches(scope, into).for_each(_key(parts[0]), items, body, is_loop=True)
+        elif kind == "function":
+            self._functions.append(parts[1])
+            scope.set(FUNCTION + parts[0].lower(), [str(len(self._functions) - 1)])
+            for value in parts[1]:  # its body counts even if nothing here calls it
+                inner = scope.subshell()
+                inner.call = inner.shell
+                self._enter(inner, None, value)
+        elif kind == "jump":
+            self.run(parts[0], scope, into)
+            _jump(parts[1], scope)
+        else:
+            self._branches(scope, into).follow(clauses)
+
+    def _branches(self, scope: Scope, into: str | None) -> Branches:
+        return Branches(self._walker, scope, partial(self._enter, scope, into), self._errors)
+
+    def _enter(self, scope: Scope, into: str | None, value: Tree) -> None:
         if value[0] == "block":
             self.run(value[1], scope, into)
         else:
             self._value(value, scope)
 
-    def _each(self, name: str, items: list[str], block: Tree, scope: Scope, into: list[str] | None) -> None:
-        for item in items or [placeholder("$" + name)]:
-            scope.variables[_key(name)] = [item]
-            self._enter(block, scope, into)
+    def _output(self, statements: list[Tree], scope: Scope) -> list[str]:
+        into = f" output {self._walker.depth}"
+        scope.set(into, [])
+        self.run(statements, scope, into)
+        scope.settle()
+        values = scope.get(into) or []
+        scope.state = scope.state.but(own={name: held for name, held in scope.state.own.items() if name != into})
+        return values
 
-    def _assign(self, target: Tree, operator: str, values: list[str], scope: Scope) -> None:
+    def _put_out(self, values: list[str], into: str, scope: Scope) -> None:
+        earlier = scope.state.own.get(into, NOT_SET)
+        self._walker.spend(sum(len(each or ()) for each in earlier) // 8)
+        if into != _NOWHERE:
+            scope.put(into, distinct((*(each or ()), *values) for each in earlier))
+
+    def _invoke(self, statements: list[Tree], scope: Scope, into: str | None, *, own_variables: bool) -> None:
+        """With `own_variables`, what it assigns may be the caller's or only its own."""
+        outer, before, scope.call = scope.call, scope.state, Landing()
+        self.run(statements, scope, into)
+        scope.state, scope.call = scope.call.besides(scope.settle()), outer
+        if own_variables:
+            own = scope.state.own
+            names = [name for name in own if name.startswith("$") and own[name] is not before.own.get(name)]
+            both = {name: distinct((*before.own.get(name, NOT_SET), *own[name])) for name in names}
+            scope.state = scope.state.but(own={**own, **both})
+
+    def _assign(self, target: Tree, operator: str, values: list[str], scope: Scope, is_array: bool = False) -> None:
         if target[0] != "variable":
             for each in target[1] if target[0] == "operation" else ():
                 self._assign(each, "=", [self._derived("$" + str(each[1])[:64], values)], scope)
-        elif _key(target[1]) not in ("$home", "$null"):  # assigning to $HOME fails, and the script goes on
-            earlier = (scope.get(_key(target[1])) or []) if operator == "+=" else []
+        elif (key := _key(target[1])) not in ("$home", "$null"):  # assigning to $HOME fails, and the script goes on
+            earlier = (scope.get(key) or []) if operator == "+=" else []
             self._walker.spend(len(earlier))
-            scope.variables[_key(target[1])] = earlier + values
+            is_array = is_array if operator != "+=" else scope.knows(("array", key)) or len(earlier) > 1
+            is_text = len(earlier) == len(values) == 1 and not is_array
+            (scope.note if is_array else scope.doubt)(("array", key))
+            scope.set(key, [earlier[0] + values[0]] if is_text else earlier + values)
+            if not key.startswith("$"):
+                scope.note(("exported", key))
 
-    def _pipeline(self, stages: list[Tree], scope: Scope, into: list[str] | None) -> SimpleCommand | None:
+    def _pipeline(self, stages: list[Tree], scope: Scope, into: str | None) -> SimpleCommand | None:
         walker, outer, command = self._walker, scope.descriptors, None
         stdin = outer["0"]
         for stage in stages:
+            scope.settle()
             words, redirections, is_command = stage
             if into is not None and not is_command and len(stages) == 1 and not redirections:
-                into += self._value(words[0], scope)
+                self._put_out(self._value(words[0], scope), into, scope)
                 return None
             stdout = outer["1"] if stage is stages[-1] and into is None else Stream()
             streams = {**outer, "0": stdin, "1": stdout}
@@ -115,9 +186,13 @@ class _Follower:
                 command = self._command(arguments, scope)
             elif arguments and (streams["1"] is not walker.walk.stdout or not is_known("".join(arguments[0]))):
                 self._command([["Write-Output"], *arguments], scope)
+            if stdin is not outer["0"] and not scope.failed:
+                flows.forget(scope, stdin)
             scope.descriptors, stdin = outer, stdout
         if into is not None:
-            into += cmdlets.items_of(stdin, f"$({command})"[:200], walker)
+            scope.settle()
+            self._put_out(cmdlets.items_of(stdin, f"$({command})"[:200], scope, walker), into, scope)
+            flows.forget(scope, stdin)
         return command
 
     def _arguments(self, word: Tree, scope: Scope) -> list[Argument]:
@@ -134,17 +209,29 @@ class _Follower:
         command = None
         if name and name not in self._blocks:
             command = cmdlets.run(name, arguments[1:], scope, self._walker)
-        if function := self._functions.pop(name.lower(), None):  # so that it cannot call itself
-            self._call(function, arguments[1:], scope.subshell())
-            self._functions[name.lower()] = function
+        defined = scope.get(FUNCTION + name.lower())
+        if defined and defined[0].isdigit() and name.lower() not in self._calling:
+            self._calling.add(name.lower())
+            self._call(self._functions[int(defined[0])], arguments[1:], scope)
+            self._calling.discard(name.lower())
         for block in blocks:
             stdin = scope.descriptors["0"]
-            prints = not command or command.name not in ("Where-Object", "Sort-Object")
-            items = cmdlets.items_of(stdin, "$_", self._walker) if stdin.writers else scope.get("$_") or []
+            into = None if not command or command.name not in ("Where-Object", "Sort-Object") else _NOWHERE
+            items = cmdlets.items_of(stdin, "$_", scope, self._walker) if stdin.writers else scope.get("$_")
             outer, scope.descriptors = scope.descriptors, {**scope.descriptors, "0": Stream(exact=False)}
-            self._each("_", items, block, scope, None if prints else [])
+            if command or stdin.writers:
+                self._for_each_item(items or [], block, scope, into)
+            else:
+                self._invoke(block[1], scope, into, own_variables=True)
             scope.descriptors = outer
         return command
+
+    def _for_each_item(self, items: list[str], block: Tree, scope: Scope, into: str | None) -> None:
+        scope.settle()
+        outer = scope.state.own.get("$_", NOT_SET)
+        body = partial(self._invoke, block[1], scope, into, own_variables=False)
+        self._branches(scope, into).for_each("$_", items or [placeholder("$_")], body, is_loop=False)
+        scope.put("$_", outer)
 
     def _call(self, function: list[Tree], arguments: list[Argument], scope: Scope) -> None:
         body = function[-1][1] if function[-1][0] == "block" else []
@@ -156,9 +243,14 @@ class _Follower:
             else ()
         )
         declared = [each.lower() for each in cmdlets.declared_in(head[2])] if head[:1] == ("run",) else []
-        for name, values in cmdlets.bind(arguments, declared, declared, []).items():
-            scope.variables["$" + (name or "args")] = values
-        self.run(body[bool(declared) and len(function) == 1 :], scope)
+        given = {
+            "$" + (name or "args"): values for name, values in cmdlets.bind(arguments, declared, declared, []).items()
+        }
+        outer = {name: scope.state.own.get(name, NOT_SET) for name in given}
+        for name, values in given.items():
+            scope.set(name, values)
+        self._invoke(body[bool(declared) and len(function) == 1 :], scope, None, own_variables=True)
+        scope.state = scope.state.but(own={**scope.state.own, **outer})
 
     def _derived(self, source: str, values: list[str]) -> str:
         return self._walker.derived(source, " ".join(values))
@@ -173,7 +265,7 @@ class _Follower:
         if kind in ("variable", "splat"):
             key = _key(first)
             if key in _CONSTANTS or key == "$pwd":
-                return [_CONSTANTS.get(key, scope.cwd)]
+                return [scope.cwd if key == "$pwd" else _CONSTANTS[key]]
             found = scope.get({"$home": "HOME", "$profile": "POWERSHELL_PROFILE"}.get(key, key))
             return [placeholder("$" + first)] if found is None else found
         if kind == "join":
@@ -185,17 +277,18 @@ class _Follower:
             return [tree[2]]
         values: list[str] = []
         if kind == "run":
-            self.run(first, scope, values)
-        elif kind == "table":  # in the form that splatting gives it
+            return self._output(first, scope)
+        if kind == "table":  # in the form that splatting gives it
             for key, statement in first:
-                items = self._value(("run", [statement], ""), scope)
+                items = self._output([statement], scope)
                 values += [word for item in items for word in (f"-{''.join(self._value(key, scope))}:", item)]
         elif kind == "member":
             return self._member(tree, scope)
         elif kind == "operation":
             return self._operation([self._value(each, scope) for each in first], tree[2], tree[3])
         else:
-            self.run([("control", tree[2])] if kind == "type" else [], scope, [])
+            for argument in tree[2] if kind == "type" else ():
+                self._enter(scope, _NOWHERE, argument)
             return [first]
         return values
 
@@ -220,11 +313,13 @@ class _Follower:
         arguments = [self._value(each, scope) for each in given or ()]
         first = "".join(arguments[0]) if arguments else ""
         for block in filter(None, [self._blocks.get(first)]):
-            self._each("_", subject, block, scope, [])
+            self._for_each_item(subject, block, scope, _NOWHERE)
         if meant := cmdlets.for_method(owner[1] if owner[0] == "type" else "", name, subject, arguments):
             stdout = Stream()
-            self._command(meant, scope.subshell(stdout=stdout))
-            return cmdlets.items_of(stdout, source, self._walker)
+            inner = scope.subshell(stdout=stdout)
+            self._command(meant, inner)
+            scope.rejoin(inner)
+            return cmdlets.items_of(stdout, source, scope, self._walker)
         if name in _SAME_VALUE:
             return subject
         if name == "combine":

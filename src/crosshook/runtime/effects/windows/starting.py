@@ -1,7 +1,9 @@
 """What powershell.exe, pwsh and cmd.exe are told to run."""
 
+from crosshook.runtime.effects.shell import flows
 from crosshook.runtime.effects.shell.launching import Launch
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
+from crosshook.runtime.effects.shell.scope import Scope
 
 _VALUED = ("executionpolicy", "ep", "windowstyle", "workingdirectory", "wd", "inputformat", "outputformat", "version")
 
@@ -44,10 +46,12 @@ def _decoded(text: str) -> str:
         return text
 
 
-def launches(command: SimpleCommand, walk: Walk) -> list[Launch]:
+def launches(command: SimpleCommand, scope: Scope, walk: Walk) -> list[Launch]:
     origin, code = code_origin(command)
     if origin != "inline":
-        source = command.stdin if origin == "stdin" else walk.source(code, command.cwd)
+        source = (
+            flows.drawn(scope, command.stdin) if origin == "stdin" else flows.content(scope, walk, code, command.cwd)
+        )
         code = source.text or "" if source else ""
     if code.startswith("{") and code.endswith("}"):
         code = "& " + code

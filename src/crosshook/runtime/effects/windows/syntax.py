@@ -6,7 +6,8 @@ A tree is a tuple that starts with its kind. Statements:
     assign    target, operator, statement
     foreach   variable, statement, block
     function  name, values       its parameters, if any, and its block
-    control   values             if, while, try and the rest: conditions and blocks
+    control   values, keyword    if, while, try and the rest: conditions and blocks. `else` and `catch` stand alone
+    jump      statements, keyword    return, throw, exit, break or continue, with what gives its value
 
 Values: text, parameter, variable and splat hold a string; type holds its name and an attribute's arguments; join (a
 string's pieces) and list hold values; run and block hold statements and their source; table holds pairs of key and
@@ -125,7 +126,7 @@ class _Parser:
     def _control(self, keyword: str) -> Tree:
         if keyword in ("return", "throw", "exit", "break", "continue"):
             ends = self._next() in _ENDS.replace("&", "") or (keyword in ("break", "continue") and self._match(_WORD))
-            return ("control", []) if ends else self._statement()
+            return ("jump", [] if ends else [self._statement()], keyword)
         self._next(_LINES)
         if keyword == "foreach" and (loop := self._match(_FOREACH)):
             items = ("run", self.statements(")", []), "")
@@ -148,7 +149,7 @@ class _Parser:
             end = self.at
             if self._next(_LINES) != "{":
                 self.at = end
-        return ("function", name[0], values) if name else ("control", values)
+        return ("function", name[0], values) if name else ("control", values, keyword)
 
     def _pipeline(self, joiner: str) -> Tree:
         stages: list[Tree] = []

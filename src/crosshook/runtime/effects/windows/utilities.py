@@ -5,9 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 
-from crosshook.runtime.effects.shell.expand import Scope
 from crosshook.runtime.effects.shell.launching import Launch
 from crosshook.runtime.effects.shell.model import SimpleCommand, program_name, windows_path
+from crosshook.runtime.effects.shell.scope import Scope
 from crosshook.runtime.effects.shell.walker import Walker
 
 _SWITCHES = re.compile(r"/?(?:/(?:-?[a-z?]|mir|mov|move|purge|mt|np|nfl|ndl|njh|njs|xd|xf|fs|ad)(?::[^/]*)?)+", re.I)

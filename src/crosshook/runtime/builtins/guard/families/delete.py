@@ -57,7 +57,9 @@ def git_folder(access: Access, judge: Judge) -> bool:
 def unset_variable(access: Access, judge: Judge) -> bool:
     variables, glob, _ = access.target.partition("/*")
     marks = placeholders(variables)
-    never_set = all(mark not in judge.walk.origins and "?" not in shown(mark) for mark in marks)
+    never_set = all(
+        mark not in judge.walk.origins and mark not in judge.walk.filled and "?" not in shown(mark) for mark in marks
+    )
     return bool(glob) and never_set and set(variables.split("/")) <= set(marks)
 
 
