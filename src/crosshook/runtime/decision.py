@@ -17,6 +17,7 @@ ALLOW = "allow"
 OUTCOMES = (DENY, ESCALATE, TRANSFORM, WARN, VOUCH, ALLOW)  # strictest first
 ALIASES = {"ask": ESCALATE, "rewrite": TRANSFORM, "approve": VOUCH}  # what people write and read
 WORDS = {outcome: word for word, outcome in ALIASES.items()}
+APPROVED = "approved"  # in the evidence of a rule's rewrite, both of whose forms are approved
 _FIELDS = ("outcome", "reason", "updated_input", "evidence", "context", "command", "content", "path", "output")
 
 
@@ -165,6 +166,16 @@ def combine(decisions: hints.Iterable[Decision]) -> Decision:
     if outcome == DENY:
         merged.update(updated_input=None, command=None, content=None, path=None)
     return Decision.from_dict(merged)
+
+
+def is_approved_rewrite(decision: Decision) -> bool:
+    return decision.outcome == TRANSFORM and isinstance(decision.evidence, dict) and APPROVED in decision.evidence
+
+
+def unapproved(decision: Decision) -> Decision:
+    if not is_approved_rewrite(decision):
+        return decision
+    return decision.replace(evidence={name: value for name, value in decision.evidence.items() if name != APPROVED})
 
 
 def word_for(outcome: str) -> str:

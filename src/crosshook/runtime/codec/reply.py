@@ -5,7 +5,17 @@ from __future__ import annotations
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.arguments import USUAL_KEYS, key_for, patch_text
-from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, TRANSFORM, VOUCH, WARN, Decision, joined
+from crosshook.runtime.decision import (
+    ALLOW,
+    DENY,
+    ESCALATE,
+    TRANSFORM,
+    VOUCH,
+    WARN,
+    Decision,
+    is_approved_rewrite,
+    joined,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,6 +61,8 @@ def encode(decision: Decision, call: Call, notice: str | None = None, ending: st
     worth_showing = has_news and not (lost_vouch and len(decision.degraded) == 1)
     warning = joined((reason if worth_showing and outcome not in (DENY, ESCALATE) else None, notice))
     wanted = ["escalate_rewritten" if outcome == ESCALATE and decision.updated_input is not None else outcome]
+    if is_approved_rewrite(decision) and call.dialect.data.get("vouches_rewritten"):
+        wanted.append(VOUCH)
     if outcome == DENY:
         reason = joined((reason, decision.context, None if WARN in spec else notice, ending)) or reason
     elif decision.context:

@@ -145,7 +145,9 @@ class DialectData(TypedDict, total=False):
     replies_unless: list[str]
     prompting_tools: list[str]
     shows_one_line: bool
+    vouches_rewritten: bool
     vouches_when_asking: bool
+    tidies: list[str]
     own_prompts: OwnPrompts
     own_rules: OwnRules
     context_limit: int

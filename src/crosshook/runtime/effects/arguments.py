@@ -21,6 +21,20 @@ _MAX_PATTERNS = 256
 
 def accesses_by(program: str, command: SimpleCommand, survey: Survey) -> Iterable[tuple[str, str]]:
     """Pairs of action and argument. An argument may be relative to the command's directory."""
+    found = list(_of_its_kind(program, command, survey)) if program in programs.ACCESSORS else []
+    if programs.may_have_outputs(program, command.args):
+        from crosshook.runtime.effects.programs.acting_options import outputs
+        from crosshook.runtime.effects.programs.git import Git
+
+        place = Git(command).path if program == "git" else command.path
+        known = {command.path(arg) for action, arg in found if action in ("overwrite", "create")}
+        found += [
+            ("overwrite", place(file)) for _, file in outputs(command) if place(file) not in (*known, "/dev/null")
+        ]
+    return found
+
+
+def _of_its_kind(program: str, command: SimpleCommand, survey: Survey) -> Iterable[tuple[str, str]]:
     if program == "git" and "".join(command.argv[1:2]) in _QUIET_GIT:
         return ()
     if program in programs.READERS:
@@ -36,7 +50,9 @@ def accesses_by(program: str, command: SimpleCommand, survey: Survey) -> Iterabl
 
 def survey_accesses(program: str, command: SimpleCommand, survey: Survey) -> None:
     for action, arg in accesses_by(program, command, survey):
-        if action == "fetch":
+        if action == "run":
+            survey.shell(arg, command.cwd, "bash")
+        elif action == "fetch":
             survey.access(action, arg, command)
         elif arg:
             survey_path(action, arg, command, survey)
@@ -49,8 +65,12 @@ def survey_path(action: str, arg: str, command: SimpleCommand, survey: Survey, w
     if is_known(path):
         survey.access(action, path, command, words, listed=command.name == "find")
         return
-    path = survey.with_root(path)
+    if (guess := survey.with_root(path)) != path:
+        survey.access(action, guess, command, words, listed=command.name == "find")
     patterns = _listed(path, survey)
+    if len(patterns) > _MAX_PATTERNS:
+        survey.access("unreadable", "it names too many places to search", command)
+        del patterns[_MAX_PATTERNS:]
     for pattern in patterns:  # deleting all that a search finds is as good as recursion
         survey.access("delete-tree" if action == "delete" else action, pattern, command, words, listed=True)
     if not patterns:
@@ -63,11 +83,14 @@ def _listed(path: str, survey: Survey) -> list[str]:
         return []
     from crosshook.runtime.effects.programs.listings import listed_by
 
-    patterns = [pattern for producer in survey.walk.origins[marks[0]].writers[:4] for pattern in listed_by(producer)]
+    stream = survey.walk.origins[marks[0]]
+    if stream not in survey.memo:
+        survey.memo[stream] = list(dict.fromkeys(pattern for each in stream.writers for pattern in listed_by(each)))
+    patterns = survey.memo[stream][: _MAX_PATTERNS + 1]
     rest = path[len(marks[0]) :]
     if rest not in ("", "/*"):  # `$dir/build` is some part of each, and `$file.bak` another file
         patterns = [pattern.replace("*", marks[0]) for pattern in patterns]
-    return [pattern + rest for pattern in patterns[:_MAX_PATTERNS]]
+    return [pattern + rest for pattern in patterns]
 
 
 def survey_redirection(action: str, path: str, words: str, writer: SimpleCommand | None, survey: Survey) -> None:
@@ -83,8 +106,8 @@ def survey_redirection(action: str, path: str, words: str, writer: SimpleCommand
         action = "send"
     if writer:
         words = f"{' '.join(writer.argv[:1])} {words}"
-    path = path if is_known(path) else survey.with_root(path)
-    survey.access(action, path, writer, words)
+    for each in dict.fromkeys([path] if is_known(path) else [survey.with_root(path), path]):
+        survey.access(action, each, writer, words)
 
 
 def _stdin_users(survey: Survey) -> dict[str, list[SimpleCommand]]:

@@ -6,10 +6,10 @@ import os
 
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.following import ShellSurvey
-from crosshook.runtime.effects.shell.model import OPEN, is_known, shown
+from crosshook.runtime.effects.shell.model import MADE_BY_MKTEMP, OPEN, SOME, is_known, placeholders, shown
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.survey import Access
-from crosshook.runtime.matching.globs import is_glob, matches
+from crosshook.runtime.matching.globs import is_glob
 from crosshook.runtime.matching.spelling import absolute, anchored, is_within, on_disk, portable, real
 
 TYPE_CHECKING = False
@@ -31,8 +31,7 @@ _NOT_READERS = programs.READERS | names(
 _MESSAGE_OPTIONS = "-m --message --title --body --grep"
 _FOLDER_OPTIONS = {"git": "-C", "make": "-C --directory", "npm": "--prefix", "pnpm": "-C --dir", "yarn": "--cwd"}
 _NEW = "$(mktemp)"  # how a folder that the call makes for itself is shown
-_MAX_PATH = 4096
-_MAX_FOUND, _MAX_FOLDERS = 10_000, 5000
+_MAX_TAKEN_ALONG = 20_000
 
 
 def effects_of(event: Event, root: str) -> Effects:
@@ -49,6 +48,8 @@ class Effects(ShellSurvey):
     def __init__(self, event: Event, root: str, home: str | None = None) -> None:
         super().__init__(root, event.cwd, home)
         self.event = event
+        self.unsearched: dict[str, list[tuple[str, str]]] = {"read": [], "write": []}  # a folder, and a name in it
+        self._unsure: set[str] = set()
         self.assumed_branch: str | None = None  # for a trial: take the project to be on this branch
         if event.kind == "shell":
             self.shell(event.command or "", absolute(event.workdir or ".", event.cwd or self.cwd), event.shell)
@@ -92,14 +93,32 @@ class Effects(ShellSurvey):
         """The files in each folder that is removed or moved, where it lies on the way to what a list names."""
         trees = self._paths(_TREES)
         wanted = lists() if trees else ()
-        return [file for tree in trees for file in _files_below(tree, wanted)]
+        return [file for tree in trees for file in self._files_below(tree, wanted)]
+
+    def _files_below(self, tree: str, lists: Collection[PathList]) -> list[str]:
+        found: list[str] = []
+        for parent, folders, files in os.walk(on_disk(tree)):
+            spellings = {portable(parent), real(portable(parent))}
+            leads_on = any(each.may_hold(here) for each in lists for here in spellings)
+            if len(found) > _MAX_TAKEN_ALONG:
+                self.unsearched["write"] += [(portable(parent), "")] * leads_on
+            elif leads_on or found:
+                found += [portable(os.path.join(parent, name)) for name in files + folders]
+            if not leads_on or (portable(parent), "") in self.unsearched["write"][-1:]:
+                folders.clear()
+        return found
+
+    def is_certain(self, path: str) -> bool:
+        """False for one with a part that only running would tell, which could lead anywhere."""
+        plain = (MADE_BY_MKTEMP, SOME, *(mark for walk in self.walks for mark in walk.plain)) if OPEN in path else ()
+        return path not in self._unsure and all(mark in plain for mark in placeholders(path))
 
     def read(self) -> list[str]:
         paths = self._paths(_READS)
         if self.event.kind == "search" and not self.event.files:
             paths.append(self.cwd)
         paths += [file.path for file in self.redirections if file.path and file.mode == "<"]
-        paths += [path for command in self.commands for path in _given_files(command)]
+        paths += [path for command in self.commands for path in self._given_files(command)]
         return list(dict.fromkeys(paths))
 
     def fetched(self) -> list[str]:
@@ -119,7 +138,7 @@ class Effects(ShellSurvey):
 
     def _find_places(self, command: SimpleCommand) -> list[str]:
         own = [a.target for a in self.accesses if a.command is command and a.action in (*_READS, *_WRITES)]
-        return [*_with_expansions(self._folders_of(command)), *own, *_given_files(command)]
+        return [*self._with_expansions(self._folders_of(command)), *own, *self._given_files(command)]
 
     def spellings(self, path: str) -> list[str]:
         """The path, and last where its links lead."""
@@ -132,7 +151,7 @@ class Effects(ShellSurvey):
 
     def _find_reached(self, command: SimpleCommand | None) -> list[str]:
         trees = [a.target for a in self.accesses if a.action in _TREES and command in (None, a.command)]
-        folders = [*self.unsure_folders(command), *_with_expansions(trees)]
+        folders = [*self.unsure_folders(command), *self._with_expansions(trees)]
         return [folder.removesuffix("/*") for folder in folders if is_known(folder)]
 
     def unsure_folders(self, command: SimpleCommand | None = None) -> list[str]:
@@ -146,7 +165,7 @@ class Effects(ShellSurvey):
     def _folders_of(self, command: SimpleCommand) -> list[str]:
         option = _FOLDER_OPTIONS.get(command.name, "")
         moved = [command.path(each) for each in Options(command.args, option).values(*option.split())]
-        return [self.with_root(folder) for folder in moved or [command.cwd]]
+        return list({each: 0 for folder in moved or [command.cwd] for each in (self.with_root(folder), folder)})
 
     def _paths(self, actions: tuple[str, ...]) -> list[str]:
         return self._once(("paths", actions), lambda: self._find_paths(actions))
@@ -163,9 +182,33 @@ class Effects(ShellSurvey):
             command = access.command
             if access.action in actions and not (command and command.remote):
                 path = anchored(shown(access.target), self.cwd)
-                paths += [path, *(_expanded(path) if command else ())]
-                paths += _found_below(path, self.root) if access.listed else ()
+                self._unsure.update([] if self.is_certain(access.target) else [path])
+                subject = "read" if actions == _READS else "write"
+                paths += [path, *(self._expanded(path, subject) if command else ())]
+                paths += self._expanded(self._at_any_depth(path), subject, hidden=True) if access.listed else ()
         return list(dict.fromkeys(paths))
+
+    def _at_any_depth(self, path: str) -> str:
+        """As for `find -name`. Of a search from above the project, the project is what counts."""
+        start, _, name = path.rpartition("/")
+        return f"{self.root if is_within(self.root, start or '/') else start}/**/{name}"
+
+    def _given_files(self, command: SimpleCommand) -> Iterator[str]:
+        for path in _given_names(command):
+            yield from [path] if os.path.lexists(on_disk(path)) else self._expanded(path, "read")
+
+    def _with_expansions(self, paths: list[str]) -> list[str]:
+        return [each for path in paths for each in (path, *self._expanded(path, "read"))]
+
+    def _expanded(self, path: str, subject: str, *, hidden: bool = False) -> list[str]:
+        if not is_glob(path):
+            return []
+        from crosshook.runtime.effects.searching import Search
+
+        key = ("search", path, hidden)
+        search: Search = self.memo.get(key) or self.memo.setdefault(key, Search(path, hidden=hidden))
+        self.unsearched[subject] += [(folder, search.name) for folder in search.left]
+        return search.found
 
 
 def mentions_sandbox(event: Event) -> bool:
@@ -174,59 +217,11 @@ def mentions_sandbox(event: Event) -> bool:
     return any("sandbox" in key.lower() or "escalat" in key for key in arguments)
 
 
-def _files_below(tree: str, lists: Collection[PathList]) -> list[str]:
-    found: list[str] = []
-    for parent, folders, files in os.walk(on_disk(tree)):
-        spellings = {portable(parent), real(portable(parent))}
-        leads_on = any(each.may_hold(here) for each in lists for here in spellings)
-        if len(found) > 2 * _MAX_FOUND or not leads_on:
-            folders.clear()
-        found += [portable(os.path.join(parent, name)) for name in files + folders] if leads_on or found else []
-    return found
-
-
-def _given_files(command: SimpleCommand) -> Iterator[str]:
-    if (
-        command.name in _NOT_READERS
-        or command.remote
-        or command.wraps
-        or (command.windows and command.name[:1].isupper())
-    ):
+def _given_names(command: SimpleCommand) -> Iterator[str]:
+    is_cmdlet = command.windows and command.name[:1].isupper()
+    if command.name in _NOT_READERS or command.remote or command.wraps or is_cmdlet:
         return
     messages = Options(command.args, _MESSAGE_OPTIONS).values(*_MESSAGE_OPTIONS.split())
     for arg in command.args:
         if arg not in messages or command.name not in ("git", "gh", "glab"):
-            for name in {arg, arg.rpartition("=")[2].lstrip("@"), arg.rpartition(":")[2]} - {""}:
-                path = command.path(name)
-                yield from [path] if os.path.lexists(on_disk(path)) else _expanded(path)
-
-
-def _with_expansions(paths: list[str]) -> list[str]:
-    return [each for path in paths for each in (path, *_expanded(path))]
-
-
-def _expanded(path: str) -> list[str]:
-    """What a glob names on the disk."""
-    if len(path) > _MAX_PATH or not is_glob(path):
-        return []
-    import glob
-    from itertools import islice
-
-    return [portable(each) for each in islice(glob.iglob(on_disk(path)), _MAX_FOUND)]
-
-
-def _found_below(path: str, root: str) -> list[str]:
-    """As for `find -name`, the last part counts in any folder. The nearest are searched first, up to a limit."""
-    start, _, name = path.rpartition("/")
-    folders = [root if is_within(root, start or "/") else start]
-    found: list[str] = []
-    for count, folder in enumerate(folders):
-        if count > _MAX_FOLDERS or len(found) > _MAX_FOUND:
-            break
-        try:
-            entries = list(os.scandir(on_disk(folder)))
-        except (OSError, ValueError):
-            continue
-        found += [f"{folder}/{entry.name}" for entry in entries if matches(name, entry.name)]
-        folders += [f"{folder}/{entry.name}" for entry in entries if entry.is_dir(follow_symlinks=False)]
-    return found
+            yield from map(command.path, {arg, arg.rpartition("=")[2].lstrip("@"), arg.rpartition(":")[2]} - {""})

@@ -9,6 +9,7 @@ from crosshook.runtime.effects.code.functions import code_of, survey_code
 from crosshook.runtime.effects.following import asks_for_help
 from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations, patched_by, text_of
 from crosshook.runtime.effects.programs.git import Git, applied_by
+from crosshook.runtime.effects.programs.small_programs import sed_commands, sed_script
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, shown
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.shell.scanner import unescape
@@ -62,7 +63,8 @@ def changes_of(
             files.append(FileChange(spelt(change.path), change.action, new_path, content, change.edits))
     if found.problem:
         texts = {text: None, **{each: None for each in texts if each.strip() not in text[:100_000]}}
-    return files, "\n".join(texts) or None
+    distinct = {(each.path, each.action, each.new_path, each.content, id(each.edits or None)): each for each in files}
+    return list(distinct.values()), "\n".join(texts) or None
 
 
 def _changes_by(command: SimpleCommand, survey: Survey) -> list[FileChange]:
@@ -70,7 +72,8 @@ def _changes_by(command: SimpleCommand, survey: Survey) -> list[FileChange]:
     program, found = programs.program(command.name), survey.walk
     if asks_for_help(command):
         return []
-    changes = _changes_by_program(program, command, survey) if program in programs.ACCESSORS else []
+    is_known = program in programs.ACCESSORS or programs.may_have_outputs(program, command.args)
+    changes = _changes_by_program(program, command, survey) if is_known else []
     if program in programs.INTERPRETERS and (code := code_of(program, command, found)):
         changes += changes_in(*code, command, survey)
     return changes
@@ -106,11 +109,8 @@ def _text_written(command: SimpleCommand, found: Walk) -> str | None:
         return text_of(next((arg[3:] for arg in command.args if arg.startswith("if=")), "-"), command, found)
     if command.name not in ("sed", "gsed", "perl"):
         return None
-    # The letters after -i are a backup suffix, and BSD sed takes an empty one as an argument of its own.
-    args = ["-i" if arg.startswith("-i.") else arg for arg in command.args if arg]
-    options = Options(args, "-e -E -I -M" if command.name == "perl" else "-e -f -l --expression --file")
-    scripts = options.values("-e", "-E", "--expression")
-    return added_text("\n".join(scripts or ([] if options.has("-f", "--file") else options.operands[:1]))) or None
+    added = (text for letter, text in sed_commands(sed_script(command) or "") if letter in "saic" and text)
+    return "\n".join(map(unescape, added)) or None
 
 
 class _CodeSurvey(Survey):
@@ -166,34 +166,3 @@ def _writes_a_file(call: CodeCall) -> bool:
         modes = call.args if call.owner else call.args[1:]
         return any(arg[0].strip("bt+") in ("w", "a", "x") or arg[0].startswith(">") for arg in modes if arg)
     return call.name in _WRITERS and (call.name not in ("write", "dump", "writerow") or call.owner in ("File", "Bun"))
-
-
-def added_text(script: str) -> str:
-    added: list[str] = []
-    position = 0
-    while position < len(script):
-        letter = script[position]
-        position += 1
-        if letter == "/":
-            position = _field(script, position, "/")[1]
-        elif letter == "\\":
-            position = _field(script, position + 1, script[position : position + 1])[1]
-        elif letter in "sy":
-            delimiter = script[position : position + 1]
-            position = _field(script, position + 1, delimiter)[1]
-            replacement, position = _field(script, position, delimiter)
-            added.append(replacement.replace("\\" + delimiter, delimiter))
-            while position < len(script) and script[position].isalnum():  # flags
-                position += 1
-        elif letter in "aic":
-            text, position = _field(script, position, "\n")
-            added.append(text.lstrip(" ").removeprefix("\\").removeprefix("\n").replace("\\\n", "\n"))
-    return "\n".join(unescape(text) for text in added if text)
-
-
-def _field(script: str, start: int, delimiter: str) -> tuple[str, int]:
-    """The text up to an unescaped delimiter, and the position after that."""
-    end = start
-    while end < len(script) and script[end] != delimiter:
-        end += 2 if script[end] == "\\" else 1
-    return script[start:end], end + 1

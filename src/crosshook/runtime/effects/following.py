@@ -51,7 +51,7 @@ class ShellSurvey(Survey):
         program = programs.program(command.name) if is_known(command.name) else "@computed"
         if asks_for_help(command) or "".join(command.argv[1:2]) in programs.EVERYDAY.get(program, ()):
             program = ""
-        if program in programs.ACCESSORS:
+        if program in programs.ACCESSORS or (program and programs.may_have_outputs(program, command.args)):
             from crosshook.runtime.effects.arguments import survey_accesses
 
             survey_accesses(program, command, self)

@@ -63,7 +63,7 @@ class Survey:
         raise NotImplementedError
 
     def with_root(self, path: str) -> str:
-        """Fills in the usual ways of naming the project."""
+        """A guess at the usual ways of naming the project. It is judged beside the path, and never in its place."""
         for mark in placeholders(path)[:1]:
             source = shown(mark).rstrip("}")
             names_it = "rev-parse --show-toplevel" in source or source.endswith(("_PROJECT_DIR", "GITHUB_WORKSPACE"))

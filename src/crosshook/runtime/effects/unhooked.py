@@ -37,7 +37,7 @@ def opened_route(event: Event, commands: Sequence[SimpleCommand]) -> str | None:
 
 def waits_for_commands(command: SimpleCommand) -> bool:
     name, stdin = program(command.name), command.stdin
-    if name not in SHELLS | _INTERPRETERS | _CONSOLES | {"su", "sudo", "ssh"}:
+    if command.guessed or name not in SHELLS | _INTERPRETERS | _CONSOLES | {"su", "sudo", "ssh"}:
         return False
     if any(arg in _ONLY_PRINTS for arg in command.args[:1]):
         return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.codec.events import shared_event
-from crosshook.runtime.decision import DENY, OUTCOMES, VOUCH, Decision, combine
+from crosshook.runtime.decision import DENY, OUTCOMES, VOUCH, Decision, combine, unapproved
 from crosshook.runtime.engine.circumstances import Circumstances
 from crosshook.runtime.engine.degrading import degraded
 from crosshook.runtime.engine.hooklist import is_spelt_otherwise
@@ -68,6 +68,8 @@ def _narrowed(run_hook: RunHook, given: Circumstances) -> RunHook:
         done = run_hook(hook, call) if perhaps else HookRun(hook["name"], Decision.allow(), None)
         if done.decision and done.decision.outcome == VOUCH and (not surely or is_spelt_otherwise(hook, call)):
             done.decision = Decision.allow(context=done.decision.context)
+        if done.decision and hook.get("builtin") != "rules":
+            done.decision = unapproved(done.decision)
         return done
 
     return run

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.codec.events import shared_event
-from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, TRANSFORM, VOUCH, Decision, combine
+from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, TRANSFORM, VOUCH, Decision, combine, unapproved
 from crosshook.runtime.engine.degrading import applied_rewrite, replaces_output
 from crosshook.runtime.engine.trace import HookRun
 
@@ -84,4 +84,7 @@ def _verdict(runs: list[HookRun], rewrites: dict[int, Decision], call: Call) -> 
     decisions = [d for d in decisions if d.outcome != TRANSFORM]
     decisions += [Decision.escalate(d.reason or "", d.evidence, d.context) for d in stuck]
     whole = {"updated_input": call.arguments(), "command": None, "content": None, "path": None}
-    return combine([*(rewrite.replace(**whole) for rewrite in rewrites.values()), *decisions])
+    verdict = combine([*(rewrite.replace(**whole) for rewrite in rewrites.values()), *decisions])
+    # What was approved is what one rule made of it, and a warning outranks an approval.
+    is_as_approved = len(rewrites) == 1 and all(each.outcome in (VOUCH, ALLOW) for each in decisions)
+    return verdict if is_as_approved else unapproved(verdict)

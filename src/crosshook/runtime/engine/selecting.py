@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.deadline import Deadline, TimeUp
-from crosshook.runtime.effects.call_effects import effects_of
+from crosshook.runtime.effects.call_effects import Effects, effects_of
 from crosshook.runtime.effects.shell.model import is_known
 from crosshook.runtime.matching.paths import PathList, folded
 from crosshook.runtime.matching.spelling import portable, real
@@ -32,12 +32,29 @@ def touches(patterns: list[str], call: Call, root: str) -> tuple[bool, bool]:
         with Deadline(_SECONDS):
             effects, rule = effects_of(shared_event(call), root), of_paths(patterns)
             places = [each for place in effects.places() for each in effects.spellings(place)]
-            if any(map(PathList(patterns, root, further=False, twin=effects.checkouts.twin).lists, places)):
+            narrowly = PathList(patterns, root, further=False, twin=effects.checkouts.twin)
+            if not effects.problem and _surely_touches(narrowly, effects):
                 return True, True
             listed = path_list(rule, "patterns", root, effects)
             return False, any(map(listed.lists, places)) or effects.may_reach(listed)
     except (Exception, TimeUp):
         return False, True
+
+
+def _surely_touches(listed: PathList, effects: Effects) -> bool:
+    """It does where some statement does so in each of its forms."""
+
+    def names_it(places: list[str]) -> bool:
+        return any(
+            listed.lists(each) for place in filter(effects.is_certain, places) for each in effects.spellings(place)
+        )
+
+    forms: dict[object, list[bool]] = {}
+    for command in (each for each in effects.commands if not each.wraps):
+        places = effects.places_of(command)
+        is_guessed = any(effects.with_root(place) != place for place in places)
+        forms.setdefault(command.occasion, []).append(not is_guessed and names_it(places))
+    return names_it([effects.cwd] if effects.commands else effects.places_of(None)) or any(map(all, forms.values()))
 
 
 def _concerned_by(call: Call, root: str) -> Callable[[str], bool]:

@@ -11,6 +11,20 @@ from crosshook.runtime.matching.globs import alternatives, matches, wildcard
 
 _OPERATORS = ";&|\n"
 _MAX_LEADING_OPTIONS = 64
+# By program: the options that may stand before its subcommand and take a value.
+_LEADING_VALUED = {
+    "git": "-C -c --git-dir --work-tree --namespace --config-env",
+    "aws": "--profile --region --output --endpoint-url --query --color --ca-bundle",
+    "cargo": "-C -Z --config --color",
+    "docker": "-H -c -l --host --context --config --log-level",
+    "gh": "-R --repo",
+    "helm": "-n --namespace --kube-context --kubeconfig",
+    "kubectl": "-n -s -v --namespace --context --cluster --user --kubeconfig --server --token --as",
+    "make": "-C -f -I -o -W --directory --file",
+    "uv": "--directory --project --config-file --cache-dir --color",
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "-C -F --dir --prefix --cwd --filter --workspace --registry"),
+}
+_LEADING_VALUED["npm"] += " -w"
 
 
 def split_commands(pattern: str) -> list[list[str]]:
@@ -56,25 +70,38 @@ def program_name(word: str) -> str:
     return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 
-def command_matches(words: list[str], argv: list[str]) -> bool:
-    """The program counts in any folder, and options before a subcommand (`git -C x push`) do not hide it."""
+def command_matches(words: list[str], argv: list[str], *, surely: bool = False) -> bool:
+    """The program counts in any folder, and options before a subcommand (`git -C x push`) do not hide it.
+
+    With `surely`, a word that may be an option's value, or an argument, is not taken for the subcommand.
+    """
     lead = words[0].partition("*")[0].partition(" ")[0].removeprefix("./").lower()
     if lead not in argv[0].lower():  # the usual case, decided cheaply
         return False
     given = argv[0]
     programs = {given, given.removeprefix("./"), "./" + given, given.rpartition("/")[2], program_name(given)}
     starts = subcommand_starts(argv) if len(words) > 1 and words[1][:1].isalpha() else [1]
+    if surely and len(starts) > 1:
+        starts = [1, *_sure_start(argv)]
     return any(is_line(words, [program, *argv[start:]]) for program in programs for start in starts)
 
 
 def subcommand_starts(argv: list[str]) -> list[int]:
     """Where the subcommand may stand, since we cannot tell which of a program's options take a value."""
     starts = [1]
-    for index in range(1, min(len(argv), _MAX_LEADING_OPTIONS)):
+    for index in range(1, len(argv)):
         if not argv[index].startswith(("-", "+")) and not (index > 1 and _may_take_value(argv[index - 1])):
             break
         starts.append(index + 1)
-    return starts
+    return [1, *starts[1:][-_MAX_LEADING_OPTIONS:]]
+
+
+def _sure_start(argv: list[str]) -> list[int]:
+    valued, at = _LEADING_VALUED.get(program_name(argv[0])), 1
+    while at < len(argv) and argv[at].startswith(("-", "+")):
+        at += 1 + (argv[at] in (valued or "").split())
+    has_rival = _may_take_value(argv[at - 1]) and any(not word.startswith("-") for word in argv[at + 1 : at + 2])
+    return [] if valued is None and has_rival else [at]
 
 
 def _may_take_value(word: str) -> bool:

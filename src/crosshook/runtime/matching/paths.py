@@ -138,6 +138,13 @@ class PathList:
             for count in range(len(top) + len(wanted))
         )
 
+    def may_list_below(self, folder: str, name: str) -> bool:
+        """Whether it may list something in that folder, at any depth, whose name fits the glob `name`."""
+        endings = [wanted[-1] for line in self._lines for _, wanted in line.readings if wanted[:1] == ["**"]]
+        # A last part with no dot is taken to be a folder, which may hold any name.
+        fits = any("." not in each or _may_be_both(each, folded(name)) for each in endings if name)
+        return fits or self.lists(folder) or self.may_hold(folder)
+
     def is_touched(self, path: str, is_folder: bool, whole_tree: bool = False) -> bool:
         """Also for a folder whose every entry is listed, a glob, and with `whole_tree` a folder above a listed path."""
         if self.lists(path, is_folder) or (is_folder and self.lists(f"{path}/{_ANY_CHILD}", is_folder=False)):
@@ -157,6 +164,15 @@ class PathList:
         for line in self._lines:
             for top, wanted in () if line.negated else line.readings + line.elsewhere:
                 yield "/".join(["", *top, *(part for part in wanted if part != "**")])
+
+
+def _may_be_both(one: str, other: str) -> bool:
+    """Whether some name could fit two globs, to judge by their fixed starts and ends."""
+    if not (is_glob(one) and is_glob(other)):
+        return matches_either_way(one, other) or matches_either_way(other, one)
+    pieces = [each.replace("?", "*").replace("[", "*").replace("]", "*").split("*") for each in (one, other)]
+    (short_start, start), (short_end, end) = (sorted((each[at] for each in pieces), key=len) for at in (0, -1))
+    return start.startswith(short_start) and end.endswith(short_end)
 
 
 def _depths(wanted: list[str], found: list[str], same: Callable[[str, str], bool]) -> set[int]:

@@ -14,7 +14,7 @@ from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.matching.commands import command_matches, has_in_order, readings, split_commands, text_matches
 from crosshook.runtime.matching.globs import alternatives, wildcard
 from crosshook.runtime.matching.spelling import anchored, on_disk
-from crosshook.runtime.rules.records import host_keys, path_keys, shell_keys
+from crosshook.runtime.rules.records import host_keys, name_of, path_keys, shell_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,30 +45,67 @@ def doubt(rules: RuleSet, effects: Effects, unhooked_tools: str | None) -> tuple
     """What would get past the rules unseen: its name, and the reason to ask."""
     if effects.problem and rules.any_with(("deny", "ask"), ("shell", "read", "write", "fetch")):
         return "unreadable", f"The rules cannot be checked against this command: {effects.problem}."
+    if rule := next(_past_a_limit(rules, effects), None):
+        return name_of(rule), "This command names more than can be checked against the rules. Name less at a time."
     route = None if unhooked_tools == "allow" else unhooked.opened_route(effects.event, effects.commands)
     if route and rules.any_with(("deny",), ("shell", "read", "write", "fetch", "mcp")):
         return "unhooked", f"`{route}` {unhooked.HARM}, so the rules would not hold. Instead: {unhooked.INSTEAD}."
     return None
 
 
+def _past_a_limit(rules: RuleSet, effects: Effects) -> Iterator[CompiledRule]:
+    """Those that might apply to what was not followed. `breaches` has searched the disk by now."""
+    skips_numbers = any(walk.skips_numbers for walk in effects.walks)
+    for subject in ("shell", "read", "write") if skips_numbers or any(effects.unsearched.values()) else ():
+        for rule in (rule for rule in rules.under(subject) if rule["action"] in ("deny", "ask")):
+            left = dict.fromkeys(effects.unsearched.get(subject, ()))
+            if (
+                left and any(path_list(rule, "patterns", rules.base, effects).may_list_below(*each) for each in left)
+            ) or (skips_numbers and _may_name_a_number(rule, effects)):
+                yield rule
+
+
+def _may_name_a_number(rule: CompiledRule, effects: Effects) -> bool:
+    """Whether it would meet the call if some number in it were another."""
+    given = {"shell": lambda: list(map(str, effects.run)), "read": effects.read, "write": effects.written}
+    texts = [_without_numbers(text) for text in given[rule["subject"]]()]
+    numbered = [_without_numbers(each).strip("/ *") for each in rule["patterns"] if any(map(str.isdigit, each))]
+    return any(wildcard(f"*{pattern}*", text) for pattern in numbered for text in texts)
+
+
+def _without_numbers(text: str) -> str:
+    return text.translate(dict.fromkeys(b"0123456789"))
+
+
 def holds(
-    rule: CompiledRule, base: str, effects: Effects, command: SimpleCommand | None = None, path: str | None = None
+    rule: CompiledRule,
+    base: str,
+    effects: Effects,
+    command: SimpleCommand | None = None,
+    path: str | None = None,
+    *,
+    surely: bool = False,
 ) -> bool:
-    """Whether `paths` and `branch` hold for a command, a file, or else the call."""
+    """Whether `paths` and `branch` may hold for a command, a file, or else the call. An approval needs them to."""
     approves = rule["action"] == "approve"
+    surely = surely or approves
     some = all if approves else any
     if "paths" in rule:
         listed = path_list(rule, "paths", base, effects)
         places = [path] if path else effects.places_of(command) if command else effects.places()
-        named = some(any(map(listed.lists, effects.spellings(place))) for place in places)
-        if not named and (path or approves or not effects.may_reach(listed, command)):
+        if surely and any(effects.with_root(place) != place for place in places):
+            return False
+        named = some(
+            any(map(listed.lists, effects.spellings(p))) and (not surely or effects.is_certain(p)) for p in places
+        )
+        if not named and (path or surely or not effects.may_reach(listed, command)):
             return False
     if "branch" not in rule:
         return True
     from crosshook.runtime.effects.branches import possible_branches
 
-    return some(
-        not approves if branch == "" else any(wildcard(pattern, branch) for pattern in rule["branch"])
+    return (all if surely else any)(
+        not surely if branch == "" else any(wildcard(pattern, branch) for pattern in rule["branch"])
         for branch in possible_branches(effects, command, path) or ["HEAD"]
     )
 
@@ -99,9 +136,10 @@ def file_meets(rule: CompiledRule, path: str, base: str, effects: Effects) -> bo
     if not any(map(path_list(rule, "patterns", base, effects).lists, spellings)):
         return False
     # A link that is named like an exception does not excuse the file that it leads to.
-    if "exceptions" in rule and path_list(rule, "exceptions", base, effects).lists(spellings[-1]):
+    may_excuse = "exceptions" in rule and (rule["action"] == "approve" or effects.is_certain(path))
+    if may_excuse and path_list(rule, "exceptions", base, effects).lists(spellings[-1]):
         return False
-    as_wanted = "exists" not in rule or rule["exists"] == os.path.lexists(on_disk(path))
+    as_wanted = "exists" not in rule or not effects.is_certain(path) or rule["exists"] == os.path.lexists(on_disk(path))
     return as_wanted and holds(rule, base, effects, path=path)
 
 
@@ -112,7 +150,10 @@ def command_patterns(rule: CompiledRule, key: str = "patterns") -> list[str]:
 
 def command_meets(rule: CompiledRule, argv: list[str], key: str = "patterns") -> bool:
     """For patterns of one command."""
-    among = any(command_matches(split_commands(pattern)[0], argv) for pattern in command_patterns(rule, key))
+    surely = not _tightens(rule, key) and key == "exceptions" and rule["action"] != "rewrite"
+    among = any(
+        command_matches(split_commands(pattern)[0], argv, surely=surely) for pattern in command_patterns(rule, key)
+    )
     return among and (key == "exceptions" or not command_meets(rule, argv, "exceptions"))
 
 

@@ -14,6 +14,10 @@ unshare -r --mount-proc=/proc {}
 nsenter -t 1 -m {}
 systemd-run --user --unit probe {}
 faketime tomorrow {}
+rtk -v summary {}
+rtk run -c '{}'
+tini -- {}
+foreman run -e .env.test {}
 tmux -L x new-session -ds work '{}'
 tmux new -d \\; send-keys -t work '{}' Enter
 screen -dmS work {}
@@ -52,3 +56,25 @@ def test_the_inner_command_is_seen(shape):
 @pytest.mark.parametrize("program", sorted(rare_wrappers.PROGRAMS))
 def test_a_wrapper_with_nothing_to_run_runs_nothing(program):
     assert [command.name for command in walk(f"{program}; {program} --version", "/p").commands] == [program] * 2
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "gcloud --project p compute ssh vm --zone z --command '{}'",
+        "gcloud compute ssh vm -- -t {}",
+        "fly ssh console -a app -C '{}'",
+        "aws ecs execute-command --task t --interactive --command '{}'",
+        "az vm run-command invoke -n vm --scripts '{}'",
+        "gh codespace ssh -c name -- {}",
+        "ansible web -m shell -a '{}'",
+        "kubectl run job --image alpine -- {}",
+        "oc rsh pod {}",
+        "tsh ssh root@node {}",
+        "pdsh -w a,b {}",
+        "orb run {}",
+    ],
+)
+def test_a_remote_shells_command_is_seen_as_remote(shape):
+    found = walk(shape.format("rm -r a"), "/p").commands
+    assert [command.remote for command in found if command.argv == ["rm", "-r", "a"]] == [True]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.decision import Decision, combine
+from crosshook.runtime.decision import APPROVED, Decision, combine
 from crosshook.runtime.effects import unhooked
 from crosshook.runtime.effects.call_effects import Effects, effects_of
 from crosshook.runtime.engine.builtin import HookSetup
@@ -45,6 +45,8 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
     decisions.sort(key=lambda each: each.outcome != "deny")
     names = list(dict.fromkeys(name for each in decisions for name in each.evidence["rules"]))
     evidence: dict[str, object] = {"rules": names}
+    if len(decisions) == 1 and APPROVED in decisions[0].evidence:
+        evidence[APPROVED] = True
     if "index" in decisions[0].evidence:
         file = os.path.join(setup.base, setup.table.get("file", "crosshook.toml"))
         layer = setup.table.get("layer", setup.scope)
@@ -86,7 +88,10 @@ def _rewrites(rules: RuleSet, effects: Effects) -> list[Decision]:
     )
     then = Effects(new, effects.root)
     then.assumed_branch = effects.assumed_branch
-    return [decision, *_stops(rules, then)]
+    if stops := _stops(rules, then):
+        return [decision, *stops]
+    approvals = [*_approvals(rules, effects), *_approvals(rules, then)]
+    return [decision.replace(evidence={**decision.evidence, APPROVED: True}) if len(approvals) == 2 else decision]
 
 
 def _approvals(rules: RuleSet, effects: Effects) -> list[Decision]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.builtins.rules.plain_lines import is_plain
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.call_effects import Effects, mentions_sandbox
-from crosshook.runtime.effects.shell.model import SimpleCommand
-from crosshook.runtime.effects.shell.parser import assigned_name, parse
-from crosshook.runtime.effects.shell.scanner import TEXT, Node
+from crosshook.runtime.effects.programs import acting_options
+from crosshook.runtime.effects.programs.small_programs import deeds
+from crosshook.runtime.effects.searching import Search
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.matching.commands import is_line, split_commands
 from crosshook.runtime.matching.globs import alternatives
 from crosshook.runtime.matching.remote import host_matches, is_tool
@@ -73,14 +75,17 @@ def _file(rules: list[CompiledRule], path: str, base: str, effects: Effects) -> 
 
 def _commands(rules: list[CompiledRule], base: str, effects: Effects) -> list[CompiledRule | None]:
     event = effects.event
-    statements, problem = parse(event.command or "")
-    if problem or effects.problem or any(each.windows for each in effects.commands) or mentions_sandbox(event):
+    if effects.problem or any(each.windows for each in effects.commands) or mentions_sandbox(event):
         return []
-    if not all(map(_is_plain, statements)) or any(file.path != "/dev/null" for file in effects.redirections):
+    if not is_plain(event.command or "") or any(file.path != "/dev/null" for file in effects.redirections):
+        return []
+    if any(walk.skips_numbers for walk in effects.walks):
         return []
     covers: dict[SimpleCommand, tuple[CompiledRule, list[str]]] = {}
     for command in effects.commands:
         argv = words_of(command)
+        if command.guessed or not all(map(is_known, command.argv)):  # as in a script that a wrapper is given
+            return []
         found = [
             (rule, words)
             for rule in rules
@@ -98,19 +103,28 @@ def _commands(rules: list[CompiledRule], base: str, effects: Effects) -> list[Co
     return [rule for rule, _ in covers.values()]
 
 
-def _is_plain(node: Node) -> bool:
-    """No assignment, function, loop or expansion, any of which could change what a command's words mean."""
-    words = [*node.words, *(redirect.word for redirect in node.redirects)]
-    if any(part[0] != TEXT for word in words for part in word) or (node.words and assigned_name(node.words[0])):
-        return False
-    return node.kind in ("simple", "pipeline", "subshell") and all(map(_is_plain, node.body))
-
-
 def _is_bare(words: list[str], command: SimpleCommand, effects: Effects) -> bool:
     argv = words_of(command)
     if not is_line(words, argv) or argv[0].count("/") != words[0].count("/") or " " in argv[0]:
         return False
-    # `sort *` and `find *` are about looking, so they do not cover `sort -o` and `find -delete`.
-    looks = command.name in programs.READERS or command.name in programs.INTERPRETERS or command.name == "find"
+    return not any("*" in word for word in words) or _does_only_what_is_spelt(words, command, effects)
+
+
+def _does_only_what_is_spelt(words: list[str], command: SimpleCommand, effects: Effects) -> bool:
+    """`git diff *` is about looking: a `*` never stands for an option that writes a file or runs a program."""
+    acts = acting_options.acting(command)
+    if not acts <= acting_options.flags_of(command.name, words[1:]) or _may_give_options(command):
+        return False
+    if any(action != "read" for action, _ in deeds(command)):
+        return False
+    is_interpreter = programs.program(command.name) in programs.INTERPRETERS and words[1:] == ["*"]
     changes = (access for access in effects.accesses if access.action not in _HARMLESS_ACCESSES)
-    return not (looks and words[1:] == ["*"] and any(a.command and a.command.argv == command.argv for a in changes))
+    looks = is_interpreter or (command.name in programs.READERS and not acts)
+    return not (looks and any(each.command and each.command.argv == command.argv for each in changes))
+
+
+def _may_give_options(command: SimpleCommand) -> bool:
+    """Through a glob, which a file with a name such as `--output=x` would fit."""
+    globs = [arg.partition("/")[0] for arg in command.args if arg[:1] in tuple("*?[")]
+    found = (path for each in globs for path in Search(command.path(each)).found)
+    return any(path.rpartition("/")[2].startswith("-") for path in found)

@@ -20,7 +20,7 @@ ARGUMENTS = "{args}"
 
 
 def rewritten(rules: RuleSet, effects: Effects) -> Decision | None:
-    """A transform; or a deny that gives the command to use, when one that matches is not spelt out on the line."""
+    """A transform; or a deny that gives the command to use, where the match is not spelt out or not sure."""
     text = effects.event.command or ""
     used: list[CompiledRule] = []
     splices: set[Splice] = set()
@@ -33,7 +33,8 @@ def rewritten(rules: RuleSet, effects: Effects) -> Decision | None:
                 and holds(rule, rules.base, effects, command)
             ):
                 count = _words_replaced(rule, argv)
-                found = _splices(rule["template"], count, command, text) if effects.is_spelt_out(command) else None
+                is_sure = effects.is_spelt_out(command) and _is_sure(rule, command, rules.base, effects)
+                found = _splices(rule["template"], count, command, text) if is_sure else None
                 if found is None:
                     return ruling([rule], "deny", _reason(rule, _suggestion(rule, argv)))
                 used.append(rule)
@@ -47,6 +48,17 @@ def rewritten(rules: RuleSet, effects: Effects) -> Decision | None:
             new, position = new + text[position:start] + words, end
     new += text[position:]
     return ruling(used, "transform", _reason(used[0], new), new)
+
+
+def _is_sure(rule: CompiledRule, command: SimpleCommand, base: str, effects: Effects) -> bool:
+    """The same words may run many times, in a loop or a function, and what takes their place would run each time."""
+    known = ("sure to rewrite", rule["at"], tuple(command.spans[:1]))
+    if known not in effects.memo:
+        forms = [each for each in effects.walks[0].commands if each.spans[:1] == command.spans[:1]]
+        effects.memo[known] = any(not each.guessed for each in forms) and all(
+            command_meets(rule, words_of(each)) and holds(rule, base, effects, each, surely=True) for each in forms
+        )
+    return bool(effects.memo[known])
 
 
 def _reason(rule: CompiledRule, command: str) -> str:
@@ -82,6 +94,8 @@ def _splices(template: str, count: int | None, command: SimpleCommand, text: str
         return None
     before, keeps, after = template.partition(ARGUMENTS)
     replaced = spans[:count] if keeps else spans
+    if any(mark in text[start:end] for start, end in replaced for mark in "$`{"):
+        return None  # a word that goes came from a variable
     if any(text[end:start].strip(" \t\\\r\n") for (_, end), (start, _) in zip(replaced, replaced[1:])):
         return None  # a redirection stands among the words that go
     if command.parent and command.parent.spans[-len(spans) - 1 :][:1] == spans[:1]:

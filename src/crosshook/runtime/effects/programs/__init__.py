@@ -29,6 +29,11 @@ CHANGERS = (
     "patch apply_patch applypatch find chmod chown chattr tar zip unzip vi vim nvim nano ed ex sd prettier "
     "gzip bzip2 xz zstd"
 )
+OUTPUTTERS = names(
+    "find go openssl pg_dump curl wget less cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace "
+    "pip-compile"
+)
+OUTPUT_STARTS = ("--ou", "--log", "--junit", "--result-file", "--report-file")  # in any program
 PATCHERS = ("patch", "apply_patch", "applypatch")
 READERS = names(f"{PRINTERS} {SEARCHERS} openssl gpg")
 ACCESSORS = READERS | names(f"{SENDERS} {CHANGERS} git")
@@ -56,3 +61,8 @@ def program(name: str) -> str:
     if name.startswith(("python", "pypy", "pip", "php", "ruby", "perl")):
         name = name.rstrip("0123456789.")
     return _ALIASES.get(name, name)
+
+
+def may_have_outputs(name: str, args: list[str]) -> bool:
+    """Whether `acting_options` is worth loading."""
+    return name in OUTPUTTERS or any(arg.startswith(OUTPUT_STARTS) for arg in args) or (name == "git" and "-o" in args)

@@ -183,7 +183,7 @@ def _archive(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
         yield from (("read", member) for member in members)
     else:  # sending the archive later sends these
         path = command.stdout.path if archive == "-" else command.path(archive)
-        survey.access("made", (path or "", [command.path(member) for member in members[:64]]), command)
+        survey.access("made", (path or "", [command.path(member) for member in members]), command)
 
 
 def _dashed(args: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import placeholder
+from crosshook.runtime.effects.shell.model import SOME
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.wrappers import FD_ACTIONS
 from crosshook.runtime.matching.globs import is_everything
@@ -13,17 +13,16 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.effects.shell.model import SimpleCommand
 
-SOME = placeholder("<some files>", serial=-1)
 
 _ACTIONS = ("-delete", "-exec", "-execdir", "-ok", "-okdir")
 _BY_NAME = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _NARROWING = ("-regex", "-iregex", "-empty", "-xtype", "-lname", "-inum", "-samefile")
 _PASSING = ("sort", "uniq", "tr", "cat", "tee", "tac", "xargs", "Sort-Object")
 _NARROWERS = ("grep", "egrep", "rg", "head", "tail", "awk", "sed", "Where-Object", "Select-Object")
-_MAX_STEPS = 16
+_MAX_STEPS, _MAX_PIPES, _MAX_PATTERNS = 16, 100, 4096  # past one, any file may be named
 
 
-def listed_by(command: SimpleCommand, steps: int = 0) -> list[str]:
+def listed_by(command: SimpleCommand, seen: set[object] | None = None) -> list[str]:
     """Resolved patterns for the names that `command` prints; empty when that cannot be told."""
     name, options = command.name, Options(command.args)
     if name == "find":
@@ -35,8 +34,13 @@ def listed_by(command: SimpleCommand, steps: int = 0) -> list[str]:
         return _found_by_fd(command)
     if name == "git":
         return _tracked(command)
-    if steps < _MAX_STEPS and (name in _PASSING or name in _NARROWERS):
-        patterns = [each for writer in command.stdin.writers[-1:] for each in listed_by(writer, steps + 1)]
+    if name in _PASSING or name in _NARROWERS:
+        seen = set() if seen is None else seen
+        writers, is_new = command.stdin.writers, command.stdin not in seen
+        seen.add(command.stdin)
+        if len(seen) > _MAX_PIPES:
+            return [command.path("*")]
+        patterns = [each for writer in writers * is_new for each in listed_by(writer, seen)]
         if name in _PASSING or options.has("-v", "--invert-match"):
             return patterns
         return [pattern[:-1] + SOME if pattern.endswith("/*") else pattern for pattern in patterns]
@@ -69,7 +73,7 @@ def found_by(command: SimpleCommand) -> list[str]:
     # Tests that come after the action do not limit it.
     end = next((index for index, arg in enumerate(args) if arg in _ACTIONS), len(args))
     wanted = _names(iter(args[count:end]), 0)
-    patterns = ["*"] if wanted is None else wanted[:64]
+    patterns = ["*"] if wanted is None or len(wanted) * count > _MAX_PATTERNS else wanted
     return [command.path(f"{start}/{pattern}") for start in args[:count] or ["."] for pattern in patterns]
 
 

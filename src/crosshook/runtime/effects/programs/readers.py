@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.programs import program
+from crosshook.runtime.effects.programs.small_programs import UNSEEN, deeds
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
@@ -29,12 +30,19 @@ _WITH_SCRIPT = {
 }
 _LIKE = {"egrep": "grep", "fgrep": "grep", "zgrep": "grep", "ack": "ag", "gsed": "sed", "gawk": "awk", "yq": "jq"}
 _VALUED = {"diff": "-x -X -I --exclude --label", "sort": "-o -k -t --output", "base64": "-o --output", "cut": "-d -f"}
+_VALUED |= {
+    "uniq": "-f -s -w",
+    "xxd": "-c -g -l -n -o -s -len -cols -seek",
+    "json.tool": "--indent",
+    "iconv": "-o -f -t",
+}
 
 
 def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
     name = _LIKE.get(command.name) or program(command.name)
     if name in _WITH_SCRIPT:
         yield from _scripted(name, command)
+        yield from (deed for deed in deeds(command) if deed[0] != UNSEEN)
     elif name == "openssl":
         yield from _openssl(command.args)
     elif name == "gpg":
@@ -45,8 +53,8 @@ def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
         options = Options(command.args, _VALUED.get(name, ""))
         if name in ("sort", "base64", "iconv", "pygmentize"):
             yield "overwrite", options.value("-o", "--output") or ""
-        if name == "json.tool":
-            yield "overwrite", "".join(options.operands[1:2])
+        if name in ("json.tool", "uniq", "xxd") and options.operands[1:] not in ([], ["-"]):
+            yield "overwrite", options.operands.pop()
         if not (name == "diff" and options.has("-q", "--brief")):
             yield from (("read", arg) for arg in options.operands)
 
@@ -69,7 +77,7 @@ def _scripted(name: str, command: SimpleCommand) -> Iterator[tuple[str, str]]:
     yield from (("read", file) for file in options.values("-f", "--file", "--from-file"))
     for pattern in options.values("--include", "-g", "--glob", "--iglob"):
         if not pattern.startswith("!"):
-            yield from (("read", f"{folder}/{pattern}") for folder in files[:8] or ["."])
+            yield from (("read", f"{folder}/{pattern}") for folder in (files if len(files) < 64 else ["**"]) or ["."])
 
 
 def _openssl(args: list[str]) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.effects.shell.functions import make_local
 from crosshook.runtime.effects.shell.parser import assigned_name
 from crosshook.runtime.effects.shell.scanner import ARRAY, TEXT
+from crosshook.runtime.effects.shell.scope import either
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Assignment:
         expander.spend(len(earlier) // 8)
         self._in_order = "[" not in left[0][1] and (not earlier or scope.knows(("in order", name)))
         if word[-1][0] == ARRAY:
-            keyed = [each[0][1].startswith("[") and each[0][0] == TEXT and _has_key(each) for each in word[-1][1]]
+            keyed = [each[0][0] == TEXT and each[0][1].startswith("[") and _has_key(each) for each in word[-1][1]]
             elements = [_halves(each)[1] if has_key else each for each, has_key in zip(word[-1][1], keyed)]
             values = [field for each in elements for field in expander.fields(each, scope)]
             self._in_order &= not any(keyed)
@@ -64,8 +65,11 @@ def declare(argv: list[str], assignments: list[Assignment], scope: Scope) -> Non
             scope.set(name, []) if is_new else None
         if argv[0] == "export" or "x" in flags:
             (scope.doubt if "n" in flags else scope.note)(("exported", name))
+    before = scope.state
     for each in assignments:
         each.make(scope)
+    if argv[0] == "local" and not scope.call:  # which bash refuses, and zsh does not
+        scope.state = either(scope.state, before)
     for name, _, value in (word.partition("=") for word in argv[1:]):  # as in `export "A=b"`
         if name.isidentifier() and name not in (*bare, *(each.name for each in assignments)):
             scope.set(name, [value])

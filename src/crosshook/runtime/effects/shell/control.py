@@ -99,10 +99,15 @@ def _while(node: Node, scope: Scope, walker: Invoker) -> None:
 
     if lines is None:
         repeat(scope, walker, left, turn)
-    for line in lines or ():
-        left.take(scope.state)  # the body may use up the rest
+        scope.state = left.besides(scope.state.ended())
+        return
+    heads = Landing()
+    for line in lines:
+        heads.take(scope.state)  # the body may use up the rest
         turn(line)
-    scope.state = left.besides(scope.state if lines is not None else scope.state.ended())
+    descriptors, scope.state = scope.descriptors, heads.besides(scope.state)
+    scope.descriptors = {**descriptors, "0": Stream(exact=False)}
+    scope.state, scope.descriptors = left.besides(_test(condition, scope, walker)[1]), descriptors
 
 
 def _reads_a_line(condition: Node) -> bool:

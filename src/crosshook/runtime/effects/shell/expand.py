@@ -100,24 +100,17 @@ class Expander:
 
     def _split(self, word: Word, scope: Scope) -> list[str]:
         fields: list[list[str]] = [[]]
-        for part in word:
-            pieces = self._pieces(part, scope)
-            if (
-                pieces == [([], True)]
-                and len(word) == 3
-                and part[3].endswith(("@", "@}", "[@]}"))
-                and not any(fields[-1])
-            ):
-                return [word[2][1]] if word[2][1] else []  # "$@" with no arguments is no field at all
-            for values, is_whole in pieces:
+        # The quotes of "$@" keep each element as it is, and make no field where there is none.
+        for part in [each for each in word if each[:2] != (TEXT, "")] if any(map(_is_a_list, word)) else word:
+            for values, is_whole in self._pieces(part, scope):
                 split = [[value] for value in values] if is_whole else _separated(values, scope)
                 if not is_whole or (part[0] == TEXT and not part[2]):
                     split = [[Vanishing(v) if self.may_be_empty(v, scope) else v for v in each] for each in split]
+                elif not _is_a_list(part):
+                    split = [[str(value) for value in each] for each in split]
                 fields[-1] += split[0] if split else ()
                 fields += split[1:]
-        return [
-            _field(pieces, is_bare=len(word) == 3 and word[1][3].endswith(("@", "]}"))) for pieces in fields if pieces
-        ]
+        return [_joined(pieces) for pieces in fields if pieces]
 
     def _pieces(self, part: Part, scope: Scope) -> list[Piece]:
         kind, value, quoted, source = part
@@ -196,11 +189,12 @@ class Expander:
             if action != "?" and values is not None:
                 found = parameters.edited(values, operator, argument, is_list=is_list, first=int(name in "@*"))
                 given_away = parameters.shown_by(source, scope) if operator == ":" else " ".join(values)
-                values = [self.derived(source, given_away)] if found is None else found
+                values = [Vanishing(self.derived(source, given_away))] if found is None else found
         if values is None:
             mark = placeholder("$" + name if action in ("-", "=") and not word else source)
             self.walk.filled.update([mark] * (operator == ":?" or (action in ("-", "=") and bool(word))))
             values = [self.plain(mark) if name in parameters.NUMBERS else mark]
+            values = [Vanishing(mark)] if "@" in (name, subscript) else values  # it may have no element
         if operator == ":?" and values:
             scope.note(("filled", name), ("filled", parameters.key_of(values[0])))
         if quoted and "*" in (name, subscript):
@@ -217,10 +211,12 @@ class Expander:
         return [(values, quoted or (is_whole and each[2])) for each, (values, is_whole) in pieces]
 
 
-def _field(pieces: list[str], *, is_bare: bool) -> str:
-    """`is_bare` says that the quotes are those of `"$@"`, which keeps each element as it is."""
-    kept = [piece for piece in pieces if piece or not is_bare]
-    return Vanishing("".join(kept)) if kept and all(type(piece) is Vanishing for piece in kept) else "".join(pieces)
+def _is_a_list(part: Part) -> bool:
+    return part[0] == PARAMETER and (part[1][0] == "@" or part[1][3] == [(TEXT, "@", True, "")])
+
+
+def _joined(pieces: list[str]) -> str:
+    return Vanishing("".join(pieces)) if all(type(piece) is Vanishing for piece in pieces) else "".join(pieces)
 
 
 def _separated(values: list[str], scope: Scope) -> list[list[str]]:

@@ -85,11 +85,11 @@ def _is_there(target: str, folder: str, scope: Scope) -> bool:
     if scope.remote or not is_known(folder) or not folder.startswith("/") or _is_removed(folder, scope):
         return False
     if is_glob(folder) and not os.path.isdir(on_disk(folder)):
-        import glob
-        from itertools import islice
+        from crosshook.runtime.effects.searching import Search
 
-        found = list(islice(glob.iglob(on_disk(folder) + "/" * target.endswith("/")), _MAX_MATCHES))
-        return 0 < len(found) < _MAX_MATCHES and all(map(_can_be_entered, found))
+        search = Search(folder)
+        found = [each for each in map(on_disk, search.found) if os.path.isdir(each) or not target.endswith("/")]
+        return bool(found) and not search.left and all(map(_can_be_entered, found))
     return _can_be_entered(on_disk(folder))
 
 

@@ -21,6 +21,7 @@ def placeholder(source: str, serial: int = 0) -> str:
 
 
 MADE_BY_MKTEMP = placeholder("$(mktemp)")
+SOME = placeholder("<some files>", serial=-1)  # of those in a folder
 
 
 def is_known(text: str) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from crosshook.runtime.effects.shell.launching import Launch, script_from, wrapped
 from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.matching.commands import has_in_order
 
 _CONDA = "-n --name -p --prefix --cwd -r --root-prefix"
 _SYSTEMD = "-u --unit -p --property -E --setenv -H -M --description --slice --uid --gid --working-directory"
 # As `wrappers._WRAPPERS`, with commas between commands.
 _BY_ARGUMENTS: dict[str, tuple[str, int | None]] = {
     "eatmydata,fakeroot,firejail,valgrind,rlwrap,systemd-inhibit,dbus-run-session,prlimit,numactl,arch": ("", 0),
-    "toybox,shx,corepack,gsudo,xcrun,microk8s,k3s,k0s,entr,rtk,ssh-agent": ("", 0),
+    "toybox,shx,corepack,gsudo,xcrun,microk8s,k3s,k0s,entr,ssh-agent": ("", 0),
     "faketime,setarch,runcon": ("", 1),
     "unshare": ("-S -G -R -w --setuid --setgid --root --wd", 0),
     "nsenter": ("-t --target -S -G", 0),
@@ -28,6 +29,15 @@ _BY_ARGUMENTS: dict[str, tuple[str, int | None]] = {
     "volta run,fnm exec,lerna exec,perf stat,perf record": ("--node --using --scope -e -o -F", 0),
     "dotenvx run,infisical run": ("-f -e --env-file --env --path --projectId", 0),
     "devcontainer exec": ("--workspace-folder --config", 0),
+    "gtime,gnice,gnohup,gstdbuf,genv,daemonize,dumb-init,tini,mpirun,mpiexec,srun,vglrun,gamemoderun": ("-n -np -f", 0),
+    "envchain,setuidgid,envdir,setlock": ("", 1),
+    "goenv,jenv,stack,cabal,opam,foreman,honcho,teller,berglas,bws,tox,nx": ("", None),
+    "goenv exec,jenv exec,stack exec,cabal exec,opam exec,foreman run,honcho run,teller run,berglas exec": ("-e -f", 0),
+    "bws run,tox exec,nx exec": ("-e --project-id", 0),
+    "apptainer,singularity,lando,orb,orbctl,colima": ("", None),
+    "apptainer exec,singularity exec": ("-B --bind --env --pwd", 1),
+    "orb run,orbctl run,colima ssh": ("-m -u -p --profile", 0),
+    "lando exec": ("-u", 1),
     "nvm exec,rustup run,chamber exec,lxc exec,incus exec,multipass exec,limactl shell,distrobox enter": ("", 1),
 }
 _TABLE = {name: entry for key, entry in _BY_ARGUMENTS.items() for name in key.split(",")}
@@ -37,7 +47,6 @@ _BY_OPTION = {
     "sg": "-c",
     "nix-shell": "--run --command",
     "nodemon": "-x --exec",
-    "vagrant": "-c --command",
     "hyperfine": "-p --prepare -s --setup -c --cleanup",
 }
 # Program: (the words before the line, the options that take a value).
@@ -45,29 +54,73 @@ _BY_OPERANDS = {
     "adb": (["shell"], "-s -t -H -P"),
     "mosh": ([""], "-p --ssh"),
     "autossh": ([""], "-M -p -i -o -l -L -R -D -F -J"),
+    "tsh": (["ssh", ""], "-l -p -J --proxy --user"),
+    "plink": ([""], "-P -l -i -pw"),
+    "pdsh": ([], "-w -l -x -R"),
+    "pssh": ([], "-h -H -l -p -o -t"),
     "sops": (["exec-env", ""], ""),
     "watchexec": ([], "-e --exts -w --watch -i --ignore -f --filter -d --debounce"),
 }
+# A remote shell, by its leading words: the options whose value is the line. It may also follow `--`.
+_REMOTE_SHELLS = {
+    "gcloud compute ssh": "--command",
+    "gcloud cloud-shell ssh": "--command",
+    "fly ssh console": "-C --command",
+    "flyctl ssh console": "-C --command",
+    "aws ecs execute-command": "--command",
+    "az container exec": "--exec-command",
+    "az containerapp exec": "--command",
+    "az vm run-command invoke": "--scripts",
+    "az ssh vm": "",
+    "gh codespace ssh": "",
+    "gh cs ssh": "",
+    "eb ssh": "-c --command",
+    "lando ssh": "-c --command",
+    "minikube ssh": "",
+    "railway ssh": "",
+    "vagrant ssh": "-c --command",
+    "ansible": "-a --args",
+}
+_REMOTE_WORDS = names("ssh exec execute-command run-command")
+_RTK_RUNS = ("proxy", "err", "test", "summary", "run")
 _TAR_RUNS = "-F -I --info-script --new-volume-script --use-compress-program --to-command --checkpoint-action"
 _TMUX_RUNS = ("new", "new-session", "neww", "new-window", "splitw", "split-window", "run", "run-shell", "respawn-pane")
-_REMOTE = ("vagrant", "adb", "mosh", "autossh", "ddev", "lxc", "incus", "multipass", "limactl", "devcontainer")
+_REMOTE = names(
+    "vagrant adb mosh autossh ddev lxc incus multipass limactl devcontainer lando orb orbctl colima tsh plink pdsh pssh"
+)
 PROGRAMS = {name.split()[0] for name in (*_TABLE, *_BY_OPTION, *_BY_OPERANDS)}
-PROGRAMS |= names("minikube at batch nix bwrap socat tmux hyperfine concurrently")
+PROGRAMS |= names("rtk minikube at batch nix bwrap socat tmux hyperfine concurrently")
+
+
+def is_a_remote_shell(command: SimpleCommand) -> str | None:
+    if not any(word in _REMOTE_WORDS for word in command.argv[:8]) and command.name != "ansible":
+        return None
+    words = [command.name, *command.args]
+    return next((key for key in _REMOTE_SHELLS if has_in_order(key.split(), words)), None)
 
 
 def launches(command: SimpleCommand) -> list[Launch]:
-    found = _launches(command.name, command)
+    key = is_a_remote_shell(command)
+    found = _remotely(_REMOTE_SHELLS[key], command.args) if key else _launches(command.name, command)
     for launch in found:
-        launch.remote = command.name in _REMOTE
+        launch.remote = bool(key) or command.name in _REMOTE
     return found
+
+
+def _remotely(options: str, args: list[str]) -> list[Launch]:
+    given = Options(args, options + " -m")
+    if given.value("-m") not in (None, "shell", "command", "raw"):  # another module of Ansible's
+        return []
+    rest = [] if given.after_dashes is None else Options(given.operands[given.after_dashes :], stop=True).operands
+    return [Launch([], line) for line in (*given.values(*options.split()), " ".join(rest)) if line]
 
 
 def _launches(name: str, command: SimpleCommand) -> list[Launch]:
     args = command.args
     if name == "minikube" and args[:1] == ["kubectl"]:
         return [Launch([arg for arg in args if arg != "--"])]
-    if name == "rtk" and args[:1] in (["proxy"], ["err"], ["test"], ["read"]):
-        return [Launch(["cat", *args[1:]] if args[0] == "read" else args[1:])] if args[1:] else []
+    if name == "rtk":
+        return _rtk(Options(args, stop=True).operands)
     if name in _TABLE:
         return wrapped(name, command, _TABLE)
     if name in ("at", "batch"):
@@ -89,6 +142,16 @@ def _launches(name: str, command: SimpleCommand) -> list[Launch]:
         is_meant = len(words) > len(lead) and all(each in ("", word) for each, word in zip(lead, words))
         return [Launch([], " ".join(word for word in words[len(lead) :] if word != "--"))] if is_meant else []
     return _named_by_option(name, args)
+
+
+def _rtk(words: list[str]) -> list[Launch]:
+    """Most of its subcommands are named for the program that they run."""
+    if words[:1] in (["read"], ["smart"], ["json"], ["log"]):
+        return [Launch(["cat", *words[1:]])]
+    if "".join(words[:1]) in _RTK_RUNS:
+        words = Options(words[1:], stop=True).operands
+        return [Launch([], words[0]) if len(words) == 1 else Launch(words)] if words else []
+    return [Launch(words)] if words else []
 
 
 def _named_by_option(name: str, args: list[str]) -> list[Launch]:

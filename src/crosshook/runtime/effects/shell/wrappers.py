@@ -60,6 +60,9 @@ _WRAPPERS: dict[str, tuple[str, int | None]] = {
     "docker container": ("", None),
     "kubectl": (_KUBE, None),
     "kubectl exec": (_KUBE, 1),
+    "kubectl run": (_KUBE + " --image --env --restart", 1),
+    "kubectl debug": (_KUBE + " --image --target", 1),
+    "kubectl rsh": (_KUBE, 1),
     "heroku run": ("-a --app -r --remote -s --size", 0),
     "direnv exec": ("", 1),
     "aws-vault exec": ("-d --duration", 1),
@@ -78,12 +81,14 @@ for _names, _entry in (
 ):
     _WRAPPERS.update(dict.fromkeys(_names.split(","), _entry))
 
-_ALIASES = {"podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
+_ALIASES = {"finch": "docker", "podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
 
 
 def launches(command: SimpleCommand, scope: Scope, expander: Expander) -> list[Launch]:
     """The commands that `command` runs, as far as its words tell."""
     name = _ALIASES.get(command.name) or program(command.name)
+    if rare_wrappers.is_a_remote_shell(command):
+        return rare_wrappers.launches(command)
     if name in _WRAPPERS:
         return wrapped(name, command, _WRAPPERS)
     if name in rare_wrappers.PROGRAMS or (name == "tar" and any(" " in arg for arg in command.argv)):

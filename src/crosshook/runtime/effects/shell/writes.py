@@ -13,6 +13,8 @@ _TELLING = (
     "prettier rclone restore rimraf rm rsync ruby scp sd sed shred sponge tee touch truncate unlink vi vim wget "
     "aws gcloud gsutil json.tool -delete kubectl k oc rmdir awk gawk mawk nawk jq yq base64 sort printf "
     "powershell pwsh cmd remove-item set-content add-content clear-content new-item copy-item move-item rename-item "
+    "find go openssl pg_dump less cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace pip-compile "
+    "uniq xxd iconv pygmentize archive export-csv export-clixml start-transcript "
     "out-file invoke-webrequest invoke-restmethod iwr irm rd del erase robocopy reg srm"
 )
 _HARMLESS_REDIRECTS = ("2>&1", ">&2", ">/dev/null", "> /dev/null")
@@ -40,7 +42,7 @@ def plainly_writes_nothing(command: str, cwd: str | None, shell: str | None) -> 
     text = command + " "
     for redirect in _HARMLESS_REDIRECTS:
         text = text.replace(redirect + " ", " ")
-    if any(character in text for character in ">$`\\{(\0"):
+    if any(character in text for character in ">$`\\{(\0\r"):
         return False
     if "'" in text or '"' in text:
         # One kind of quote, in pairs and with no comment or heredoc to hide one, is surely balanced.
@@ -51,4 +53,5 @@ def plainly_writes_nothing(command: str, cwd: str | None, shell: str | None) -> 
     words = text.encode("ascii", "replace").translate(_SEPARATORS).decode().lower().replace(".exe", "").split()
     if words[1:2] == ["install"] and words[0] in ("npm", "pnpm", "yarn", "pip"):
         del words[1]
-    return set(words).isdisjoint(_TELLING.split())
+    has_output = any(word.startswith(("--ou", "--log", "--junit", "--re")) for word in words)
+    return not has_output and set(words).isdisjoint(_TELLING.split())

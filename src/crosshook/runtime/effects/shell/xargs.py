@@ -32,23 +32,27 @@ def launches_for_input(command: SimpleCommand, scope: Scope, expander: Expander)
         argv, batches = argv[:at], [[item] for item in argv[at + 1 :]]
     else:
         batches = _batches(command, options, slot, scope, expander)
+    sure = len(batches)
+    if not slot and command.name == "xargs":  # with no items at all, it runs its command once all the same
+        filled = ([item for item in batch if not expander.may_be_empty(item, scope)] for batch in batches)
+        fewer = [batch for batch, whole in zip(filled, batches) if batch != whole] if batches else [[]]
+        batches += [batch for batch in fewer if batch or not options.has("-r", "--no-run-if-empty")]
     size = sum(len(item) for batch in batches for item in batch)
     expander.spend(sum(len(arg) * len(batches) + (arg.count(slot) * size if slot else 0) for arg in argv))
     found = [[arg.replace(slot, batch[0]) for arg in argv] if slot else argv + batch for batch in batches]
     is_line = command.name == "parallel" and " " in argv[0]
     inner = [Launch([], " ".join(each)) if is_line else Launch(each) for each in found]
-    for launch, batch in zip(inner, batches):
-        launch.stdin, launch.guessed = Stream(exact=False), not batch and len(batches) > 1
+    for at, launch in enumerate(inner):
+        launch.stdin, launch.guessed = Stream(exact=False), 0 < sure <= at
     return inner
 
 
 def _batches(command: SimpleCommand, options: Options, slot: str, scope: Scope, expander: Expander) -> list[list[str]]:
-    """The items for each run. With none at all, xargs runs its command once all the same."""
+    """The items for each run."""
     file = options.value("-a", "--arg-file")
     stdin = flows.content(scope, expander.walk, file, command.cwd) if file else flows.drawn(scope, command.stdin)
-    runs_bare = command.name == "xargs" and not slot and not options.has("-r", "--no-run-if-empty")
     if not (stdin and stdin.exact and (stdin.text or command.stdin.writers)):
-        return [[expander.output_of(command.stdin, slot or "{}", filled=True)], *[[]] * runs_bare]
+        return [[expander.output_of(command.stdin, slot or "{}", filled=bool(slot))]]
     text, delimiter = stdin.text or "", unescape(options.value("-d", "--delimiter") or "")[:1]
     end = "\0" if options.has("-0", "--null") else delimiter or "\n" * (command.name == "parallel")
     if end:
@@ -60,8 +64,7 @@ def _batches(command: SimpleCommand, options: Options, slot: str, scope: Scope, 
         rows = [[item] for row in rows for item in row]
     given = "1" if slot else by_items or by_lines or "1" * (command.name == "parallel" or options.has("-l"))
     count = max(1, int(given) if given.isascii() and given.isdigit() and len(given) < 9 else 1 if given else len(rows))
-    batches = [[item for row in rows[at : at + count] for item in row] for at in range(0, len(rows), count)]
-    return batches or [[]] * runs_bare
+    return [[item for row in rows[at : at + count] for item in row] for at in range(0, len(rows), count)]
 
 
 def _words(line: str, *, whole: bool) -> list[str]:

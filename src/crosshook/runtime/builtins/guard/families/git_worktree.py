@@ -80,7 +80,7 @@ def unsaved_file(command: SimpleCommand, judge: Judge) -> bool:
         for path in map(git.path, _restored_files(git, judge))
         if is_known(path) and not is_made(path[len(judge.root) :])
     ]
-    paths = [on_disk(path) for path in paths[:64] if not live_git.was_saved(path, command, judge)]
+    paths = [on_disk(path) for path in paths if not live_git.was_saved(path, command, judge)]
     if not paths or command.remote or git.has("--ours", "--theirs") or live_git.is_scratch_repo(command, judge):
         return False
     if live_git.was_stashed(command, judge):
