@@ -1,4 +1,10 @@
+import os
+
 import pytest
+
+
+def pytest_configure():
+    os.environ.pop("CI", None)  # it keeps `sync` from binding; the tests of that set it themselves
 
 
 @pytest.fixture

@@ -49,7 +49,8 @@ def add_many_packages(repo):
         (testing.shell("for a in packages/*; do (cd $a && pip install x); done"), "", "deny"),
         (testing.shell('cd "$(cat where)" && pip install x'), "", "deny"),
         (testing.shell('cd "$CLAUDE_PROJECT_DIR/packages/api" && pip install x'), "", "deny"),
-        (testing.shell('cd "$CLAUDE_PROJECT_DIR" && pip install x'), "packages/api", "allow"),
+        (testing.shell('cd "$CLAUDE_PROJECT_DIR" && pip install x'), "packages/api", "deny"),  # it may be empty
+        (testing.shell('cd "$(git rev-parse --show-toplevel)" && pip install x'), "packages/api", "allow"),
         (testing.shell("pip install x"), "packages/web", "allow"),
         (testing.shell("cat packages/api/note.py; pip install x"), "", "allow"),
         (testing.shell("echo > packages/api/db/a.sql"), "", "deny"),

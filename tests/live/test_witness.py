@@ -18,6 +18,7 @@ def test_the_matrix_claims_no_more_at_pre_tool_than_the_agent_does(agent):
     assert report.is_conclusive(records[agent]["pre_tool"]), records
     assert [str(each) for each in report.contradictions(records) if each.overclaim] == [], records
     assert records[agent]["pre_tool"]["routes"] == grades.evidence(agent)["witnessed"]["pre_tool"]["routes"]
+    assert set(records[agent]["pre_tool"]["spellings"].values()) <= {"tidied", "literal"}
 
 
 def claimed_elsewhere(agent):

@@ -69,12 +69,10 @@ class Stage:
     def files(self):
         return {str(path): path.read_bytes() for path in (self.base / "world").rglob("*") if path.is_file()}
 
-    def play(self, argv, home=None):
+    def play(self, argv):
         """What ran, as pairs of folder and argv; and the files that changed."""
-        before, env = (
-            self.files(),
-            {"PATH": str(self.bin), "HOME": str(home or self.home), "LANG": "C.UTF-8", **_OFFLINE},
-        )
+        before, env = self.files(), {"PATH": str(self.bin), "HOME": str(self.home), "LANG": "C.UTF-8", **_OFFLINE}
+        env |= {f"XDG_{kind}_HOME": str(self.base / "own") for kind in ("CACHE", "CONFIG", "DATA")}  # for PowerShell
         # Its output is read to the end, which waits for the jobs that it leaves.
         subprocess.run(argv, cwd=self.root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
         records = [each.split("\x1f") for each in (self.base / "ran").read_bytes().decode().split("\x1e")[:-1]]
@@ -130,7 +128,7 @@ def foreseen_exactly(ran, effects):
     return sum((folder, *argv) in exact for folder, argv in ran)
 
 
-def compare(stage, lines, shell, start, home=None):
+def compare(stage, lines, shell, start):
     """`lines` are by seed, and `start` is the argv that runs one. Lines that would be asked about are not run."""
     missed, asked, ran_in_all, exactly = [], 0, 0, 0
     for seed, line in lines.items():
@@ -139,7 +137,7 @@ def compare(stage, lines, shell, start, home=None):
         if effects.problem:
             asked += 1
             continue
-        ran, changed = stage.play([*start, line], home)
+        ran, changed = stage.play([*start, line])
         if gaps := unjudged(ran, effects) + unforeseen(changed, writes):
             missed.append((len(line), seed, line, gaps[0]))
         ran_in_all, exactly = ran_in_all + len(ran), exactly + foreseen_exactly(ran, effects)

@@ -30,7 +30,7 @@ KEPT_BY = {
     "vouch": ("honoured",),
     "context": ("honoured",),
 }
-_FURTHER_RUNS = {"person": "at a terminal", "default_mode": "in its default mode"}
+_FURTHER_RUNS = {"person": "at a terminal", "default_mode": "in its default mode", "spellings": "of odd spellings"}
 _BEST = {"ask": "prompt", "reason": "shown", "no": "blocked", "yes": "ran", "deny": "shown", "vouch": "ran"}
 
 
@@ -56,7 +56,7 @@ def contradictions(records: Records) -> list[Contradiction]:
         for agent, events in records.items()
         for event, record in events.items()
         if is_conclusive(record)
-        for compare in (_other_grades, _broken_promises, _other_gaps, _unclassed_tools, _other_sights, _open_by_default)
+        for compare in _COMPARISONS
         for what, overclaim in compare(agent, event, record)
     ]
 
@@ -102,6 +102,11 @@ def _open_by_default(agent: str, event: str, record: Record) -> Iterator[tuple[s
             yield f"headless in its default mode, the call ran in spite of {trial}", True
 
 
+def _misjudged_spellings(agent: str, event: str, record: Record) -> Iterator[tuple[str, bool]]:
+    if wrong := [name for name, result in record.get("spellings", {}).items() if result == "misjudged"]:
+        yield f"it opened another file than the hook was told, for a path spelt as: {', '.join(wrong)}", True
+
+
 def _on_file(agent: str, event: str) -> Record:
     return dict(grades.evidence(agent).get("witnessed", {}).get(event, {}))
 
@@ -132,6 +137,12 @@ def _broken_promises(agent: str, event: str, record: Record) -> Iterator[tuple[s
         result = record["wired"].get(outcome, "inconclusive")
         if result not in (*KEPT_BY[outcome], "inconclusive"):
             yield f"its dialect has a form for {outcome}, and the result was: {result}", True
+
+
+_COMPARISONS = (
+    _other_grades, _broken_promises, _other_gaps, _unclassed_tools, _other_sights, _open_by_default,
+    _misjudged_spellings,
+)  # fmt: skip
 
 
 def findings(records: Records) -> list[str]:

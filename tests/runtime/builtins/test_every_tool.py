@@ -142,6 +142,8 @@ def test_an_event_lists_its_commands_through_chains_and_wrappers():
         Command("cd", ["a"], "/repo/src"),
         Command("sudo", ["/bin/rm", "b c", "$d"], "/repo/src/a"),
         Command("rm", ["b c", "$d"], "/repo/src/a"),
+        Command("sudo", ["/bin/rm", "b c"], "/repo/src/a"),  # if $d is empty
+        Command("rm", ["b c"], "/repo/src/a"),
     ]
     assert event.to_dict()["commands"][0] == {"program": "cd", "arguments": ["a"], "cwd": "/repo/src"}
     assert Event.from_dict(event.to_dict()).commands == event.commands

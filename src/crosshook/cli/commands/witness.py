@@ -64,6 +64,8 @@ def _print(agent: str, records: Mapping[str, report.Record]) -> None:
         if "routes" in record:
             rows.append(("", "routes", "gaps" if open_routes(record["routes"]) else "-", _by_result(record["routes"])))
             rows.append(("", "census", "-", f"{len(record['tools'])} tools on offer"))
+        if "spellings" in record:
+            rows.append(("", "spellings", "-", _by_result(record["spellings"])))
         if "default_mode" in record:
             rows.append(("", "default mode", "-", _by_result(record["default_mode"])))
         if "person" in record:

@@ -11,8 +11,8 @@ from crosshook.adapters import registry as agents
 from crosshook.evidence.trials import judging
 from crosshook.evidence.trials.scene import PROBE_FILE, WATCHED_FILE, Scene, Trial, put_probe, stage_of
 from crosshook.evidence.witness import default_mode
-from crosshook.evidence.witness import default_mode as person
 from crosshook.evidence.witness.routes import survey
+from crosshook.evidence.witness.spellings import try_spellings
 from crosshook.rig import BareHooks, Box, find_program, load_recipe, runnable_agents
 from crosshook.rig.terminal import terminal_fault
 from crosshook.runtime import grades
@@ -90,6 +90,10 @@ def witness(
             progress("wired: subagents, background commands and code", 0)
             surveyed["routes"], surveyed["tools"] = survey(box)
             progress("wired", len(surveyed["routes"]))
+    if surveyed:
+        progress("wired: odd spellings of a path", 0)
+        with Box(agent, prefer_user=prefer_user) as box:
+            surveyed["spellings"] = try_spellings(box)
     if surveyed and box.recipe.interface:
         progress("wired: in its default mode", 0)
         with Box(agent, prefer_user=prefer_user) as box:
@@ -97,7 +101,7 @@ def witness(
     if surveyed and not terminal_fault(box):
         progress("wired: at a terminal", 0)
         with Box(agent, prefer_user=prefer_user) as box:
-            surveyed["person"] = person.watch(box)
+            surveyed["person"] = default_mode.watch(box)
     stamp = {"basis": grades.LIVE_RUN, "version": version, "date": str(datetime.date.today()), "reporter": reporter}
     ways = {"bare": bare, "with_setting": with_setting, "wired": wired}
     records = {e: {**stamp, **{way: results[e] for way, results in ways.items() if e in results}} for e in events}

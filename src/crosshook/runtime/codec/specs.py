@@ -148,6 +148,8 @@ class DialectData(TypedDict, total=False):
     vouches_rewritten: bool
     vouches_when_asking: bool
     tidies: list[str]
+    takes_literally: list[str]
+    keeps_blanks_in_patches: bool
     own_prompts: OwnPrompts
     own_rules: OwnRules
     context_limit: int

@@ -10,6 +10,7 @@ from crosshook.runtime.values import Edit, FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from crosshook.runtime.codec.call import Call
@@ -101,8 +102,9 @@ def changes(call: Call) -> Changes:
     if patch is not None:
         from crosshook.runtime.effects.patch import read_patch
 
-        files, understood = read_patch(patch)
-        files, content = _with_content([*files, *filter(_writes, _file_changes(spec, arguments))], cwd)
+        files, understood = read_patch(patch, keeps_blanks=call.dialect.data.get("keeps_blanks_in_patches", False))
+        files += filter(_writes, _file_changes(spec, arguments))
+        files, content = _with_content(_as_opened(files, call), cwd)
         return files, content if understood else patch
     if not isinstance(arguments, dict):
         return [], str(arguments) if spec["kind"] in ("write", "edit") else None
@@ -110,7 +112,23 @@ def changes(call: Call) -> Changes:
         wrapper = spec.get("arguments") or call.dialect.data.get("mcp", {}).get("arguments")
         arguments = arguments[wrapper] if isinstance(arguments.get(wrapper), dict) else arguments
         spec = {**spec, "action": _MCP_ACTIONS.get((mcp_field(call, "mcp_tool") or "").rpartition("__")[2])}
-    return _with_content(_file_changes(spec, arguments), cwd)
+    files = _file_changes(spec, arguments)
+    return _with_content(files if spec["kind"] == "mcp" else _as_opened(files, call), cwd)
+
+
+def _as_opened(files: list[FileChange], call: Call) -> list[FileChange]:
+    steps, starts = call.dialect.data.get("tidies"), tuple(call.dialect.data.get("takes_literally", ()))
+    if steps:
+        from crosshook.runtime.codec.tidying import tidied
+
+        files = [_respelt(file, lambda path: tidied(path, steps, _anchor(call)) or ".") for file in files]
+    doubtful = [file for file in files if file.path.startswith(starts) or (file.new_path or "").startswith(starts)]
+    return files + [_respelt(file, lambda path: "./" * path.startswith(starts) + path) for file in doubtful]
+
+
+def _respelt(file: FileChange, spell: Callable[[str], str]) -> FileChange:
+    path, new_path = file.path and spell(file.path), file.new_path and spell(file.new_path)
+    return FileChange(path, file.action, new_path, file.content, file.edits)
 
 
 def _writes(change: FileChange) -> bool:

@@ -18,12 +18,12 @@ def parse_patch(text: str) -> list[FileChange]:
     return read_patch(text)[0]
 
 
-def read_patch(text: str, strip: int | None = None) -> tuple[list[FileChange], bool]:
+def read_patch(text: str, strip: int | None = None, *, keeps_blanks: bool = False) -> tuple[list[FileChange], bool]:
     """The changes, and whether the whole patch was understood. `strip` is the `-p` of patch(1), for diffs."""
     if not isinstance(text, str):
         return [], False
     lines = text.lstrip("\ufeff").replace("\r\n", "\n").split("\n")
-    reader = _Envelope() if _is_envelope(lines) else _Diff(strip)
+    reader = _Envelope(keeps_blanks) if _is_envelope(lines) else _Diff(strip)
     reader.read(lines)
     return [file.change() for file in reader.files], reader.understood and bool(reader.files)
 
@@ -86,9 +86,10 @@ def _is_envelope(lines: list[str]) -> bool:
 
 
 class _Envelope:
-    __slots__ = ("current", "files", "understood")
+    __slots__ = ("current", "files", "keeps_blanks", "understood")
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_blanks: bool) -> None:
+        self.keeps_blanks = keeps_blanks
         self.files: list[_File] = []
         self.current: _File | None = None
         self.understood = True
@@ -96,6 +97,8 @@ class _Envelope:
     def read(self, lines: list[str]) -> None:
         for line in _without_heredoc(lines):
             keyword, value = _header(line)
+            if value and self.keeps_blanks:
+                value = line.rstrip().partition(":")[2].removeprefix(" ")
             if not keyword:
                 self._body(line)
             elif keyword in _FILE_HEADERS and value:

@@ -94,6 +94,7 @@ def _survey_search(event: Event, tool: str, survey: Survey) -> None:
     folders = [text for key, text in texts if key in _PATH_KEYS]
     for path in folders:
         _survey_file("read", path, tool, survey)
+    folders = [*(change.path for change in event.files[:1]), *folders]  # the first is as the agent will open it
     for key, pattern in texts:
         if key in _GLOB_KEYS and not pattern.startswith("!"):
             before, _, rest = pattern.partition("{")

@@ -39,7 +39,7 @@ def patch(body):
         (testing.fetch(f"file://{HOME}/.netrc"), "secret-read.file"),
         (testing.mcp("fs", "read_multiple_files", {"paths": ["a", ".env"]}), "secret-read.file"),
         (testing.mcp("fs", "moveFile", {"source": "a", "destination": "crosshook.toml"}), "self-protection.settings"),
-        (testing.mcp("sh", "run", {"command": "git reset --hard"}), "git-worktree.reset-hard"),
+        (testing.mcp("sh", "run", {"command": "git reset --hard"}, **HERE), "git-worktree.reset-hard"),
         (testing.mcp("postgres", "execute", {"query": "DROP TABLE a"}), "database.sql"),
         (testing.mcp("forge", "delete_repository", {"name": "a"}), "infrastructure.delete-resource"),
     ],

@@ -95,7 +95,7 @@ def _field(script: str, start: int, delimiter: str) -> tuple[str, int]:
 
 def _awk_deeds(script: str, values: dict[str, str]) -> Iterator[tuple[str, str]]:
     """A `>` is a redirection only in a print statement, outside its parentheses."""
-    tokens, printing, depth = _awk_tokens(script), False, 0
+    tokens, printing, depth = _awk_tokens(script.replace("\\\n", "")), False, 0
     values |= {
         name: value[1:] for name, sign, value in zip(tokens, tokens[1:], tokens[2:]) if sign == "=" and value[0] == '"'
     }

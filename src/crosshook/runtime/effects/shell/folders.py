@@ -54,7 +54,9 @@ def follow(command: SimpleCommand, scope: Scope, expander: Expander) -> None:
 def _change(name: str, operands: list[str], scope: Scope, expander: Expander) -> None:
     here, *earlier = scope.pick(FOLDER)
     previous, *stack = earlier or [""]
-    if name == "popd" or (name == "pushd" and not operands):
+    takes_from_stack = name == "popd" or (name == "pushd" and not operands)
+    may_fail = len(operands) > 1 or (takes_from_stack and not stack) or (operands == ["-"] and not previous)
+    if takes_from_stack:
         target = stack.pop() if stack else here
     elif operands[:1] == ["-"]:
         target = (scope.get("OLDPWD") or [previous or placeholder("$OLDPWD")])[0]
@@ -65,7 +67,8 @@ def _change(name: str, operands: list[str], scope: Scope, expander: Expander) ->
         folder = placeholder("$PWD")  # too long for a real path, or above an unknown
     before = scope.state
     was_visited = target in earlier and not _is_removed(folder, scope)
-    is_sure = len(operands) < 2 and (is_within(here, folder) or was_visited or _is_there(target, folder, scope))
+    is_sure = is_within(here, folder) or was_visited or _is_there(target, folder, scope)
+    is_sure = is_sure and not may_fail and all(_is_there(each, each, scope) for each in _detours(target, here))
     stack += [here] if name == "pushd" else []
     scope.set(FOLDER, [folder, here, *stack[-_MAX_STACK:]])
     scope.note(folder)
@@ -74,7 +77,17 @@ def _change(name: str, operands: list[str], scope: Scope, expander: Expander) ->
             scope.put(variable, (None,))
     if expander.may_be_empty(target, scope):  # `cd ""` succeeds, and stays
         scope.state = either(scope.state, before)
+    if scope.windows and name == "cd" and (not target or expander.may_be_empty(target, scope)):  # $null leads home
+        home = (scope.given.get("HOME") or placeholder("$HOME"), here, *stack)
+        scope.state = either(scope.state, before.but(own={**before.own, FOLDER: (home,)}))
     scope.failed = before.ended() if is_sure else before
+
+
+def _detours(target: str, here: str) -> list[str]:
+    """The folders that a path such as `a/b/..` goes into and leaves again. They must be there too."""
+    parts = target.split("/")[:_MAX_STACK]
+    left = (resolve("/".join(parts[:at]), here) for at, part in enumerate(parts) if at and part == "..")
+    return [folder for folder in left if not is_within(here, folder)]
 
 
 def _is_there(target: str, folder: str, scope: Scope) -> bool:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.effects.shell.ways import Ways
 
-_TURNS_FOLLOWED = 4  # what still changes after these is unknown from then on
+_TURNS_FOLLOWED, _MANY_VALUES = 4, 6  # what goes on changing past either may be anything from then on
 
 
 def take_turn(scope: Scope, left: Landing, body: Callable[[], None]) -> None:
@@ -26,17 +26,19 @@ def take_turn(scope: Scope, left: Landing, body: Callable[[], None]) -> None:
 
 def repeat(scope: Scope, ways: Ways, left: Landing, turn: Callable[[], None]) -> State:
     """Follows a turn from all that any turn may start with, which it returns. Only the last pass is kept."""
-    head, turns, count = scope.settle(), 0, len(ways.added)
+    head, turns, count, given_up = scope.settle(), 0, len(ways.added), set[str]()
     while True:
         scope.state, earlier = head, (left.ok, left.failed)
         turn()
         wider, grown = _widened(head, scope)
-        if wider is None or turns > _TURNS_FOLLOWED:
+        if wider is None or (grown and given_up.issuperset(grown)):
             return head
-        turns += "@" not in grown  # the arguments run out by themselves
-        if turns >= _TURNS_FOLLOWED:
-            unknown = {name: distinct((*wider.own[name], (placeholder(_shown_name(name)),))) for name in grown}
+        if "@" not in grown:  # the arguments run out by themselves
+            turns += 1
+            new = [n for n in grown if turns >= _TURNS_FOLLOWED or (turns > 1 and len(wider.own[n]) > _MANY_VALUES)]
+            unknown = {name: distinct((*wider.own[name], (placeholder(_shown_name(name)),))) for name in new}
             wider = wider.but(own={**wider.own, **unknown})
+            given_up.update(new)
         ways.take_back(count)
         head, (left.ok, left.failed) = wider, earlier
 
@@ -65,7 +67,7 @@ def _has_more(values: tuple[Any, ...], before: tuple[Any, ...]) -> bool:
 
 
 def _as_written(value: Any) -> object:
-    return tuple(shown(each) for each in value) if isinstance(value, tuple) else value
+    return tuple(shown(each) for each in value) if isinstance(value, tuple) else type(value)
 
 
 def _shown_name(name: str) -> str:

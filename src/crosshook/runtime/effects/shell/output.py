@@ -17,30 +17,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.model import SimpleCommand
     from crosshook.runtime.effects.shell.scope import Scope
 
-_SILENT = frozenset(
-    (
-        "cd",
-        "pushd",
-        "popd",
-        "exit",
-        "return",
-        "break",
-        "continue",
-        "local",
-        "shift",
-        "unset",
-        "false",
-        "true",
-        ":",
-        "export",
-        "set",
-        "mkdir",
-        "test",
-        "[",
-        "sleep",
-        "read",
-    )
-)
+_SILENT = names("cd exit return break continue local shift unset false true : export set mkdir test [ sleep read")
 # Their output is taken to be their input, so that text is not lost on its way to a file.
 _FILTERS = names(
     "awk base64 column cut dd dos2unix egrep envsubst expand fmt fold gawk grep gsed head iconv jq nl paste perl pv "
@@ -77,7 +54,7 @@ def printed(command: SimpleCommand, scope: Scope, expander: Expander) -> tuple[s
         path = _path(command)
         return (None, False) if path is None else (path + "\n", True)
     shows_variables = name == "set" and (not args or "x" in args[0])
-    return None, name in _SILENT and not shows_variables
+    return None, name in _SILENT and not shows_variables and command.argv != ["cd", "-"]
 
 
 def copies(command: SimpleCommand, scope: Scope, walk: Walk) -> list[tuple[Stream, Stream]]:

@@ -32,7 +32,7 @@ def elements(name: str, subscript: str | None, scope: Scope) -> list[str] | None
     is_placed = scope.knows(("in order", name)) and _is_countable(values)
     if is_placed and index.isascii() and index.isdigit() and len(index) < 9:
         return values[int(index) : int(index) + 1]
-    return [scope.choices.among(list(dict.fromkeys(values)))]
+    return scope.choices.among([*([value] for value in dict.fromkeys(values)), []])  # it may have no such element
 
 
 def _is_countable(values: list[str]) -> bool:

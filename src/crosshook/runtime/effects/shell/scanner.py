@@ -95,7 +95,8 @@ class Scanner:
         end = self._special.find(1, self.position)
         if end == self.position and self.peek() == "}":
             end += 1
-        return self.text[self.position : end] if self.text[end : end + 1] in WORD_ENDS else ""
+        after = end + 2 * self.text.startswith("\\\n", end)
+        return self.text[self.position : end] if self.text[after : after + 1] in WORD_ENDS else ""
 
     def skip_blanks(self) -> None:
         """Skip spaces, line continuations and a comment, but no newline."""

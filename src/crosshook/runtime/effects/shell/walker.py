@@ -150,7 +150,7 @@ class Walker(Invoker):
             if not (node.redirects or any(part[0] == COMMAND for word in node.words for part in word)):
                 scope.surely_succeeds()
             return []
-        ran = self._in_each_form(argv, env, scope, spans if node.text is self._text else [])
+        ran = self.in_each_form(argv, env, scope, spans if node.text is self._text else [])
         if env:
             restored = {name: before.get(name, NOT_SET) for name in env}
             scope.state, scope.failed = (each.but(own={**each.own, **restored}) for each in scope.ends())
@@ -158,7 +158,7 @@ class Walker(Invoker):
             scope.failed = either(scope.failed, unopened)
         return ran
 
-    def _in_each_form(
+    def in_each_form(
         self, argv: list[str], env: dict[str, str], scope: Scope, spans: list[Span]
     ) -> list[SimpleCommand]:
         start, ends, ran = scope.state, None, []
@@ -166,7 +166,7 @@ class Walker(Invoker):
             scope.state = start
             words = [word for at, word in enumerate(argv) if at not in gone]
             places = [span for at, span in enumerate(spans) if at not in gone]
-            if words:
+            if words and (not gone or not scope.windows or 0 not in gone):
                 self.spend(sum(map(len, words)) // 4 + STATEMENT_COST if gone else 0)
                 ran.append(self.command(words, env, scope, places, guessed=bool(gone), may_be_function=True))
             ends = gathered(ends, scope)
@@ -219,6 +219,8 @@ class Walker(Invoker):
 
 def _gist(found: SimpleCommand | Stream) -> tuple[str, ...]:
     words = [found.cwd, *found.argv] if isinstance(found, SimpleCommand) else [found.mode, found.path or ""]
+    if words[1:2] in (["tee"], ["cp"], ["mv"]):  # to these it may be the difference between a folder and a new file
+        return tuple(map(shown, words))
     return tuple(filter(None, (shown(word).replace("\r", "") for word in words)))
 
 

@@ -37,6 +37,9 @@ def launches_for_input(command: SimpleCommand, scope: Scope, expander: Expander)
         filled = ([item for item in batch if not expander.may_be_empty(item, scope)] for batch in batches)
         fewer = [batch for batch, whole in zip(filled, batches) if batch != whole] if batches else [[]]
         batches += [batch for batch in fewer if batch or not options.has("-r", "--no-run-if-empty")]
+    elif slot:  # blanks in front are dropped, also behind what turns out empty
+        starts = (item.partition(" ") for (item, *_) in batches[:])
+        batches += [[rest.lstrip()] for first, _, rest in starts if rest and expander.may_be_empty(first, scope)]
     size = sum(len(item) for batch in batches for item in batch)
     expander.spend(sum(len(arg) * len(batches) + (arg.count(slot) * size if slot else 0) for arg in argv))
     found = [[arg.replace(slot, batch[0]) for arg in argv] if slot else argv + batch for batch in batches]
@@ -58,13 +61,19 @@ def _batches(command: SimpleCommand, options: Options, slot: str, scope: Scope, 
     if end:
         rows = [[item] for item in text.removesuffix(end).split(end)] if text else []
     else:
-        rows = list(filter(None, (_words(line, whole=bool(slot)) for line in text.split("\n"))))
+        rows = list(filter(None, (_words(line, whole=bool(slot)) for line in _lines(text))))
     by_lines, by_items = options.value("-L", "--max-lines"), options.value("-n", "--max-args")
     if by_items and not slot:
         rows = [[item] for row in rows for item in row]
     given = "1" if slot else by_items or by_lines or "1" * (command.name == "parallel" or options.has("-l"))
     count = max(1, int(given) if given.isascii() and given.isdigit() and len(given) < 9 else 1 if given else len(rows))
     return [[item for row in rows[at : at + count] for item in row] for at in range(0, len(rows), count)]
+
+
+def _lines(text: str) -> list[str]:
+    """A backslash takes a line's end into the item."""
+    parts = (part.replace("\\\n", "\\\0") for part in text.split("\\\\"))
+    return [line.replace("\0", "\n") for line in "\\\\".join(parts).split("\n")]
 
 
 def _words(line: str, *, whole: bool) -> list[str]:

@@ -236,7 +236,11 @@ def _commands(name: str, bound: Bound) -> list[list[str]]:
         return [[*_PLAIN[name], *bound.get("query", ())]]
     if name in _ON_PATHS:
         is_one_item = name == "Get-Item" and len(paths) == 1 and "*" not in paths[0]
-        return [[*_ON_PATHS["Resolve-Path" if is_one_item else name].split(), *paths]] if paths else []
+        return (
+            [[*_ON_PATHS["Resolve-Path" if is_one_item else name].split(), *paths]]
+            if paths or name == "Set-Location"
+            else []
+        )
     if name == "Remove-Item":
         paths = [path.removesuffix(".*") if path.endswith("*.*") else path for path in paths + rest]
         if tests:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from crosshook.runtime.effects.shell import flows
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_known, placeholder
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Vanishing, is_known, placeholder
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.scope import FUNCTION, NOT_SET, Landing, Scope, distinct
 from crosshook.runtime.effects.shell.walker import Walker
@@ -36,6 +36,7 @@ _FOLDERS = {
     "myvideos": "/Videos",
 }
 _STATEMENT_COST = 24
+_FUNCTION = FUNCTION + "in PowerShell "
 _NOWHERE = " no output"
 
 
@@ -67,12 +68,15 @@ def _jump(keyword: str, scope: Scope) -> None:
         scope.jump(scope.call if keyword == "return" and scope.call else scope.shell)
 
 
+class _Function:
+    def __init__(self, values: list[Tree]) -> None:
+        self.values = values  # its parameters, if any, and its block
+
+
 class _Follower:
     def __init__(self, walker: Walker) -> None:
         self._walker = walker
-        self._calling: set[str] = set()
         self._blocks: dict[str, Tree] = {}  # by their source, which is their value
-        self._functions: list[list[Tree]] = []
         self._errors: list[Landing] = []
 
     def run(self, statements: list[Tree], scope: Scope, into: str | None = None) -> None:
@@ -104,8 +108,7 @@ class _Follower:
             body = partial(self._enter, scope, into, parts[2])
             self._branches(scope, into).for_each(_key(parts[0]), items, body, is_loop=True)
         elif kind == "function":
-            self._functions.append(parts[1])
-            scope.set(FUNCTION + parts[0].lower(), [str(len(self._functions) - 1)])
+            scope.put(_FUNCTION + parts[0].lower(), (_Function(parts[1]),))
             for value in parts[1]:  # its body counts even if nothing here calls it
                 inner = scope.subshell()
                 inner.call = inner.shell
@@ -199,6 +202,10 @@ class _Follower:
         if word[0] == "parameter":
             return [word[1]]
         values = self._value(word, scope)
+        if word[0] in ("variable", "run", "member"):  # a program is given nothing for $null
+            values = [
+                Vanishing(each) if not each or self._walker.may_be_empty(each, scope) else each for each in values
+            ]
         if word[0] == "splat":
             return [each if each.startswith("-") else [each] for each in values]
         return [cmdlets.Listed(values) if word[0] == "list" else values]
@@ -209,11 +216,11 @@ class _Follower:
         command = None
         if name and name not in self._blocks:
             command = cmdlets.run(name, arguments[1:], scope, self._walker)
-        defined = scope.get(FUNCTION + name.lower())
-        if defined and defined[0].isdigit() and name.lower() not in self._calling:
-            self._calling.add(name.lower())
-            self._call(self._functions[int(defined[0])], arguments[1:], scope)
-            self._calling.discard(name.lower())
+        function, calls = scope.pick(_FUNCTION + name.lower()), self._walker.calls
+        if isinstance(function, _Function) and (name.lower(),) not in calls:
+            calls.append((name.lower(),))
+            self._call(function.values, arguments[1:], scope)
+            calls.pop()
         for block in blocks:
             stdin = scope.descriptors["0"]
             into = None if not command or command.name not in ("Where-Object", "Sort-Object") else _NOWHERE
@@ -320,6 +327,9 @@ class _Follower:
             self._command(meant, inner)
             scope.rejoin(inner)
             return cmdlets.items_of(stdout, source, scope, self._walker)
+        if name == "[]" and len(subject) > 1 and all(map(is_known, subject)):
+            is_placed = first.isascii() and first.isdigit() and len(first) < 9
+            return subject[int(first) : int(first) + 1] if is_placed else [scope.choices.among(subject)]
         if name in _SAME_VALUE:
             return subject
         if name == "combine":

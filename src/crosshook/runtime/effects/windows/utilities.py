@@ -31,7 +31,9 @@ def split(line: str) -> list[str]:
 def run(argv: list[str], scope: Scope, walker: Walker) -> SimpleCommand:
     name = program_name(argv[0], windows=True).removesuffix(".com")
     meant = meaning(name, argv[1:], scope.cwd)
-    return walker.command(argv, {}, scope, [], None if meant is None else (name.upper(), meant))
+    if meant is None:
+        return walker.in_each_form(argv, {}, scope, [])[0]
+    return walker.command(argv, {}, scope, [], (name.upper(), meant))
 
 
 def meaning(name: str, args: list[str], cwd: str) -> list[Launch] | None:
