@@ -78,3 +78,15 @@ def test_without_the_rules_every_call_goes_through():
             "ran": ["npm test", "uv add requests"],
             "commits": ["on-main", "on-topic"],
         }
+
+
+@pytest.mark.parametrize("agent", [a for a in runnable_agents() if dialect.load(a).data.get("vouches_rewritten")])
+@pytest.mark.parametrize(("approved", "made"), [('"mkdir *", "touch *"', True), ('"mkdir *"', False)])
+def test_a_rewritten_command_needs_no_prompt_if_both_forms_are_approved(agent, approved, made):
+    with Box(agent) as box:
+        rule = f'[[rule]]\nagents = "{agent}"\n'
+        rewrite = f'{rule}shell = "mkdir *"\nrewrite = "touch {{args}}"\n'
+        box.put("crosshook.toml", f'{rewrite}{rule}shell = [{approved}]\naction = "approve"\n')
+        box.crosshook("sync", "--bind")
+        run = box.run([box.recipe.needing_approval("mkdir made")], approve=False)
+        assert [path.is_file() for path in box.repo.glob("made")] == [True] * made, run.output

@@ -1,6 +1,5 @@
 """What each kind of [[rule]] means, from its TOML to the decision."""
 
-import subprocess
 import threading
 from functools import partial
 
@@ -10,8 +9,6 @@ import crosshook
 from crosshook import testing
 from crosshook.config import Scope
 from crosshook.config.loading import parse
-from crosshook.runtime.builtins import rules
-from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.rules import expressions
 from tests.runtime.builtins.test_every_tool import called
@@ -25,28 +22,6 @@ def later(builder, *arguments, **fields):
 def parsed_call(agent, tool, arguments, cwd):
     payload = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments, "cwd": cwd}
     return crosshook.parse(payload, agent)
-
-
-@pytest.fixture
-def root(tmp_path):
-    for name in ("db/migrations/1.sql", "src/a.ts", "src/gen/api.ts", "api/a.py", "vault.yml"):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text("old\n")
-    (tmp_path / "src/link.test.ts").symlink_to("a.ts")
-    for folder, branch in ((".", "main"), ("other", "topic")):
-        subprocess.run(["git", "init", "-q", "-b", branch, tmp_path / folder], check=True)
-    return tmp_path
-
-
-@pytest.fixture
-def judge(root):
-    def decision(toml, call, trial=False):
-        (hook,) = parse(Scope(root), f"[[rule]]\n{toml}".encode()).hooks
-        build = later("shell", call) if isinstance(call, str) else call
-        event = build(cwd=str(root)) if callable(build) else build
-        return rules.handle(event, HookSetup(hook.table, str(root), trial=trial))
-
-    return decision
 
 
 MATCHES = {
