@@ -9,7 +9,7 @@ from typing import Any
 from crosshook.runtime.answering import answer_call
 from crosshook.runtime.codec import dialect as dialects
 from crosshook.runtime.codec.call import Call
-from crosshook.runtime.codec.composing import payload_for
+from crosshook.runtime.codec.composing import TYPED_PATH, payload_for
 from crosshook.runtime.codec.events import event_of
 from crosshook.runtime.decision import ALIASES, OUTCOMES, Decision, Handler
 from crosshook.runtime.errors import unknown_name
@@ -97,11 +97,13 @@ def _built(event: str, fields: dict[str, Any], **own: Any) -> Event:
     """The event as the codec reads it from that agent's own payload."""
     given = {"agent": DEFAULT_AGENT, "event": event, "session_id": "trial", **own, **fields}
     given["cwd"] = absolute(str(given.get("cwd") or "."), os.getcwd())
+    typed = {TYPED_PATH: own["files"][0].path} if "files" in own else {}
     given["files"] = [change.resolved(given["cwd"]) for change in given.get("files", ())]
     portable = Event(**given)
+    portable.__dict__.update(typed)
     said = payload_for(portable, portable.agent)
     if said is None:
         raise ValueError(f"{portable.agent} sends no such event")
     built = event_of(_call(portable.agent, *said, portable.cwd))
-    built.__dict__.update({name: value for name, value in fields.items() if name != "cwd"})
+    built.__dict__.update({name: value for name, value in fields.items() if name != "cwd"} | typed)
     return built

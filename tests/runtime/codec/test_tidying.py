@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from crosshook import Decision, testing
 from tests.runtime.builtins.test_every_tool import called, rules
 
 READS = {"pi": ("read", "path"), "openclaw": ("read", "path"), "grok": ("read_file", "target_file")}
@@ -59,3 +60,11 @@ def test_codex_keeps_blanks_in_front_of_a_patched_path():
 
 def test_a_search_starts_at_the_tidied_path():
     assert rules(called("pi", "grep", {"pattern": "KEY", "path": "@.env"})) == ["secret-read.file"]
+
+
+def test_a_made_up_call_keeps_its_spelling_for_an_agent_that_tidies_it():
+    def handler(event):
+        return Decision.deny("no") if event.path == "/repo/.env" else None
+
+    found = testing.outcomes(handler, testing.read("@.env", cwd="/repo"), agents=["pi", "gemini_cli", "claude_code"])
+    assert [agent for agent, decision in found.items() if decision.outcome == "deny"] == ["pi", "gemini_cli"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime import hints
 from crosshook.runtime.codec import dialect as dialects
+from crosshook.runtime.codec.tidying import tidied
 from crosshook.runtime.event import STOP_EVENTS, TOOL_EVENTS, Event
 
 TYPE_CHECKING = False
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.codec.dialect import Dialect
     from crosshook.runtime.codec.specs import EventSpec
+
+TYPED_PATH = "_typed_path"  # on a made-up Event: its path as it was given
 
 
 def payload_for(event: Event, agent: str) -> tuple[str, dict[str, hints.Any]] | None:
@@ -89,7 +92,7 @@ def tool_call(dialect: Dialect, event: Event) -> dict[str, Any] | None:
     edits = event.files[0].edits if event.files else []
     values = {
         "command": event.command,
-        "path": event.path,
+        "path": _path_sent(dialect, event),
         "content": event.content,
         "old": edits[0].old if edits else "",
         "new": event.content,
@@ -115,6 +118,12 @@ def tool_call(dialect: Dialect, event: Event) -> dict[str, Any] | None:
     elif "edits" in spec:
         arguments[spec["edits"]] = [{key: arguments.pop(key) for key in (spec["old"], spec["new"])}]
     return {"tool": name, "input": arguments, "tool_use_id": event.tool_use_id or "call_1"}
+
+
+def _path_sent(dialect: Dialect, event: Event) -> str | None:
+    """In full, as models write it, but for a spelling that this agent would tidy."""
+    typed: str = vars(event).get(TYPED_PATH, "")
+    return event.path if tidied(typed, dialect.data.get("tidies", ()), event.cwd) == typed else typed
 
 
 def _mcp_call(dialect: Dialect, event: Event) -> dict[str, Any] | None:
