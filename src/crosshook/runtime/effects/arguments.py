@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects import programs
-from crosshook.runtime.effects.shell.model import is_known, placeholders
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_known, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from crosshook.runtime.effects.shell.model import SimpleCommand
     from crosshook.runtime.effects.survey import Survey
 
 _SENDERS = frozenset(programs.SENDERS.split())
@@ -17,6 +16,7 @@ _ECHOERS = ("echo", "printf", "tr", "tee", "xargs", "envsubst", "dd", "gzip", "p
 _QUIET_GIT = ("commit", "push", "branch", "switch", "stash", "merge", "rebase", "reset")
 _LOGGING_IN = (["auth"], ["secret"], ["login"])
 _MAX_PATTERNS = 256
+_NO_SIEVE = SimpleCommand(["ls"], "/", Stream(), Stream(), None)  # for names that are made from the listed ones
 
 
 def accesses_by(program: str, command: SimpleCommand, survey: Survey) -> Iterable[tuple[str, str]]:
@@ -29,7 +29,9 @@ def accesses_by(program: str, command: SimpleCommand, survey: Survey) -> Iterabl
         place = Git(command).path if program == "git" else command.path
         known = {command.path(arg) for action, arg in found if action in ("overwrite", "create")}
         found += [
-            ("overwrite", place(file)) for _, file in outputs(command) if place(file) not in (*known, "/dev/null")
+            ("delete-tree" if option == "--basetemp" else "overwrite", place(file))
+            for option, file in outputs(command)
+            if place(file) not in (*known, "/dev/null")
         ]
     return found
 
@@ -62,35 +64,41 @@ def survey_path(action: str, arg: str, command: SimpleCommand, survey: Survey, w
     path = command.path(arg)
     if arg.endswith("/") and action == "delete-tree":
         path = path.rstrip("/") + "/*"  # the slash follows a link, and leaves `/` when a variable is empty
+    own = [command] if command.name == "find" else []
     if is_known(path):
-        survey.access(action, path, command, words, listed=command.name == "find")
+        survey.access(action, path, command, words, own)
         return
     if (guess := survey.with_root(path)) != path:
-        survey.access(action, guess, command, words, listed=command.name == "find")
-    patterns = _listed(path, survey)
+        survey.access(action, guess, command, words, own)
+    patterns, listers = _listed(path, survey)
     if len(patterns) > _MAX_PATTERNS:
         survey.access("unreadable", "it names too many places to search", command)
         del patterns[_MAX_PATTERNS:]
     for pattern in patterns:  # deleting all that a search finds is as good as recursion
-        survey.access("delete-tree" if action == "delete" else action, pattern, command, words, listed=True)
+        survey.access("delete-tree" if action == "delete" else action, pattern, command, words, listers)
     if not patterns:
-        survey.access(action, path, command, words, listed=command.name == "find")
+        survey.access(action, path, command, words, own)
 
 
-def _listed(path: str, survey: Survey) -> list[str]:
-    marks = placeholders(path)
-    if not marks or not path.startswith(marks[0]) or marks[0] not in survey.walk.origins:
-        return []
-    from crosshook.runtime.effects.programs.listings import listed_by
+def _listed(path: str, survey: Survey) -> tuple[list[str], list[SimpleCommand]]:
+    """The patterns that it stands for, and the commands that print the names."""
+    marks, walk = placeholders(path), survey.walk
+    if not marks or not path.startswith(marks[0]) or marks[0] not in walk.origins:
+        return [], []
+    from crosshook.runtime.effects.programs.listings import listed_by, writers_of
 
-    stream = survey.walk.origins[marks[0]]
+    stream = walk.origins[marks[0]]
     if stream not in survey.memo:
-        survey.memo[stream] = list(dict.fromkeys(pattern for each in stream.writers for pattern in listed_by(each)))
-    patterns = survey.memo[stream][: _MAX_PATTERNS + 1]
-    rest = path[len(marks[0]) :]
+        writers = writers_of(stream, walk)
+        survey.memo[stream] = (
+            list(dict.fromkeys(each for writer in writers for each in listed_by(writer, walk))),
+            writers,
+        )
+    patterns, writers = survey.memo[stream]
+    patterns, rest = patterns[: _MAX_PATTERNS + 1], path[len(marks[0]) :]
     if rest not in ("", "/*"):  # `$dir/build` is some part of each, and `$file.bak` another file
         patterns = [pattern.replace("*", marks[0]) for pattern in patterns]
-    return [pattern + rest for pattern in patterns]
+    return [pattern + rest for pattern in patterns], writers if not rest else [_NO_SIEVE]
 
 
 def survey_redirection(action: str, path: str, words: str, writer: SimpleCommand | None, survey: Survey) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.effects.programs.git import Git
-from crosshook.runtime.effects.shell.model import is_known
+from crosshook.runtime.effects.shell.model import HAS_SWITCHED, OPEN, is_known
+from crosshook.runtime.matching.globs import wildcard
 from crosshook.runtime.matching.spelling import on_disk, real
 
 TYPE_CHECKING = False
@@ -18,9 +19,9 @@ _HEADS = "ref: refs/heads/"
 
 
 def possible_branches(effects: Effects, command: SimpleCommand | None, path: str | None) -> list[str]:
-    """Empty outside a repo. "HEAD" stands for a detached head, and "" for a branch that only running would tell.
+    """Empty outside a repo. "HEAD" stands for a detached head, and a last `*` for what only running would tell.
 
-    A switch earlier on the line may fail, so it replaces the branch only where `&&` makes the command depend on it.
+    A switch earlier on the line may fail, so it replaces the branch only where the command depends on it.
     """
     folder = path or (_folder_of(command) if command else effects.cwd)
     top = _top(folder if is_known(folder) else effects.cwd)
@@ -30,9 +31,11 @@ def possible_branches(effects: Effects, command: SimpleCommand | None, path: str
         command = next((each.command for each in effects.accesses if each.target == path), None)
     switches = _switches(effects).get(top, {})
     assumed = effects.assumed_branch if effects.assumed_branch and top == _top(effects.root) else None
-    branches = [assumed or _checked_out(top)]
+    branches = [assumed or _checked_out(top) or "*"]
     if not switches:
         return branches
+    if command and any((HAS_SWITCHED, _folder_of(each)) in command.facts for each in switches):
+        branches = []
     sure, each = set(), command
     while each := each and each.after:
         sure.add(each)
@@ -42,6 +45,14 @@ def possible_branches(effects: Effects, command: SimpleCommand | None, path: str
         if earlier in switches:
             branches = [switches[earlier], *([] if earlier in sure else branches)]
     return branches
+
+
+def is_among(branch: str, patterns: list[str], *, surely: bool) -> bool:
+    start, is_unknown, _ = branch.partition("*")
+    if not is_unknown:
+        return any(wildcard(pattern, branch) for pattern in patterns)
+    halves = (pattern.partition("*") for pattern in patterns)
+    return not surely and any(lead.startswith(start) or (star and start.startswith(lead)) for lead, star, _ in halves)
 
 
 def _folder_of(command: SimpleCommand) -> str:
@@ -56,8 +67,12 @@ def _switches(effects: Effects) -> dict[str | None, dict[SimpleCommand, str]]:
         for command in effects.commands:
             branch = Git(command).switches_to() if command.name == "git" and not command.remote else None
             if branch is not None:
-                found.setdefault(_top(_folder_of(command)), {})[command] = branch if is_known(branch) else ""
+                found.setdefault(_top(_folder_of(command)), {})[command] = _with_star(branch)
     return found
+
+
+def _with_star(branch: str) -> str:
+    return branch if branch and is_known(branch) else branch.partition(OPEN)[0] + "*"
 
 
 def _top(path: str) -> str | None:

@@ -16,7 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterator
 
-    from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.programs.sieves import Sieve
+    from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
     from crosshook.runtime.event import Event
     from crosshook.runtime.matching.checkouts import Checkouts
     from crosshook.runtime.matching.paths import PathList
@@ -90,21 +91,28 @@ class Effects(ShellSurvey):
         return self._paths(_WRITES)
 
     def taken_along(self, lists: Callable[[], Collection[PathList]]) -> list[str]:
-        """The files in each folder that is removed or moved, where it lies on the way to what a list names."""
+        """The files in each folder that is removed or moved, where it may hold what a list names."""
         trees = self._paths(_TREES)
         wanted = lists() if trees else ()
-        return [file for tree in trees for file in self._files_below(tree, wanted)]
+        return [file for tree in trees for file in self.files_below(tree, wanted)]
 
-    def _files_below(self, tree: str, lists: Collection[PathList]) -> list[str]:
+    def files_below(self, tree: str, lists: Collection[PathList]) -> list[str]:
+        """A name that counts at any depth is looked for in the project, but for its dependency and build folders."""
+        from crosshook.runtime.matching.generated import GENERATED
+
         found: list[str] = []
+        at_any_depth, root = any(each.has_any_depth for each in lists), self.root.rstrip("/") + "/"
         for parent, folders, files in os.walk(on_disk(tree)):
-            spellings = {portable(parent), real(portable(parent))}
-            leads_on = any(each.may_hold(here) for each in lists for here in spellings)
+            here = portable(parent)
+            own = (self.checkouts.twin(here) or here) + "/"
+            leads_on = any(each.may_hold(spelt) for each in lists for spelt in {here, real(here)}) or (
+                at_any_depth and own.startswith(root) and {*GENERATED, ".git"}.isdisjoint(own[len(root) :].split("/"))
+            )
             if len(found) > _MAX_TAKEN_ALONG:
-                self.unsearched["write"] += [(portable(parent), "")] * leads_on
-            elif leads_on or found:
+                self.unsearched["write"] += [(here, "*")] * leads_on
+            elif leads_on or (found and own.rstrip("/").rpartition("/")[2] not in GENERATED):
                 found += [portable(os.path.join(parent, name)) for name in files + folders]
-            if not leads_on or (portable(parent), "") in self.unsearched["write"][-1:]:
+            if not leads_on or (here, "*") in self.unsearched["write"][-1:]:
                 folders.clear()
         return found
 
@@ -177,16 +185,29 @@ class Effects(ShellSurvey):
         return list(self.memo[key])
 
     def _find_paths(self, actions: tuple[str, ...]) -> list[str]:
-        paths = []
-        for access in self.accesses:
-            command = access.command
-            if access.action in actions and not (command and command.remote):
+        paths, subject, links = [], "read" if actions == _READS else "write", list[tuple[str, str]]()
+        for walk, _, access in self.steps:
+            if not isinstance(access, Access) or (access.command and access.command.remote):
+                continue
+            if access.action == "made" and access.command and access.command.name == "ln":
+                links += _link_made(access.command, *access.target)
+            elif access.action in actions:
                 path = anchored(shown(access.target), self.cwd)
                 self._unsure.update([] if self.is_certain(access.target) else [path])
-                subject = "read" if actions == _READS else "write"
-                paths += [path, *(self._expanded(path, subject) if command else ())]
-                paths += self._expanded(self._at_any_depth(path), subject, hidden=True) if access.listed else ()
+                paths += [path, *(to + path[len(link) :] for link, to in links[-16:] if is_within(path, link))]
+                if access.listed:
+                    paths += self._listed(access, walk, subject)
+                elif access.command:
+                    paths += self._expanded(path, subject)
         return list(dict.fromkeys(paths))
+
+    def _listed(self, access: Access, walk: Walk, subject: str) -> list[str]:
+        from crosshook.runtime.effects.programs.sieves import Sieve
+
+        key = ("sieve", *access.listers)
+        sieve = self.memo.get(key) or self.memo.setdefault(key, Sieve(list(access.listers), walk))
+        path = anchored(shown(access.target.replace(SOME, "*")), self.cwd)
+        return self._expanded(self._at_any_depth(path), subject, sieve) + self._expanded(path, subject, sieve)
 
     def _at_any_depth(self, path: str) -> str:
         """As for `find -name`. Of a search from above the project, the project is what counts."""
@@ -200,13 +221,13 @@ class Effects(ShellSurvey):
     def _with_expansions(self, paths: list[str]) -> list[str]:
         return [each for path in paths for each in (path, *self._expanded(path, "read"))]
 
-    def _expanded(self, path: str, subject: str, *, hidden: bool = False) -> list[str]:
+    def _expanded(self, path: str, subject: str, sieve: Sieve | None = None) -> list[str]:
         if not is_glob(path):
             return []
         from crosshook.runtime.effects.searching import Search
 
-        key = ("search", path, hidden)
-        search: Search = self.memo.get(key) or self.memo.setdefault(key, Search(path, hidden=hidden))
+        key = ("search", path, sieve)
+        search: Search = self.memo.get(key) or self.memo.setdefault(key, Search(path, sieve))
         self.unsearched[subject] += [(folder, search.name) for folder in search.left]
         return search.found
 
@@ -215,6 +236,15 @@ def mentions_sandbox(event: Event) -> bool:
     """Whether a shell call has an argument about its sandbox, which may be a request to leave it."""
     arguments = event.input if event.kind == "shell" and isinstance(event.input, dict) else {}
     return any("sandbox" in key.lower() or "escalat" in key for key in arguments)
+
+
+def _link_made(command: SimpleCommand, link: str, sources: list[str]) -> list[tuple[str, str]]:
+    """Its path, and where it leads. A symbolic link's text counts from the link's own folder."""
+    options = Options(command.args)
+    typed = [each for each in options.operands if command.path(each) in sources]
+    is_relative = options.has("-s", "--symbolic") and not options.has("-r", "--relative")
+    targets = [absolute(each, link.rpartition("/")[0]) for each in typed] if is_relative else sources
+    return [(shown(link), shown(each)) for each in targets]
 
 
 def _given_names(command: SimpleCommand) -> Iterator[str]:

@@ -7,6 +7,15 @@ import os
 from crosshook.runtime.matching.globs import is_glob, matches, matches_name
 from crosshook.runtime.matching.spelling import on_disk
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Sieve(Protocol):
+        def keeps(self, path: str) -> bool: ...
+        def skips(self, folder: str) -> bool: ...
+
+
 MAX_FOUND, MAX_FOLDERS = 10_000, 5000
 _MAX_PATH, _MAX_LEFT = 4096, 200
 
@@ -14,17 +23,20 @@ _MAX_PATH, _MAX_LEFT = 4096, 200
 class Search:
     """`found` are the paths. Where a limit was met, more with a `name` like that may lie below the folders `left`.
 
-    With `hidden`, as for `find`, a wildcard takes names that start with a dot. `**` stands for any folders.
+    With a listing's `sieve`, a wildcard takes names that start with a dot. `**` stands for any folders.
     """
 
-    def __init__(self, pattern: str, *, hidden: bool = False) -> None:
+    def __init__(self, pattern: str, sieve: Sieve | None = None) -> None:
+        self._sieve = sieve
         self.found: list[str] = []
         self.left: list[str] = []
         parts = pattern.split("/")
-        self.name, self._fits = parts[-1], matches if hidden else matches_name
+        self.name, self._fits = parts[-1], matches if sieve else matches_name
         fixed = next((at for at, part in enumerate(parts) if is_glob(part)), None)
         if fixed is not None and len(pattern) <= _MAX_PATH:
             self._search("/".join(parts[:fixed]), [*parts[fixed:], *["*"] * (self.name == "**")])
+        if sieve:
+            self.found = list(filter(sieve.keeps, self.found))
 
     def _search(self, start: str, parts: list[str]) -> None:
         waiting, listings = [(start, 0)], dict[str, list[os.DirEntry[str]]]()
@@ -33,6 +45,8 @@ class Search:
             if len(listings) > MAX_FOLDERS or len(self.found) > MAX_FOUND:
                 self.left = _fewer([each for each, _ in waiting[count:]])
                 return
+            if self._sieve and folder != start and self._sieve.skips(folder):
+                continue
             if not is_glob(parts[at]):
                 steps = [(f"{folder}/{parts[at]}", at + 1)] * os.path.lexists(on_disk(f"{folder}/{parts[at]}"))
             else:

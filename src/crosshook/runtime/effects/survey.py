@@ -7,6 +7,7 @@ from crosshook.runtime.matching.spelling import home_folder, portable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 
@@ -19,19 +20,24 @@ class Access:
     made takes a copy's path and its sources, and connect the databases that a one-liner opens.
     The rest (drop, destroy, discard, unhooked, run-download, send-environment) say all by their name.
 
-    `listed` says that `find` or the like supplied the path.
+    `listers` are the `find` or the like that supplied the path, which is then `listed`.
     """
 
-    __slots__ = ("action", "command", "listed", "target", "words")
+    __slots__ = ("action", "command", "listed", "listers", "target", "words")
 
     def __init__(
-        self, action: str, target: Any, command: SimpleCommand | None, words: str = "", listed: bool = False
+        self,
+        action: str,
+        target: Any,
+        command: SimpleCommand | None,
+        words: str = "",
+        listers: Sequence[SimpleCommand] = (),
     ) -> None:
         self.action = action
         self.target = target
         self.command = command
         self.words = words
-        self.listed = listed
+        self.listers, self.listed = listers, bool(listers)
 
     def __str__(self) -> str:
         return shown(self.words) or str(self.command and self.command.as_written)
@@ -54,9 +60,14 @@ class Survey:
         self.memo: dict[object, Any] = {}  # for what would otherwise search the whole walk each time
 
     def access(
-        self, action: str, target: object, command: SimpleCommand | None, words: str = "", listed: bool = False
+        self,
+        action: str,
+        target: object,
+        command: SimpleCommand | None,
+        words: str = "",
+        listers: Sequence[SimpleCommand] = (),
     ) -> None:
-        self.steps.append((self.walk, "@" + action, Access(action, target, command, words, listed)))
+        self.steps.append((self.walk, "@" + action, Access(action, target, command, words, listers)))
 
     def shell(self, text: str, cwd: str, shell: str | None = None) -> None:
         """Follows a command line that the call hands on."""

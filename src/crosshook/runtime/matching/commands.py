@@ -86,6 +86,15 @@ def command_matches(words: list[str], argv: list[str], *, surely: bool = False) 
     return any(is_line(words, [program, *argv[start:]]) for program in programs for start in starts)
 
 
+def matches_past_options(words: list[str], argv: list[str]) -> bool:
+    """A further reading, for a subcommand's own subcommand: `gh pr merge` in `gh pr -R a/b merge`."""
+    if len(words) < 3 or not (words[1].isalpha() and words[2][:1].isalpha()) or words[1] not in argv:
+        return False
+    places = [at for at in subcommand_starts(argv) if argv[at : at + 1] == [words[1]]]
+    rests = (argv[at + start :] for at in places for start in subcommand_starts(argv[at:])[1:])
+    return any(command_matches(words, [argv[0], words[1], *rest]) for rest in rests)
+
+
 def subcommand_starts(argv: list[str]) -> list[int]:
     """Where the subcommand may stand, since we cannot tell which of a program's options take a value."""
     starts = [1]

@@ -127,6 +127,10 @@ class PathList:
             listed.update(dict.fromkeys(reached, not line.negated))
         return any(listed.values())
 
+    @property
+    def has_any_depth(self) -> bool:
+        return any(wanted[:1] == ["**"] for line in self._lines if not line.negated for _, wanted in line.readings)
+
     def may_hold(self, folder: str) -> bool:
         """Whether a folder lies on the way to what a line names. A name at any depth leads through none."""
         return any(

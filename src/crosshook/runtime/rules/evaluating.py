@@ -11,7 +11,14 @@ import os
 from crosshook.runtime.effects import unhooked
 from crosshook.runtime.effects.shell.model import shown
 from crosshook.runtime.effects.shell.walk import walk
-from crosshook.runtime.matching.commands import command_matches, has_in_order, readings, split_commands, text_matches
+from crosshook.runtime.matching.commands import (
+    command_matches,
+    has_in_order,
+    matches_past_options,
+    readings,
+    split_commands,
+    text_matches,
+)
 from crosshook.runtime.matching.globs import alternatives, wildcard
 from crosshook.runtime.matching.spelling import anchored, on_disk
 from crosshook.runtime.rules.records import host_keys, name_of, path_keys, shell_keys
@@ -46,7 +53,8 @@ def doubt(rules: RuleSet, effects: Effects, unhooked_tools: str | None) -> tuple
     if effects.problem and rules.any_with(("deny", "ask"), ("shell", "read", "write", "fetch")):
         return "unreadable", f"The rules cannot be checked against this command: {effects.problem}."
     if rule := next(_past_a_limit(rules, effects), None):
-        return name_of(rule), "This command names more than can be checked against the rules. Name less at a time."
+        reason = "This command names too many files, folders or numbers to check them all. Name less at a time."
+        return name_of(rule), f"crosshook rule [{name_of(rule)}]: {reason}"
     route = None if unhooked_tools == "allow" else unhooked.opened_route(effects.event, effects.commands)
     if route and rules.any_with(("deny",), ("shell", "read", "write", "fetch", "mcp")):
         return "unhooked", f"`{route}` {unhooked.HARM}, so the rules would not hold. Instead: {unhooked.INSTEAD}."
@@ -102,10 +110,10 @@ def holds(
             return False
     if "branch" not in rule:
         return True
-    from crosshook.runtime.effects.branches import possible_branches
+    from crosshook.runtime.effects.branches import is_among, possible_branches
 
     return (all if surely else any)(
-        not surely if branch == "" else any(wildcard(pattern, branch) for pattern in rule["branch"])
+        is_among(branch, rule["branch"], surely=surely)
         for branch in possible_branches(effects, command, path) or ["HEAD"]
     )
 
@@ -152,7 +160,8 @@ def command_meets(rule: CompiledRule, argv: list[str], key: str = "patterns") ->
     """For patterns of one command."""
     surely = not _tightens(rule, key) and key == "exceptions" and rule["action"] != "rewrite"
     among = any(
-        command_matches(split_commands(pattern)[0], argv, surely=surely) for pattern in command_patterns(rule, key)
+        command_matches(words, argv, surely=surely) or (_tightens(rule, key) and matches_past_options(words, argv))
+        for words in (split_commands(pattern)[0] for pattern in command_patterns(rule, key))
     )
     return among and (key == "exceptions" or not command_meets(rule, argv, "exceptions"))
 
@@ -203,7 +212,7 @@ def _is_run(words: list[str], argv: list[str], command: SimpleCommand, home: str
     )
     settings = (word.partition("=") for word in words[:count])
     meant = [home + word[1:] if word == "~" or word.startswith("~/") else word for word in words[count:]]
-    if command_matches(words, argv):
+    if command_matches(words, argv) or matches_past_options(words, argv):
         return True
     is_set = all(name in command.env and wildcard(value, shown(command.env[name])) for name, _, value in settings)
     return meant != words and is_set and command_matches(meant, argv)

@@ -154,3 +154,12 @@ def test_the_teams_own_denies_are_final(command, setting):
 def test_a_reason_quotes_the_cmdlet_and_not_what_it_stands_for():
     decision = guard.handle(testing.shell("Remove-Item /srv -Recurse", cwd="/repo"), HookSetup({}, "/repo"))
     assert "`Remove-Item /srv -Recurse`" in decision.reason
+
+
+def test_a_protected_name_is_found_in_a_folder_that_is_removed(tmp_path):
+    for name in ("data/a/b.sqlite", "other/a", "node_modules/b.sqlite"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    table = {"protected_paths": ["*.sqlite"], "live_git": False}
+    found = [stopped(f"rm -r {name}", table, root=tmp_path) for name in ("data", "other", "node_modules")]
+    assert found == [["project-files.protected-path"], [], []]

@@ -64,11 +64,13 @@ class Judge:
         from crosshook.runtime.rules.records import of_paths
 
         rules = (of_paths(lines, gitignore=True) for lines in self.settings.path_lists[key])
+        lists = [path_list(rule, "patterns", self.root, self.effects) for rule in rules]
+        inside = (file for path in paths[:1] if or_above for file in self.effects.files_below(path, lists))
         return any(
             listed.is_touched(path, os.path.isdir(disk) or (or_above and not os.path.lexists(disk)), or_above)
-            for listed in (path_list(rule, "patterns", self.root, self.effects) for rule in rules)
+            for listed in lists
             for path, disk in zip(paths, map(on_disk, paths))
-        )
+        ) or any(listed.lists(file, os.path.isdir(on_disk(file))) for file in inside for listed in lists)
 
     def ignore_files(self) -> list[str]:
         return [anchored(name, self.root) for name in self.settings.ignore_files]

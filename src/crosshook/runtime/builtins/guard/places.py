@@ -6,6 +6,7 @@ import os
 
 from crosshook.runtime.effects.shell.model import MADE_BY_MKTEMP, is_known
 from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.matching.generated import GENERATED
 from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
 from crosshook.runtime.matching.spelling import is_within, portable
 
@@ -13,12 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.matching.checkouts import Checkouts
 
-GENERATED = names(
-    "node_modules bower_components vendor Pods dist build _build out target bin obj coverage htmlcov tmp temp cache "
-    ".cache __pycache__ .venv venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .next .nuxt .turbo .gradle "
-    ".terraform .parcel-cache .svelte-kit DerivedData deps _deps third_party .vite .astro .output .angular .expo "
-    ".docusaurus .dart_tool .hypothesis test-results playwright-report storybook-static"
-)
 _TEMPORARY = names("/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm /c/Windows/Temp /c/temp /c/Temp /c/tmp")
 _SET_ASIDE = ("bak", "backup", "old", "orig", "save")
 _LEFTOVERS = (".log", ".tmp", ".pyc", ".o", ".orig", ".rej", ".bak", ".swp", ".pid", ".lock", ".out", ".DS_Store")

@@ -91,7 +91,10 @@ def _rewrites(rules: RuleSet, effects: Effects) -> list[Decision]:
     if stops := _stops(rules, then):
         return [decision, *stops]
     approvals = [*_approvals(rules, effects), *_approvals(rules, then)]
-    return [decision.replace(evidence={**decision.evidence, APPROVED: True}) if len(approvals) == 2 else decision]
+    if len(approvals) < 2:
+        return [decision]
+    reason = f"{decision.reason} Both forms are approved."
+    return [decision.replace(reason=reason, evidence={**decision.evidence, APPROVED: True})]
 
 
 def _approvals(rules: RuleSet, effects: Effects) -> list[Decision]:

@@ -94,7 +94,7 @@ def _commands(rules: list[CompiledRule], base: str, effects: Effects) -> list[Co
         ]
         outer = covers.get(command.parent) if command.parent else None
         if outer and command.argv[0] in outer[1][1:]:  # the pattern spells it out, as `uv run pytest *` does
-            found = [outer]
+            found = [outer] if _does_only_what_is_spelt(outer[1], command, effects) else []
         elif command.parent or command.env:
             found = []
         if not found:
@@ -105,13 +105,18 @@ def _commands(rules: list[CompiledRule], base: str, effects: Effects) -> list[Co
 
 def _is_bare(words: list[str], command: SimpleCommand, effects: Effects) -> bool:
     argv = words_of(command)
+    if argv[:2] == ["git", "--no-pager"] and "--no-pager" not in words:
+        del argv[1]
     if not is_line(words, argv) or argv[0].count("/") != words[0].count("/") or " " in argv[0]:
         return False
-    return not any("*" in word for word in words) or _does_only_what_is_spelt(words, command, effects)
+    modules = (each for each in effects.run if each.parent is command and each not in effects.commands)
+    return all(_does_only_what_is_spelt(words, each, effects) for each in (command, *modules))
 
 
 def _does_only_what_is_spelt(words: list[str], command: SimpleCommand, effects: Effects) -> bool:
     """`git diff *` is about looking: a `*` never stands for an option that writes a file or runs a program."""
+    if not any("*" in word for word in words):
+        return True
     acts = acting_options.acting(command)
     if not acts <= acting_options.flags_of(command.name, words[1:]) or _may_give_options(command):
         return False

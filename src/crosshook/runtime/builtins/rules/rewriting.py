@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.shell.model import is_known, shown
 from crosshook.runtime.matching.commands import command_matches, is_line, split_commands, subcommand_starts
 from crosshook.runtime.matching.secrets import redact
 from crosshook.runtime.rules.evaluating import command_meets, holds, words_of
@@ -25,18 +26,25 @@ def rewritten(rules: RuleSet, effects: Effects) -> Decision | None:
     used: list[CompiledRule] = []
     splices: set[Splice] = set()
     for command in dict.fromkeys(command for _, command in effects.command_lines()):
-        argv = words_of(command)
-        for rule in () if command.remote else rules.under("rewrite", shell_keys(argv)):
+        argv = [command.name, *words_of(command)[1:]] if command.windows else words_of(command)
+        for rule in () if command.remote or command.is_function else rules.under("rewrite", shell_keys(argv)):
             if (
                 command_meets(rule, argv)
                 and not _is_rewritten(rule, command)
                 and holds(rule, rules.base, effects, command)
             ):
                 count = _words_replaced(rule, argv)
-                is_sure = effects.is_spelt_out(command) and _is_sure(rule, command, rules.base, effects)
+                is_another_copy = (
+                    "/" in argv[0] and not argv[0].startswith("/usr/") and "/" not in _leading_words(rule, argv)[0]
+                )
+                is_sure = (
+                    effects.is_spelt_out(command)
+                    and not is_another_copy
+                    and _is_sure(rule, command, rules.base, effects)
+                )
                 found = _splices(rule["template"], count, command, text) if is_sure else None
                 if found is None:
-                    return ruling([rule], "deny", _reason(rule, _suggestion(rule, argv)))
+                    return ruling([rule], "deny", _reason(rule, _suggestion(rule, argv, command)))
                 used.append(rule)
                 splices.update(found)
                 break
@@ -104,10 +112,12 @@ def _splices(template: str, count: int | None, command: SimpleCommand, text: str
     return [head, (spans[-1][1], spans[-1][1], after)] if after else [head]
 
 
-def _suggestion(rule: CompiledRule, argv: list[str]) -> str:
+def _suggestion(rule: CompiledRule, argv: list[str], command: SimpleCommand) -> str:
+    """A variable stays one, and what `xargs` would add is left for it to add."""
     import shlex
 
     leading = _leading_words(rule, argv)[1:]
     start = next((at for at in subcommand_starts(argv) if argv[at : at + len(leading)] == leading), 1)
-    arguments = shlex.join(argv[1:start] + argv[start + len(leading) :])
-    return rule["template"].replace(ARGUMENTS, arguments).strip()
+    words = command.argv[1:start] + command.argv[start + len(leading) :]
+    spelt = (shlex.quote(word) if is_known(word) else f'"{shown(word)}"' for word in words if shown(word) != "{}")
+    return rule["template"].replace(ARGUMENTS, " ".join(spelt)).strip()

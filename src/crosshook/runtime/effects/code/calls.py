@@ -41,15 +41,15 @@ class CodeCall:
     """`owner` is the name before the dot. `subject` is the path that a method is called on, as in `Path(x).unlink()`.
 
     Each of `args` is a list: one value, or the items of a list literal. `words` are all names among the arguments.
-    `takes_all` says that the first argument, a filter, is empty.
+    `folder` is its `cwd`. `takes_all` says that the first argument, a filter, is empty.
     """
 
-    __slots__ = ("args", "name", "owner", "passes_environment", "subject", "takes_all", "words")
+    __slots__ = ("args", "folder", "name", "owner", "passes_environment", "subject", "takes_all", "words")
 
     def __init__(self, name: str, owner: str = "") -> None:
         self.name = name
         self.owner = owner
-        self.subject = UNKNOWN
+        self.subject, self.folder = UNKNOWN, "."
         self.args: list[list[str]] = []
         self.words: set[str] = set()
         self.takes_all = False
@@ -89,6 +89,11 @@ def _call(tokens: list[Token], index: int, bracketed: bool, values: _Values) -> 
     arguments = _arguments(tokens, index + 1 + bracketed, bracketed)
     call.args = [values.items(argument) for argument in arguments if argument]
     call.words = {text for argument in arguments for kind, text in argument if kind == "name"}
+    for argument in arguments:
+        if ("name", "cwd") in argument[:-2]:
+            rest = argument[argument.index(("name", "cwd")) + 1 :]
+            if rest[0][1] in ("=", ":"):
+                call.folder = values.value(_arguments(rest, 1, bracketed=True)[0]) or "."
     call.takes_all = _texts(arguments[0]) in ([], ["{", "}"])
     call.passes_environment = any(
         (first, second) in (("os", "environ"), ("process", "env")) and following not in (".", "[")

@@ -87,7 +87,8 @@ def survey_code(code: str, language: str, command: SimpleCommand, survey: Survey
             here.cwd = here.path(_expanded(call.arg(0), survey))
         runs = name in _RUNS and spawns and (language, name) != ("python", "exec")
         if runs or (name in _SUBPROCESS and subprocesses):
-            survey.shell(_command_line(call, language, survey), here.cwd, "cmd" if command.windows else "bash")
+            folder = here.path(_expanded(call.folder, survey))
+            survey.shell(_command_line(call, language, survey), folder, "cmd" if command.windows else "bash")
         if not (runs or call.owner == "subprocess") or (name == "exec" and language == "node"):
             _survey_remote_effects(call, name, here, words, survey)
         for action, path in _file_accesses(call, name):
@@ -128,7 +129,8 @@ def _has_path_subject(call: CodeCall) -> bool:
 
 def _file_accesses(call: CodeCall, name: str) -> list[tuple[str, str]]:
     if name == "open":
-        return [_opened(call)]
+        action, path = _opened(call)
+        return [(action, each) for each in (call.args[0] if path == call.arg(0) and path else [path])]
     if name in _ON_SUBJECT and _has_path_subject(call) and call.subject not in ("fs", "node:fs", "fs/promises"):
         return [(_ON_SUBJECT[name], call.subject), ("overwrite", call.arg(0) if name == "rename" else "")]
     if name not in _ON_ARGUMENTS or (call.name in _COMMON and call.owner and call.owner not in _LIBRARIES):

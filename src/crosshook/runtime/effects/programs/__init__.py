@@ -23,17 +23,17 @@ NETWORK = names(SENDERS + " nc ncat netcat ssh telnet sendmail")
 INTERPRETERS = names("python node bun deno ruby perl php awk gawk")
 RUNNERS = names("python node bun php ruby yarn pnpm npm sail symfony spring")
 TOOLS = names(FRAMEWORKS + " rimraf prettier cdk serverless sls vercel netlify firebase wrangler")
-MODULES = names("pip pipx crosshook json.tool base64")
+MODULES = names("pip pipx crosshook json.tool base64 pytest ruff black isort mypy")
 CHANGERS = (
     "rm rimraf del-cli unlink rmdir shred trash trash-put cp mv ln install tee sponge dd touch truncate perl ruby "
     "patch apply_patch applypatch find chmod chown chattr tar zip unzip vi vim nvim nano ed ex sd prettier "
-    "gzip bzip2 xz zstd"
+    "gzip bzip2 xz zstd eslint stylelint biome gofmt clang-format ruff black isort rustfmt"
 )
 OUTPUTTERS = names(
     "find go openssl pg_dump curl wget less cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace "
-    "pip-compile"
+    "pip-compile ruff"
 )
-OUTPUT_STARTS = ("--ou", "--log", "--junit", "--result-file", "--report-file")  # in any program
+OUTPUT_STARTS = ("--ou", "--log", "--junit", "--result-file", "--report-file", "--basetemp")  # in any program
 PATCHERS = ("patch", "apply_patch", "applypatch")
 READERS = names(f"{PRINTERS} {SEARCHERS} openssl gpg")
 ACCESSORS = READERS | names(f"{SENDERS} {CHANGERS} git")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 # In any program, their value is a file that is written, unless it is the name of a format.
 _OUTPUTS = (
     "--output --output-file --outfile --out-file --out --output-path --log-file --logfile --junitxml --junit-xml "
-    "--result-file --report-file --outputFile"
+    "--result-file --report-file --outputFile --outFile --basetemp"
 )
 _FORMATS = names(
     "json jsonc jsonl ndjson yaml yaml-stream yml text txt table tsv csv wide name none plain pretty raw short long "
@@ -27,9 +27,14 @@ OWN_OUTPUTS = {
     "curl": "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr",
     "wget": "-o -a --append-output",
     "less": "-o -O",
-    **dict.fromkeys(names("cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace pip-compile"), "-o"),
+    **dict.fromkeys(
+        names("cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace pip-compile ruff"), "-o"
+    ),
 }
-_WRITE_IN_PLACE = "--fix --write --in-place --inplace --output-dir --output-directory --out-dir --outdir --outDir"
+_WRITE_IN_PLACE = (
+    "--fix --fix-only --write --in-place --inplace --output-dir --output-directory --out-dir --outdir --outDir --init "
+    "--updateSnapshot --update-snapshots --snapshot-update"
+)
 _RUN = "--exec --execute --eval --pager --editor --shell --script-shell --node-options --rsh --rsync-path"
 _RUN_ENDINGS = ("-command", "-program", "-exec", "-script")
 # By program: those that write, run a program, or set something with which it would.
@@ -57,15 +62,21 @@ _OWN_ACTING = {
     "gofmt": "-w",
     "prettier": "-w",
     "cargo": "--config -Z",
-    "make": "-E",
+    "make": "-E -f --file --makefile",
+    "ruff": "--add-noqa --config",
+    "mypy": "--install-types --python-executable --html-report --xml-report --txt-report --cobertura-xml-report",
+    "tsc": "--declarationDir --tsBuildInfoFile --generateTrace",
+    "clang-format": "-i",
+    "biome": "--apply",
+    **dict.fromkeys(("jest", "vitest", "npm test", "pnpm test", "yarn test", "bun test"), "-u --update"),
     "man": "-P -H --html",
     "bat": "--paging",
     "file": "-C --compile",
-    "pytest": "--basetemp",
+    "pytest": "-o --override-ini",
     "rsync": "-e",
     "ssh": "-o -F -E",
     "scp": "-o -F -S",
-    "tar": "-I -F --checkpoint-action",
+    "tar": "-I -F --checkpoint-action --index-file",
     "zip": "-TT",
     "printf": "-v",  # the shell runs a substitution in the subscript of such a name
     "test": "-v",
@@ -80,6 +91,7 @@ _VALUED = {
     "sort": "-k -t",
     "curl": "-H -d -X -u -A -w -F -m",
     "git": "-e -m -S -G",
+    **dict.fromkeys(("grep", "egrep", "rg"), "-e --regexp"),
 }
 
 
@@ -98,7 +110,7 @@ def outputs(command: SimpleCommand) -> list[tuple[str, str]]:
         words = [piece for arg in args for piece in (arg.split("=", 1) if arg.startswith("-") else [arg])]
         pairs = [(option, file) for option, file in zip(words, words[1:]) if option in wanted]
     else:
-        given = Options(args, " ".join([*wanted, _VALUED.get(name, "")]), stop=command.wraps)
+        given = Options(_with_options(name, args), " ".join([*wanted, _VALUED.get(name, "")]), stop=command.wraps)
         pairs = [pair for pair in given.pairs if pair[0] in wanted]
     is_general = name not in OWN_OUTPUTS and name != "git"
     return [
@@ -138,6 +150,7 @@ def acting(command: SimpleCommand) -> set[str]:
         found |= {flag for flag in given - _WHOLE_OPTIONS for option in longer if _starts(option, flag)}
     if name == "git" and Options(args, "-C -c", stop=True).has("-c"):
         found.add("-c")
+    found |= _by_value(name, args)
     if set(Options(args, "-o --output").values("-o", "--output")) == {"/dev/null"}:
         found -= {"-o", "--output"}
     return found | {option for option, file in outputs(command) if file != "/dev/null"}
@@ -146,5 +159,18 @@ def acting(command: SimpleCommand) -> set[str]:
 def flags_of(name: str, args: list[str]) -> set[str]:
     if name in _ONE_DASH:
         return {arg.partition("=")[0] for arg in args if arg.startswith("-")}
-    before_dashes = args[: args.index("--")] if name == "git" and "--" in args else [arg for arg in args if arg != "--"]
-    return Options(before_dashes, _VALUED.get(_LIKE.get(name, name), "")).flags | {"-TT"} & set(args)
+    return Options(_with_options(name, args), _VALUED.get(_LIKE.get(name, name), "")).flags | {"-TT"} & set(args)
+
+
+def _with_options(name: str, args: list[str]) -> list[str]:
+    """The words among which options count. A task runner hands on those after `--`."""
+    return args if name in ("git", "grep", "egrep", "rg", "cat", "ls") else [arg for arg in args if arg != "--"]
+
+
+def _by_value(name: str, args: list[str]) -> set[str]:
+    options = Options(args, "--cov-report -w --write-out")
+    if name == "make":  # a variable may be, or be part of, any command
+        return {"=" for operand in options.operands if "=" in operand}
+    marks = {"--cov-report": ":"} if name != "curl" else {"-w": "%output{", "--write-out": "%output{"}
+    pairs = (pair for pair in options.pairs if not pair[1].startswith("term"))
+    return {option for option, value in pairs if option in marks and marks[option] in value}

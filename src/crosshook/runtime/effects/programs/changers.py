@@ -29,6 +29,18 @@ _ON_OPERANDS = {
     "truncate": "overwrite",
 }
 _COMPRESSORS = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
+# Program: the options with which it changes its files. None for one that does unless it is told to check.
+_FORMATTERS = {
+    "prettier": "-w --write",
+    "eslint": "--fix",
+    "stylelint": "--fix",
+    "biome": "--write --fix --apply",
+    "gofmt": "-w",
+    "clang-format": "-i",
+    "ruff": "--fix --fix-only --add-noqa",
+    **dict.fromkeys(("black", "isort", "rustfmt", "ruff format")),
+}
+_FORMATTER_VALUES = "-c --config --ignore-path --exclude --extend-exclude --select --ignore --ext -l --line-length -o"
 _EDITORS = ("vi", "vim", "nvim", "nano", "ed", "ex")
 
 
@@ -78,8 +90,8 @@ def _on_operands(name: str, args: list[str]) -> tuple[str, list[str]]:
         return _chmod(args)
     if name == "chown":
         return "disable", options.operands[1:]
-    if name == "prettier":
-        return "edit" if options.has("-w", "--write") else "", options.operands
+    if name in _FORMATTERS:
+        return _formatted(name, args)
     if name == "sd":
         return "edit", options.operands[2:]
     if name in _EDITORS:
@@ -89,6 +101,13 @@ def _on_operands(name: str, args: list[str]) -> tuple[str, list[str]]:
         files = options.operands if options.has("-e", "-E") else options.operands[1:]
         return "edit" if options.has("-i") else "read" if options.has("-n", "-p") else "", files
     return "delete-tree" if is_recursive(options) else "delete", options.operands
+
+
+def _formatted(name: str, args: list[str]) -> tuple[str, list[str]]:
+    options = Options(args, _FORMATTER_VALUES)
+    writing = _FORMATTERS["ruff format" if (name, options.operands[:1]) == ("ruff", ["format"]) else name]
+    writes = not options.has("--check", "--check-only", "--diff") if writing is None else options.has(*writing.split())
+    return "edit" if writes else "", options.operands[name in ("ruff", "biome") :]
 
 
 def is_recursive(options: Options) -> bool:

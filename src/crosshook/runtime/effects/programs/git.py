@@ -26,6 +26,7 @@ _VALUED = {
     "push": "-o --push-option --repo --receive-pack",
     "commit": "-m -F -C -c --message --file --author",
     "stash": "-m --message",
+    "rebase": "--onto -x --exec -s --strategy -X --strategy-option",
     "grep": "-e -f -A -B -C -m",
     "log": "-S -G -n --grep --author --format --pretty",
 }
@@ -35,6 +36,7 @@ _SHORTENED = {
     **dict.fromkeys(("clean", "checkout", "worktree", "branch"), ("--force", "--delete", "--dry-run")),
     "switch": ("--discard-changes",),
 }
+_UNSTASH = ("stash", ["branch"])
 _NAMES_ONLY = ("--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "--no-patch", "-s")
 
 
@@ -68,11 +70,18 @@ class Git(Options):
 
     def switches_to(self) -> str | None:
         """The branch that it checks out: empty when the words do not tell, and None when it is no switch."""
+        operands = self.operands
+        if self.verb == "branch" and self.has("-m", "-M", "--move") and operands:
+            return operands[0] if len(operands) == 1 else ""
+        if (self.verb, len(operands)) in (("rebase", 2), ("symbolic-ref", 2)) or (self.verb, operands[:1]) == _UNSTASH:
+            return "".join(operands[1:2]).removeprefix("refs/heads/")
         if self.verb not in ("checkout", "switch") or self.after_dashes is not None:
             return None
         made = self.value("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
         if made or len(self.operands) != 1 or (self.verb == "checkout" and self._is_path(self.operands[0])):
             return made
+        if self.has("-t", "--track"):
+            return operands[0].removeprefix("refs/").removeprefix("remotes/").partition("/")[2]
         return "" if self.has("--detach", "-d") else self.operands[0].strip("-")
 
     def checked_out_paths(self) -> list[str]:

@@ -8,7 +8,7 @@ from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from crosshook.runtime.effects.shell.model import SimpleCommand
     from crosshook.runtime.effects.survey import Survey
@@ -18,6 +18,7 @@ _GREP = (
     "--after-context --before-context"
 )
 _RIPGREP = _GREP + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --ignore-file --max-depth --sort"
+_WITH_A_MATCH, _WITHOUT_A_MATCH = ("-l", "--files-with-matches"), ("-L", "--files-without-match")
 _SILVER = "-A -B -C -G -g -m --ignore --ignore-dir --ignore-file"
 # Program: (options that take a value, those of them that stand in for the first operand).
 _WITH_SCRIPT = {
@@ -38,6 +39,34 @@ _VALUED |= {
 }
 
 
+class ListingSearch:
+    """One that prints the names of files, and not their lines. `texts` is empty if any file may be named."""
+
+    def __init__(self, options: Options, place: Callable[[str], str], *, is_deep: bool) -> None:
+        given = options.values("-e", "--regexp")
+        has_pattern = not (given or options.has("--files", "-f", "--file"))
+        is_sifted = not options.has("--files", "-f", "--file", "-v", "--invert-match", *_WITHOUT_A_MATCH, "-z")
+        self.options = options
+        self.texts = (given or options.operands[:1]) if is_sifted else []
+        self.paths = [place(each) for each in options.operands[has_pattern:] or ["."] * is_deep]
+
+
+def listing_search(command: SimpleCommand) -> ListingSearch | None:
+    name = _LIKE.get(command.name, command.name)
+    if name == "git" and "grep" in command.args:
+        from crosshook.runtime.effects.programs.git import Git
+
+        git = Git(command)
+        lists = git.verb == "grep" and git.has(*_WITH_A_MATCH, *_WITHOUT_A_MATCH, "--name-only")
+        return ListingSearch(git, git.path, is_deep=True) if lists else None
+    if name not in ("grep", "rg", "ag"):
+        return None
+    options = Options(command.args, _WITH_SCRIPT[name][0])
+    lists = options.has(*_WITH_A_MATCH, "--files", "--files-without-match") or (name != "rg" and options.has("-L"))
+    is_deep = name != "grep" or options.has("-r", "-R", "--recursive")
+    return ListingSearch(options, command.path, is_deep=is_deep) if lists else None
+
+
 def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
     name = _LIKE.get(command.name) or program(command.name)
     if name in _WITH_SCRIPT:
@@ -55,8 +84,16 @@ def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
             yield "overwrite", options.value("-o", "--output") or ""
         if name in ("json.tool", "uniq", "xxd") and options.operands[1:] not in ([], ["-"]):
             yield "overwrite", options.operands.pop()
+        elif name in ("json.tool", "uniq", "xxd") and options.operands and _names_several(command, options.operands[0]):
+            yield "overwrite", options.operands[0]
         if not (name == "diff" and options.has("-q", "--brief")):
             yield from (("read", arg) for arg in options.operands)
+
+
+def _names_several(command: SimpleCommand, arg: str) -> bool:
+    from crosshook.runtime.effects.searching import Search
+
+    return len(Search(command.path(arg)).found) > 1
 
 
 def _scripted(name: str, command: SimpleCommand) -> Iterator[tuple[str, str]]:

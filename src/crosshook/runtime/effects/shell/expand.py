@@ -22,7 +22,7 @@ from crosshook.runtime.effects.shell.scanner import (
     LimitError,
     Node,
 )
-from crosshook.runtime.effects.shell.scope import ERREXIT, NOT_SET, Scope
+from crosshook.runtime.effects.shell.scope import ERREXIT, KEYS, NOT_SET, Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,7 +121,8 @@ class Expander:
         elif kind == ARRAY:
             pieces = [([field for word in value for field in self.fields(word, scope)], True)]
         elif kind == COMPUTED:
-            pieces = [([self._computed(value, source, scope)], quoted)]
+            keys = scope.get(source[3:-4] + KEYS) if source.startswith("${!") and source.endswith("[@]}") else None
+            pieces = [([*(keys or ()), self._computed(value, source, scope)], quoted)]
         else:
             pieces = [([self._substitute(part, scope)], quoted)]
         self.spend(sum([sum(map(len, values)) + len(values) for values, _ in pieces]))

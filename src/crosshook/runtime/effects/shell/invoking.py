@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, program_name, resolve
+from crosshook.runtime.effects.shell.model import HAS_SWITCHED, SimpleCommand, Stream, program_name, resolve
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.scope import FOLDER, FUNCTION, TOO_MANY, Scope
 from crosshook.runtime.effects.shell.ways import STATEMENT_COST, TOO_MANY_WAYS, Ways
@@ -84,7 +84,7 @@ class Invoker(Ways):
         command.env = {**scope.parent.env, **env} if scope.parent else env
         command.remote, command.spans, command.windows = scope.remote, spans, scope.windows
         command.after, command.occasion = self._sure_predecessor(command), self.occasion
-        command.guessed |= guessed
+        command.guessed, command.facts = command.guessed or guessed, scope.state.facts
         if scope.windows:
             command.name = meaning[0] if meaning else program_name(argv[0], windows=True)
         self.spend(len(command.env) + len(command.cwd) // 16)
@@ -95,6 +95,7 @@ class Invoker(Ways):
             from crosshook.runtime.effects.shell.functions import call
 
             if call(command, scope, self):
+                command.is_function = True
                 return command
         for launch in meaning[1] if meaning else launches(command, scope, self):
             command.wraps = True
@@ -114,6 +115,12 @@ class Invoker(Ways):
         return next((form for form in forms if form.cwd == command.cwd), forms[0])
 
     def _change_state(self, command: SimpleCommand, scope: Scope) -> None:
+        if command.name == "git" and ("switch" in command.argv or "checkout" in command.argv):
+            from crosshook.runtime.effects.programs.git import Git
+
+            if (git := Git(command)).switches_to() is not None:
+                scope.failed = scope.state
+                scope.note((HAS_SWITCHED, git.directory))
         if command.name in _OF_THE_SHELL:
             from crosshook.runtime.effects.shell.state import change_state
 

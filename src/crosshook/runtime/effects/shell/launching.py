@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
+
 from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_known
 from crosshook.runtime.effects.shell.options import Options
+from crosshook.runtime.matching.spelling import on_disk
 
 _REMOTE = ("ssh", "docker", "kubectl", "heroku")
-_DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C"}
+_DIRECTORY_OPTIONS = {"env": "-C", "sudo": "-D", "pnpm": "-C --dir", "poetry": "-C"}
 
 
 class Launch:
@@ -42,12 +45,16 @@ class Launch:
 def wrapped(name: str, command: SimpleCommand, table: dict[str, tuple[str, int | None]]) -> list[Launch]:
     valued, skipped = table[name]
     options = Options(command.args, valued, stop=True)
+    moving = f"--chdir --directory --cwd {_DIRECTORY_OPTIONS.get(name, '')}".split()
     while skipped is None:
-        name = " ".join([name, *options.operands[:1]])
-        if not options.operands or name not in table:
+        outer, before, name = name, options, " ".join([name, *options.operands[:1]])
+        if options.operands and name not in table:
+            return _installed_program(outer, options.operands, options.value(*moving), command)
+        if not options.operands:
             return []
         valued, skipped = table[name]
         options = Options(options.operands[1:], valued, stop=True)
+        options.pairs[:0] = [pair for pair in before.pairs if pair[0] in moving]
     if (name == "command" and options.has("-v", "-V")) or (name == "sudo" and options.has("-l", "-e")):
         return []
     if options.has("--help", "--version"):
@@ -61,7 +68,17 @@ def wrapped(name: str, command: SimpleCommand, table: dict[str, tuple[str, int |
         return []
     launch.remote = name.startswith(_REMOTE)
     launch.same_shell = name in ("command", "builtin")
-    launch.directory = options.value("--chdir", "--directory", "--cwd", _DIRECTORY_OPTIONS.get(name, ""))
+    launch.directory = options.value(*moving)
+    return [launch]
+
+
+def _installed_program(runner: str, words: list[str], folder: str | None, command: SimpleCommand) -> list[Launch]:
+    """As in `pnpm eslint`, where a package has put it in place."""
+    places = [command.path(f"{each}/node_modules/.bin/{words[0]}") for each in (folder or ".", ".", "..", "../..")]
+    if runner not in ("pnpm", "yarn", "bun") or not any(os.path.isfile(on_disk(each)) for each in places):
+        return []
+    launch = Launch(words)
+    launch.directory = folder
     return [launch]
 
 

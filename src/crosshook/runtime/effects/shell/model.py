@@ -21,6 +21,7 @@ def placeholder(source: str, serial: int = 0) -> str:
 
 
 MADE_BY_MKTEMP = placeholder("$(mktemp)")
+HAS_SWITCHED = "switched"  # with a folder, the fact that some switch of branch there has succeeded
 SOME = placeholder("<some files>", serial=-1)  # of those in a folder
 
 
@@ -122,12 +123,12 @@ class SimpleCommand:
     text; they are empty for a command that is not spelt out there, such as one inside `sh -c`.
     `windows` says that PowerShell or cmd runs it. A cmdlet has its full `name`, and wraps its POSIX equivalent.
     One statement gives a command for each thing that it may come to, and these share their `occasion`. One is
-    `guessed` if it takes an unknown word to be empty.
+    `guessed` if it takes an unknown word to be empty. `facts` are those of the shell when it runs.
     """
 
     __slots__ = (
-        "after", "argv", "cwd", "env", "guessed", "name", "occasion", "parent", "remote", "spans", "stdin", "stdout",
-        "windows", "wraps",
+        "after", "argv", "cwd", "env", "facts", "guessed", "is_function", "name", "occasion", "parent", "remote",
+        "spans", "stdin", "stdout", "windows", "wraps",
     )  # fmt: skip
 
     def __init__(self, argv: list[str], cwd: str, stdin: Stream, stdout: Stream, parent: SimpleCommand | None) -> None:
@@ -139,7 +140,8 @@ class SimpleCommand:
         self.parent = parent
         self.env: dict[str, str] = {}
         self.remote = False
-        self.wraps = False
+        self.wraps = self.is_function = False
+        self.facts: frozenset[object] = parent.facts if parent else frozenset()
         self.windows: bool = parent.windows if parent else False
         self.guessed: bool = parent.guessed if parent else False
         self.occasion: object = parent.occasion if parent else object()

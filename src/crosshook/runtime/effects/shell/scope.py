@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # Beside the variables, under names that none can have.
 FOLDER = " folder"  # the working folder, the one before it, and those that `pushd` has put by
 ERREXIT, FUNCTION = " errexit", " function "
+KEYS = " keys"  # after an array's name
 REMOVED = " removed"  # in the world: the folders that the line may have taken away
 MAX_VALUES, _KEPT_VALUES = 64, 8
 TOO_MANY = placeholder("<one of too many values>", serial=-2)

@@ -50,6 +50,7 @@ _WRAPPERS: dict[str, tuple[str, int | None]] = {
     "ssh": ("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", 1),
     "wsl": ("-d --distribution -u --user --cd", 0),
     "uvx": (_UV, 0),
+    "poetry": ("-C --directory -P --project", None),
     "uv": (_UV, None),
     "uv tool": ("", None),
     "uv run": (_UV, 0),
@@ -71,7 +72,7 @@ _WRAPPERS: dict[str, tuple[str, int | None]] = {
 for _names, _entry in (
     ("nohup,command,builtin,setsid,unbuffer,busybox,noglob,chronic,cross-env,pkexec,winpty,torsocks", ("", 0)),
     ("chroot,taskset,chrt,gosu,su-exec", ("", 1)),
-    ("poetry,pipenv,pdm,hatch,rye,pipx,pixi,bundle,conda,direnv,aws-vault,doppler,op,mise,heroku,railway", ("", None)),
+    ("pipenv,pdm,hatch,rye,pipx,pixi,bundle,conda,direnv,aws-vault,doppler,op,mise,heroku,railway", ("", None)),
     ("poetry run,pipenv run,pdm run,hatch run,rye run,pipx run,pixi run,bundle exec,railway run", ("--spec -e", 0)),
     ("doppler run,op run,mise exec,dotenv run", ("-p -c --project --config --env-file", 0)),
     ("npm,pnpm,yarn,bun", (_NODE, None)),
@@ -217,4 +218,14 @@ def _find(command: SimpleCommand, expander: Expander) -> list[Launch]:
             found[-1].append(arg.replace("{}", item))
     if item and command.name != "find" and not any(item in arg for arg in found[-1]):
         found[-1].append(item)
-    return [Launch(argv) for argv in found if argv]
+    inner = [Launch(argv) for argv in found if argv]
+    if not {"-execdir", "-okdir"}.isdisjoint(command.args):  # it runs in the folder of what it finds
+        starts = command.args[: next(at for at, arg in enumerate(command.args) if arg[:1] in "-(!")]
+        inner = [_in_folder(each.argv, f"{start}/**") for each in inner for start in starts[:8] or ["."]] + inner
+    return inner
+
+
+def _in_folder(argv: list[str], folder: str) -> Launch:
+    launch = Launch(argv)
+    launch.directory = folder
+    return launch

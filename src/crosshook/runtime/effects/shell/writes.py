@@ -14,6 +14,7 @@ _TELLING = (
     "aws gcloud gsutil json.tool -delete kubectl k oc rmdir awk gawk mawk nawk jq yq base64 sort printf "
     "powershell pwsh cmd remove-item set-content add-content clear-content new-item copy-item move-item rename-item "
     "find go openssl pg_dump less cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace pip-compile "
+    "stylelint biome gofmt clang-format ruff black isort rustfmt "
     "uniq xxd iconv pygmentize archive export-csv export-clixml start-transcript "
     "out-file invoke-webrequest invoke-restmethod iwr irm rd del erase robocopy reg srm"
 )
@@ -53,5 +54,5 @@ def plainly_writes_nothing(command: str, cwd: str | None, shell: str | None) -> 
     words = text.encode("ascii", "replace").translate(_SEPARATORS).decode().lower().replace(".exe", "").split()
     if words[1:2] == ["install"] and words[0] in ("npm", "pnpm", "yarn", "pip"):
         del words[1]
-    has_output = any(word.startswith(("--ou", "--log", "--junit", "--re")) for word in words)
+    has_output = any(word.startswith(("--ou", "--log", "--junit", "--re", "--base")) for word in words)
     return not has_output and set(words).isdisjoint(_TELLING.split())

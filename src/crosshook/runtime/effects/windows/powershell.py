@@ -12,6 +12,7 @@ from crosshook.runtime.effects.shell.walker import Walker
 from crosshook.runtime.effects.shell.ways import enter_after, leave_after
 from crosshook.runtime.effects.windows import cmdlets
 from crosshook.runtime.effects.windows.branching import Branches, with_their_clauses
+from crosshook.runtime.effects.windows.parts import part_of, with_part
 from crosshook.runtime.effects.windows.syntax import parse
 
 TYPE_CHECKING = False
@@ -155,7 +156,9 @@ class _Follower:
             scope.state = scope.state.but(own={**own, **both})
 
     def _assign(self, target: Tree, operator: str, values: list[str], scope: Scope, is_array: bool = False) -> None:
-        if target[0] != "variable":
+        if target[0] == "member" and target[1][0] == "variable":
+            self._assign_member(target, values, scope)
+        elif target[0] != "variable":
             for each in target[1] if target[0] == "operation" else ():
                 self._assign(each, "=", [self._derived("$" + str(each[1])[:64], values)], scope)
         elif (key := _key(target[1])) not in ("$home", "$null"):  # assigning to $HOME fails, and the script goes on
@@ -167,6 +170,13 @@ class _Follower:
             scope.set(key, [earlier[0] + values[0]] if is_text else earlier + values)
             if not key.startswith("$"):
                 scope.note(("exported", key))
+
+    def _assign_member(self, target: Tree, values: list[str], scope: Scope) -> None:
+        _, (_, variable, *_), name, given, _ = target
+        key = "".join(self._value(given[0], scope)) if name == "[]" and given else name
+        if (held := scope.get(_key(variable))) is not None:
+            self._walker.spend(len(held))
+            scope.set(_key(variable), with_part(held, key, values, scope, is_index=name == "[]"))
 
     def _pipeline(self, stages: list[Tree], scope: Scope, into: str | None) -> SimpleCommand | None:
         walker, outer, command = self._walker, scope.descriptors, None
@@ -327,9 +337,8 @@ class _Follower:
             self._command(meant, inner)
             scope.rejoin(inner)
             return cmdlets.items_of(stdout, source, scope, self._walker)
-        if name == "[]" and len(subject) > 1 and all(map(is_known, subject)):
-            is_placed = first.isascii() and first.isdigit() and len(first) < 9
-            return subject[int(first) : int(first) + 1] if is_placed else [scope.choices.among(subject)]
+        if (found := part_of(subject, first if name == "[]" else name, scope, is_index=name == "[]")) is not None:
+            return found
         if name in _SAME_VALUE:
             return subject
         if name == "combine":

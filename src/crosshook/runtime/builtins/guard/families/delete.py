@@ -2,9 +2,9 @@
 
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
-from crosshook.runtime.builtins.guard.places import GENERATED
 from crosshook.runtime.effects.shell.model import placeholders, shown
 from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.matching.generated import GENERATED
 from crosshook.runtime.matching.globs import is_everything
 from crosshook.runtime.matching.spelling import is_within
 
