@@ -36,7 +36,8 @@ def of_no_binding(root: str, facts: EntryFacts, call: Call) -> list[str]:
 
 
 def _is_installed(facts: EntryFacts) -> bool:
-    programs = (os.path.join(folder, name) for folder in os.get_exec_path() for name in facts["programs"])
+    on_path = os.environ.get("PATH", "").split(os.pathsep)
+    programs = (os.path.join(folder, name) for folder in on_path for name in facts["programs"])
     return any(os.path.isdir(os.path.expanduser(each)) for each in facts["folders"]) or any(
         os.access(each, os.X_OK) for each in programs
     )
