@@ -64,6 +64,8 @@ def outcomes(judge, toml, calls):
         powershell("$h = @{f = 'vault.yml'}; Set-Content $h.f a"),
         powershell("$h = @{}; $h.Path = 'vault.yml'; Set-Content @h -Value a"),
         powershell("if (Test-Path a) { $f = 'vault.yml' } else { $f = 'b' }; Remove-Item $f"),
+        powershell("$f = 'vault.yml'; Set-Content s.ps1 '$f = 1'; ./s.ps1; Remove-Item $f"),
+        powershell("Set-Content s.ps1 'if (make) { cd api; exit }'; ./s.ps1; Remove-Item ../vault.yml"),
         powershell("Set-Location build; Remove-Item *"),
         powershell("Get-Process | Export-Csv vault.yml"),
     ],

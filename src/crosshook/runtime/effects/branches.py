@@ -8,6 +8,7 @@ from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.shell.model import HAS_SWITCHED, OPEN, is_known
 from crosshook.runtime.matching.globs import wildcard
 from crosshook.runtime.matching.spelling import on_disk, real
+from crosshook.runtime.store.repos import top_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,12 +77,7 @@ def _with_star(branch: str) -> str:
 
 
 def _top(path: str) -> str | None:
-    here = on_disk(real(path))
-    while not os.path.exists(os.path.join(here, ".git")):
-        if here == os.path.dirname(here):
-            return None
-        here = os.path.dirname(here)
-    return here
+    return top_of(on_disk(real(path)))
 
 
 def _checked_out(top: str) -> str:

@@ -47,12 +47,26 @@ def call(command: SimpleCommand, scope: Scope, ways: Ways) -> bool:
     return True
 
 
+def doubt_variables(before: State, scope: Scope) -> None:
+    """What a PowerShell script or block has assigned may be the caller's, or only its own."""
+    own = scope.state.own
+    names = [name for name in own if name.startswith("$") and own[name] is not before.own.get(name)]
+    both = {name: distinct((*before.own.get(name, NOT_SET), *own[name])) for name in names}
+    scope.state = scope.state.but(own={**own, **both})
+
+
 def run_script(launch: Launch, command: SimpleCommand, scope: Scope, ways: Ways) -> None:
     """`scope` is a new one, unless the script runs in the same shell."""
 
     def run() -> None:
         ways.script(launch.script or "", scope, launch.shell)
 
+    if launch.same_shell and command.argv[0].lower().endswith(".ps1"):  # it shares the folder; `exit` ends only it
+        before, outer, scope.shell = scope.state, scope.shell, Landing()
+        run()
+        scope.state, scope.shell = scope.shell.besides(scope.settle()), outer
+        doubt_variables(before, scope)
+        return
     if launch.same_shell:
         _enter(scope, launch.argv[1:] or None, run) if command.name in ("source", ".") else run()
         return

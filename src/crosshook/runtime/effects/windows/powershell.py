@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from crosshook.runtime.effects.shell import flows
+from crosshook.runtime.effects.shell.functions import doubt_variables
 from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Vanishing, is_known, placeholder
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.scope import FUNCTION, NOT_SET, Landing, Scope, distinct
@@ -150,10 +151,7 @@ class _Follower:
         self.run(statements, scope, into)
         scope.state, scope.call = scope.call.besides(scope.settle()), outer
         if own_variables:
-            own = scope.state.own
-            names = [name for name in own if name.startswith("$") and own[name] is not before.own.get(name)]
-            both = {name: distinct((*before.own.get(name, NOT_SET), *own[name])) for name in names}
-            scope.state = scope.state.but(own={**own, **both})
+            doubt_variables(before, scope)
 
     def _assign(self, target: Tree, operator: str, values: list[str], scope: Scope, is_array: bool = False) -> None:
         if target[0] == "member" and target[1][0] == "variable":
