@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -95,8 +96,13 @@ class AgentRules(NamedTuple):
 
 def parse_rules(rules: Iterable[str | Rule]) -> list[Rule]:
     """Checked, and without repeats."""
+    return list(_checked(tuple(map(str, [rules] if isinstance(rules, str) else rules))))
+
+
+@cache
+def _checked(texts: tuple[str, ...]) -> list[Rule]:
     try:
-        parsed = list(dict.fromkeys(parse_rule(str(rule)) for rule in ([rules] if isinstance(rules, str) else rules)))
+        parsed = list(dict.fromkeys(map(parse_rule, texts)))
     except ValueError as error:
         raise CrosshookError(str(error)) from None
     if slip := first_slip({"permissions": {"rules": list(map(str, parsed))}}):
@@ -131,6 +137,7 @@ def render(
     return AgentRules(agent_id, (file or Path(usual[-1])) if usual else None, tuple(placed), notes)
 
 
+@cache  # every agent asks the same
 def _spellings(rule: Rule) -> dict[Rule, bool]:
     """A deny or an ask in patterns where only `*` is special, each with whether the rule is lost without it."""
     if rule.action == "allow" or rule.pattern is None or rule.capability not in KINDS:
