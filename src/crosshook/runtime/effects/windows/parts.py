@@ -26,7 +26,7 @@ def with_part(held: list[str], key: str, values: list[str], scope: Scope, *, is_
     if _is_a_table(held):
         others = [pair for pair in zip(held[::2], held[1::2]) if pair[0].lower() != f"-{key.lower()}:"]
         return [word for pair in (*others, *((f"-{key}:", each) for each in values)) for word in pair]
-    if not is_index or not (_is_a_place(key) or all(map(is_known, held))):
+    if not is_index or not (all(map(is_known, held)) or all(map(is_known, values))):  # it stays as unknown as it was
         return held
     at = int(key) if _is_a_place(key) else scope.choices.among(range(min(len(held), _MAX_PLACES)))
     return [*held[:at], *values, *held[at + 1 :]]
