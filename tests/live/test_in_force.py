@@ -194,6 +194,8 @@ def test_a_binding_holds_in_a_subfolder_of_a_worktree_and_after_a_pull():
         commit(box)
         git(box, "worktree", "add", "-q", "../tree")
         main, box.repo = box.repo, box.repo.parent / "tree"
+        assert (is_off(box, "sub"), runs(box, cwd="sub")) == (False, False)
+        box.crosshook("sync", "--unbind", cwd=main)
         assert (is_off(box, "sub"), runs(box, cwd="sub")) == (True, True)
         box.crosshook("sync", "--bind", cwd=main)
         assert (is_off(box, "sub"), runs(box, cwd="sub")) == (False, False)

@@ -131,7 +131,7 @@ def test_a_packages_handler_is_looked_for_in_its_package(project):
 def test_a_bound_agent_goes_red_when_its_handler_changed_or_its_entry_is_gone(project):
     project.install("kimi_code")
     project.put("my_handler.py", KEY_HANDLER + "# pulled\n")
-    assert "since this repo was bound" in verified(project, 1)[1][0]
+    assert "since it was accepted" in verified(project, 1)[1][0]
     project.put("my_handler.py", KEY_HANDLER)
     (project.home / ".kimi-code/config.toml").write_text("")
     assert "a denied call does not: shell, write ran" in verified(project, 1)[1]
