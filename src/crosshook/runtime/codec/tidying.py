@@ -26,9 +26,11 @@ def _unquoted(path: str, cwd: str) -> str:
 
 
 def _without_at_unless_there(path: str, cwd: str) -> str:
+    if not path.startswith("@"):
+        return path
     first, rest = path.replace("\\", "/").partition("/")[0], path[1:].lstrip("/\\")
     is_literal = os.path.exists(os.path.join(cwd, path if first == "@" else first))
-    return rest if path.startswith("@") and rest and not is_literal else path
+    return rest if rest and not is_literal else path
 
 
 def _plain_spaces_if_there(path: str, cwd: str) -> str:

@@ -101,12 +101,13 @@ class Effects(ShellSurvey):
         from crosshook.runtime.matching.generated import GENERATED
 
         found: list[str] = []
+        left_out = {*GENERATED, ".git"}
         at_any_depth, root = any(each.has_any_depth for each in lists), self.root.rstrip("/") + "/"
         for parent, folders, files in os.walk(on_disk(tree)):
             here = portable(parent)
             own = (self.checkouts.twin(here) or here) + "/"
             leads_on = any(each.may_hold(spelt) for each in lists for spelt in {here, real(here)}) or (
-                at_any_depth and own.startswith(root) and {*GENERATED, ".git"}.isdisjoint(own[len(root) :].split("/"))
+                at_any_depth and own.startswith(root) and left_out.isdisjoint(own[len(root) :].split("/"))
             )
             if len(found) > _MAX_TAKEN_ALONG:
                 self.unsearched["write"] += [(here, "*")] * leads_on

@@ -23,7 +23,7 @@ class Access:
     `listers` are the `find` or the like that supplied the path, which is then `listed`.
     """
 
-    __slots__ = ("action", "command", "listed", "listers", "target", "words")
+    __slots__ = ("action", "command", "listers", "target", "words")
 
     def __init__(
         self,
@@ -37,7 +37,11 @@ class Access:
         self.target = target
         self.command = command
         self.words = words
-        self.listers, self.listed = listers, bool(listers)
+        self.listers = listers
+
+    @property
+    def listed(self) -> bool:
+        return bool(self.listers)
 
     def __str__(self) -> str:
         return shown(self.words) or str(self.command and self.command.as_written)

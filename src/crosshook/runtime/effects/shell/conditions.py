@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import is_known, placeholders, resolve
+from crosshook.runtime.effects.shell.model import is_a_count, is_known, placeholders, resolve
 from crosshook.runtime.effects.shell.parameters import key_of
 from crosshook.runtime.matching.globs import is_glob
 
@@ -46,6 +46,6 @@ def _holds(words: list[str], scope: Scope) -> bool | None:
     left, operator, right = words
     if operator in ("=", "==", "!=") and "(" not in right:
         return (left == right) != (operator == "!=")
-    if operator in _ORDERS and all(each.isascii() and each.isdigit() and len(each) < 9 for each in (left, right)):
+    if operator in _ORDERS and is_a_count(left) and is_a_count(right):
         return "=><"[(int(left) > int(right)) - (int(left) < int(right))] in _ORDERS[operator]
     return None

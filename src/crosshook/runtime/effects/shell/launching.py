@@ -29,13 +29,21 @@ class Launch:
         "stdin",
     )
 
-    def __init__(self, argv: list[str], script: str | None = None, same_shell: bool = False, shell: str = "sh") -> None:
+    def __init__(
+        self,
+        argv: list[str],
+        script: str | None = None,
+        same_shell: bool = False,
+        shell: str = "sh",
+        *,
+        directory: str | None = None,
+    ) -> None:
         self.shell = shell  # the script's language: sh, powershell or cmd
         self.argv = argv
         self.script = script
         self.same_shell = same_shell
         self.env: dict[str, str] = {}
-        self.directory: str | None = None
+        self.directory = directory
         self.remote = self.guessed = False
         self.errexit = False  # the script runs under `set -e`
         self.at_exit = False  # it is a trap, which runs later
@@ -74,12 +82,10 @@ def wrapped(name: str, command: SimpleCommand, table: dict[str, tuple[str, int |
 
 def _installed_program(runner: str, words: list[str], folder: str | None, command: SimpleCommand) -> list[Launch]:
     """As in `pnpm eslint`, where a package has put it in place."""
-    places = [command.path(f"{each}/node_modules/.bin/{words[0]}") for each in (folder or ".", ".", "..", "../..")]
-    if runner not in ("pnpm", "yarn", "bun") or not any(os.path.isfile(on_disk(each)) for each in places):
+    if runner not in ("pnpm", "yarn", "bun"):
         return []
-    launch = Launch(words)
-    launch.directory = folder
-    return [launch]
+    places = (command.path(f"{each}/node_modules/.bin/{words[0]}") for each in (folder or ".", ".", "..", "../.."))
+    return [Launch(words, directory=folder)] if any(os.path.isfile(on_disk(each)) for each in places) else []
 
 
 def _inner(name: str, options: Options, command: SimpleCommand) -> Launch | None:

@@ -37,6 +37,11 @@ def is_wholly_unknown(text: str) -> bool:
     return text.startswith(OPEN) and "".join(placeholders(text)) == text
 
 
+def is_a_count(text: str) -> bool:
+    """Whether it is a plain number, and small enough to work with."""
+    return text.isascii() and text.isdigit() and len(text) < 9
+
+
 class Vanishing(str):
     """A word that is no word at all if it turns out empty, since it is unknown and stands in no quotes."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import is_known, is_wholly_unknown, placeholder, shown
+from crosshook.runtime.effects.shell.model import is_a_count, is_known, is_wholly_unknown, placeholder, shown
 from crosshook.runtime.effects.shell.scope import FOLDER, Scope
 from crosshook.runtime.matching.globs import is_glob
 
@@ -30,7 +30,7 @@ def elements(name: str, subscript: str | None, scope: Scope) -> list[str] | None
     if len(values) == 1 and index == "0":
         return values
     is_placed = scope.knows(("in order", name)) and _is_countable(values)
-    if is_placed and index.isascii() and index.isdigit() and len(index) < 9:
+    if is_placed and is_a_count(index):
         return values[int(index) : int(index) + 1]
     return scope.choices.among([*([value] for value in dict.fromkeys(values)), []])  # it may have no such element
 
@@ -63,7 +63,7 @@ def edited(values: list[str], operator: str, argument: str, *, is_list: bool, fi
         each = [_edit(value, operator, argument) for value in values]
         return None if None in each else [value or "" for value in each]
     bounds = [bound.strip() for bound in argument.split(":")]
-    if len(bounds) > 2 or not all(bound.isascii() and bound.isdigit() and len(bound) < 9 for bound in bounds):
+    if len(bounds) > 2 or not all(map(is_a_count, bounds)):
         return None
     start = int(bounds[0]) - first
     end = start + int(bounds[1]) if bounds[1:] else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.effects.shell import flows
 from crosshook.runtime.effects.shell.conditions import decide
 from crosshook.runtime.effects.shell.expand import BLANKS, split_at
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_known, placeholder
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_a_count, is_known, placeholder
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.output import format_printf
 from crosshook.runtime.effects.shell.scope import ERREXIT, FUNCTION, NOT_SET, Scope, either
@@ -45,7 +45,7 @@ def change_state(command: SimpleCommand, scope: Scope, expander: Expander) -> No
 
 
 def _jump(name: str, operand: str, scope: Scope) -> None:
-    number = int(operand) if operand.isascii() and operand.isdigit() and len(operand) < 9 else None
+    number = int(operand) if is_a_count(operand) else None
     succeeds = scope.status if not operand else None if number is None else number % 256 == 0
     if name == "exit" or (name == "return" and scope.call):
         scope.jump(scope.call if name == "return" and scope.call else scope.shell, succeeds)

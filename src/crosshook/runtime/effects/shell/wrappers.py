@@ -221,11 +221,5 @@ def _find(command: SimpleCommand, expander: Expander) -> list[Launch]:
     inner = [Launch(argv) for argv in found if argv]
     if not {"-execdir", "-okdir"}.isdisjoint(command.args):  # it runs in the folder of what it finds
         starts = command.args[: next(at for at, arg in enumerate(command.args) if arg[:1] in "-(!")]
-        inner = [_in_folder(each.argv, f"{start}/**") for each in inner for start in starts[:8] or ["."]] + inner
+        inner = [Launch(each.argv, directory=f"{start}/**") for each in inner for start in starts[:8] or ["."]] + inner
     return inner
-
-
-def _in_folder(argv: list[str], folder: str) -> Launch:
-    launch = Launch(argv)
-    launch.directory = folder
-    return launch

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.effects.shell import flows
 from crosshook.runtime.effects.shell.launching import Launch
-from crosshook.runtime.effects.shell.model import SimpleCommand, Stream
+from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, is_a_count
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.scanner import unescape
 
@@ -66,7 +66,7 @@ def _batches(command: SimpleCommand, options: Options, slot: str, scope: Scope, 
     if by_items and not slot:
         rows = [[item] for row in rows for item in row]
     given = "1" if slot else by_items or by_lines or "1" * (command.name == "parallel" or options.has("-l"))
-    count = max(1, int(given) if given.isascii() and given.isdigit() and len(given) < 9 else 1 if given else len(rows))
+    count = max(1, int(given) if is_a_count(given) else 1 if given else len(rows))
     return [[item for row in rows[at : at + count] for item in row] for at in range(0, len(rows), count)]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.effects.shell.model import is_known
+from crosshook.runtime.effects.shell.model import is_a_count, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def part_of(held: list[str], key: str, scope: Scope, *, is_index: bool) -> list[
         return [value for name, value in zip(held[::2], held[1::2]) if name.lower() == f"-{key.lower()}:"] or None
     if not (is_index and len(held) > 1 and all(map(is_known, held))):
         return None
-    return held[int(key) : int(key) + 1] if _is_a_place(key) else [scope.choices.among(held)]
+    return held[int(key) : int(key) + 1] if is_a_count(key) else [scope.choices.among(held)]
 
 
 def with_part(held: list[str], key: str, values: list[str], scope: Scope, *, is_index: bool) -> list[str]:
@@ -28,13 +28,9 @@ def with_part(held: list[str], key: str, values: list[str], scope: Scope, *, is_
         return [word for pair in (*others, *((f"-{key}:", each) for each in values)) for word in pair]
     if not is_index or not (all(map(is_known, held)) or all(map(is_known, values))):  # it stays as unknown as it was
         return held
-    at = int(key) if _is_a_place(key) else scope.choices.among(range(min(len(held), _MAX_PLACES)))
+    at = int(key) if is_a_count(key) else scope.choices.among(range(min(len(held), _MAX_PLACES)))
     return [*held[:at], *values, *held[at + 1 :]]
 
 
 def _is_a_table(held: list[str]) -> bool:
     return len(held) % 2 == 0 and all(each.startswith("-") and each.endswith(":") for each in held[::2])
-
-
-def _is_a_place(key: str) -> bool:
-    return key.isascii() and key.isdigit() and len(key) < 9
