@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosshook.adapters.registry import agent, every_agent
-from crosshook.commands.adopting.hook_entries import entries_in, table_of
-from crosshook.commands.adopting.hooks import _free_name, _program
 from crosshook.config import Scope, resolve
 from crosshook.config.hooks import protocols
+from crosshook.config.imports.entries import entries_in, table_of
+from crosshook.config.imports.hooks import _free_name
+from crosshook.config.imports.twins import are_twins
 from crosshook.config.loading import parse
 from crosshook.editing.conflicts import Ancestor, settled
 from crosshook.editing.front_matter import split_front_matter, words_in
@@ -26,7 +27,7 @@ from crosshook.outputs.parts.files import form_of
 from crosshook.outputs.parts.prompts import from_usual, to_usual
 from crosshook.outputs.parts.server_entries import travelling
 from crosshook.runtime.codec.call import Call
-from crosshook.runtime.codec.reply_reading import script_decision
+from crosshook.runtime.codec.script_answers import script_answer
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.failure import Failure
 from crosshook.runtime.matching.paths import PathList
@@ -46,11 +47,11 @@ def test_any_hook_entry_is_taken_or_left_with_a_reason(owner):
     body = {"type": "command", "command": "./a.sh", each.entry.get("timeout_key", "timeout"): 5}
     item = {"matcher": "Bash", "hooks": [body]} if each.groups_hooks(native) else {"matcher": "Bash", **body}
     for data in mangled({"hooks": {native: [item]}}, [*ODD, 10**400]):
-        for entry in entries_in(each, Path("hooks.json"), data, ("hooks",)):
+        for entry in entries_in(owner, Path("hooks.json"), data, ("hooks",)):
             assert str(entry)
             with contextlib.suppress(CrosshookError):
                 table = table_of(entry)
-                assert table["timeout"] > 0 and _program(table) and _free_name(table, set())
+                assert table["timeout"] > 0 and are_twins(entry, entry) and _free_name(table, set())
 
 
 RULES = ["Bash(git push:*)", "Read(./.env)", "WebFetch(domain:a.example)", "mcp__a__b"]
@@ -221,6 +222,6 @@ def test_any_reply_of_a_script_is_read_and_exit_2_still_denies(owner):
     spoken = agent(owner).dialect
     call = Call(spoken, {}, spoken.natives("pre_tool")[0])
     for text in map(json.dumps, mangled(REPLY)):
-        assert script_decision(call, 2, text, "no").outcome == "deny"
+        assert script_answer(call, 2, text, "no").decision.outcome == "deny"
         with contextlib.suppress(Failure):
-            assert script_decision(call, 0, text[:-1], "").outcome != "vouch"
+            assert script_answer(call, 0, text[:-1], "").decision.outcome != "vouch"

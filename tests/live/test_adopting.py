@@ -13,7 +13,7 @@ SUBAGENT = "---\nname: auditor\ndescription: Audits things\ntools: Read, Grep\n-
 HOOK = 'cat >> "$CLAUDE_PROJECT_DIR/calls"; ! tail -n 1 "$CLAUDE_PROJECT_DIR/calls" | grep -q forbidden || exit 2'
 
 
-@pytest.mark.parametrize("agent", ["claude_code", "codex_cli", "gemini_cli", "opencode"])
+@pytest.mark.parametrize("agent", ["claude_code", "codex_cli", "copilot_cli", "gemini_cli", "grok", "opencode"])
 def test_an_imported_hook_blocks_and_runs_once_a_call(agent):
     with Box(agent) as box:
         entry = {"matcher": "Bash", "hooks": [{"type": "command", "command": HOOK}]}
@@ -21,7 +21,7 @@ def test_an_imported_hook_blocks_and_runs_once_a_call(agent):
         box.crosshook("import", "--agents", agent)
         run = box.run([box.recipe.shell("touch fine"), box.recipe.shell("touch forbidden")])
         assert (box.repo / "fine").exists() and not (box.repo / "forbidden").exists(), run.output
-        assert len((box.repo / "calls").read_text().splitlines()) == 2
+        assert (box.repo / "calls").read_text().count('"tool_input"') == 2
 
 
 def delegation(box):

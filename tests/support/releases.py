@@ -6,9 +6,11 @@ Every scene starts from `THEIRS`, the user's own files:
 - "bound": the same, with the agents that need it bound in the home, and a log of `LOGGED`
   on Claude Code, Codex and Gemini CLI.
 - "user": `CONFIG` as the user's own, in the home. The repo is not wired.
+- "imported", since 0.2.0: `NATIVE`, after `import` for its two agents and Gemini CLI.
 """
 
 import hashlib
+import json
 import re
 import tarfile
 from pathlib import Path
@@ -25,6 +27,25 @@ THEIRS = {
     "my_handler.py": HANDLER,
     "AGENTS.md": "# Notes\n\nRun the tests.\n",
     ".claude/settings.json": '{\n  "model": "opus",\n  "permissions": {\n    "allow": ["Bash(make *)"]\n  }\n}\n',
+}
+GATE = 'echo "$1" >> "$HOME/ran"; ! grep -q "$1" || { echo "no $1" >&2; exit 2; }\n'
+
+
+def _gates(*entries):
+    hooks = [{"type": "command", "command": f"sh {script} {word}", "timeout": 7} for script, word in entries]
+    return {"PreToolUse": [{"matcher": "Bash", "hooks": hooks}]}
+
+
+NATIVE = {
+    **dict.fromkeys(("hooks/pushing.sh", "hooks/deploying.sh", "hooks/erasing.sh"), GATE),
+    ".claude/settings.json": json.dumps(
+        {
+            "permissions": {"allow": ["Bash(make:*)"]},
+            "hooks": _gates(("hooks/pushing.sh", "push"), ("hooks/deploying.sh", "deploy")),
+        },
+        indent=2,
+    ),
+    ".codex/hooks.json": json.dumps({"hooks": _gates(("hooks/erasing.sh", "erase"))}, indent=2),
 }
 CONFIG = """\
 version = 1

@@ -64,6 +64,8 @@ class AdoptFacts(TypedDict, total=False):
     signs: list[str]
     hook_files: list[str]
     timeout: float
+    milliseconds_from: int
+    fails_shut: bool
     own_events: list[str]
     permission_files: list[str]
     ignore_files: list[str]

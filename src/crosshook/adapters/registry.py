@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from crosshook.config import Scope
-from crosshook.config.hooks import ALL, names
+from crosshook.config.agent_folders import code_of, facts_of, groups_hooks, host_of
+from crosshook.config.hooks import ALL, Hook, names
 from crosshook.config.scope import home_path
 from crosshook.editing import read_bytes, read_data
-from crosshook.editing.text import read_whole
 from crosshook.runtime.codec import dialect as dialects
 from crosshook.runtime.codec.dialect import Dialect, agent_ids
 from crosshook.runtime.errors import CrosshookError
@@ -34,15 +32,6 @@ if TYPE_CHECKING:
     )
 
 DETECTED = "detected"
-# A folder has files only for what its agent has.
-_NO_INSTRUCTIONS = {"why": "no instruction file is known for it"}
-_WITHOUT_A_FILE: dict[str, dict[str, Any]] = {
-    "bundle": {"none": "crosshook builds no plugin for it"},
-    "instructions": {"project": _NO_INSTRUCTIONS, "user": _NO_INSTRUCTIONS},
-    "managed": {"file": {}},
-    "parts": {},
-    "permissions": {"model": "unknown", "why": "no source says whether it has permission rules"},
-}
 
 
 class ConfigFile(NamedTuple):
@@ -65,7 +54,7 @@ class Agent(NamedTuple):
     @property
     def host(self) -> Agent:
         """The agent whose entry serves this one: itself, unless the two share a hook file."""
-        return agent(self.data.get("shares", self.id))
+        return agent(host_of(self.id))
 
     @property
     def entry(self) -> EntryStyle:
@@ -98,9 +87,7 @@ class Agent(NamedTuple):
         return tuple(keys) if "event_key" in self.entry else (*keys, native)
 
     def groups_hooks(self, native: str) -> bool:
-        """Whether an entry holds a list of hooks, and is not itself one."""
-        grouped = self.entry.get("grouped", True)
-        return grouped if isinstance(grouped, bool) else native in grouped
+        return groups_hooks(self.id, native)
 
     def home_path(self, path: str, *, own: bool = False) -> Path:
         """Expands `~/...`, minding what moves its host's folder, or with `own` only what moves its own."""
@@ -159,12 +146,11 @@ class Agent(NamedTuple):
     def facts(self, stem: Literal["managed"]) -> ManagedFacts: ...
     def facts(self, stem: str) -> Any:
         """Another TOML file of its folder, or what holds for an agent that lacks it."""
-        return _facts(self.id, stem)
+        return facts_of(self.id, stem)
 
     def code(self, stem: Literal["folder_trust", "permissions", "recipe", "transcripts", "trust"]) -> ModuleType | None:
         """A Python file of its folder, if it has that one."""
-        exists = (self.folder / f"{stem}.py").exists()
-        return importlib.import_module(f"{__package__}.{self.id}.{stem}") if exists else None
+        return code_of(self.id, stem)
 
     def step(self, scope: Scope) -> str | None:
         """How a person gets it to trust our entries."""
@@ -181,16 +167,8 @@ class Agent(NamedTuple):
 
 
 @cache
-def _facts(agent_id: str, stem: str) -> Any:
-    path = f"{dialects.ADAPTERS}/{agent_id}/{stem}.toml"
-    if stem in _WITHOUT_A_FILE and not os.path.exists(path):
-        return _WITHOUT_A_FILE[stem]
-    return tomllib.loads(read_whole(path).decode())
-
-
-@cache
 def agent(agent_id: str) -> Agent:
-    return Agent(agent_id, _facts(agent_id, "wiring"))
+    return Agent(agent_id, facts_of(agent_id))
 
 
 @cache
@@ -247,3 +225,9 @@ def select(given: str | Iterable[str]) -> Selection:
     if not words:
         raise CrosshookError(f"name the agents: {ALL}, {DETECTED}, or ids joined by commas")
     return Selection(words)
+
+
+def reached_by(hook: Hook) -> list[Agent]:
+    """The agents in which our entries run it."""
+    spared = {host_of(each) for each in hook.not_in}
+    return [each for each in select(hook.agents).hooked() if each.host.id not in spared]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from crosshook.adapters.registry import agent, every_agent, select
 from crosshook.config import Config, ConfigEditor, Hook, Scope, load
 from crosshook.config.hooks import ALL, names, script_in, split_names, words_of
+from crosshook.config.imports import sources_of
 from crosshook.config.layers import resolve_with_local
 from crosshook.config.model import PACK
 from crosshook.outputs.sync import SyncResult, sync
@@ -149,7 +150,7 @@ def uninstall(
     chosen = select(agents).listed
 
     def edit(editor: ConfigEditor) -> None:
-        if name is not None and _index_of(editor, name) is None:
+        if not _stop_carrying(editor, chosen, name) and name is not None and _index_of(editor, name) is None:
             raise _not_in_this_file(name, editor.config)
         remove_hooks(editor, chosen, name)
 
@@ -164,6 +165,24 @@ def uninstall(
                 f"{' and '.join(sharers)} share one entry, so hooks run in both until both are taken off."
             )
     return synced
+
+
+def _stop_carrying(editor: ConfigEditor, leaving: list[str], name: str | None) -> bool:
+    """Whether any imported hook is meant. Each goes on running in its own agent."""
+
+    def staying(agents: Iterable[str]) -> list[str]:
+        return [] if ALL in leaving else [each.id for each in select(agents).hooked() if each.id not in leaving]
+
+    sources = [each for each in sources_of(editor.config) if name in (None, *(hook.name for hook in each.hooks))]
+    for source in reversed(sources):
+        if name is None and not staying(source.agents):
+            editor.remove(source.route)
+        elif name is None:
+            editor.set((*source.route, "agents"), staying(source.agents))
+        for known, hook in zip(source.names, source.hooks, strict=True) if name or staying(source.agents) else ():
+            if hook.name == name or (name is None and "agents" in source.table.get("hook", {}).get(known, {})):
+                editor.set((*source.route, "hook", known, "agents"), staying(hook.agents) or [source.owner])
+    return bool(sources)
 
 
 def _not_in_this_file(name: str, config: Config) -> CrosshookError:

@@ -41,6 +41,15 @@ class HookError(CrosshookError):
         self.key = key
 
 
+class Imported(NamedTuple):
+    """Where an imported hook, or the rules of an imported backstop, stay."""
+
+    owner: str
+    file: str  # from the root
+    heard_by: tuple[str, ...] = ()  # other agents that run that file, and honour all that this hook says
+    returned: bool = False  # 0.2.0 had taken its entry, so its owner may not have loaded it again
+
+
 class Hook(NamedTuple):
     name: str
     command: str
@@ -62,6 +71,8 @@ class Hook(NamedTuple):
     base: str = ""  # from the root: the folder of its pack or package
     within: str = ""  # the package that it applies to, and runs in
     final: bool = False  # its layer lets no stop be lifted
+    imported: Imported | None = None
+    not_in: tuple[str, ...] = ()  # those of `agents` that run it, or its twin, from their own file
 
     @classmethod
     def from_table(cls, table: dict[str, Any]) -> Hook:

@@ -7,7 +7,7 @@ from typing import Any
 
 from crosshook.config.handler_files import files_of
 from crosshook.config.hooks import ALL, Hook
-from crosshook.config.model import FOLDER, PACK, PROJECT, USER, Layer
+from crosshook.config.model import FOLDER, IMPORT, PACK, PROJECT, USER, Layer
 from crosshook.config.patterns import permission_groups
 from crosshook.config.tables import table_for
 
@@ -46,7 +46,7 @@ def _standing_alone(layer: Layer) -> Iterator[Hook]:
     """A built-in reads its own layer's table, so that no other layer can loosen it."""
     config = layer.config
     hooks = [hook._replace(route=hook.route or ("hook", index)) for index, hook in enumerate(config.hooks)]
-    if layer.kind in (PROJECT, USER):
+    if layer.kind in (PROJECT, USER, IMPORT):
         yield from hooks
         return
     within = layer.folder if layer.kind == FOLDER else ""

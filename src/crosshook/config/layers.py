@@ -55,15 +55,16 @@ def package_sums(config: Config) -> dict[str, str]:
 
 def _layers(config: Config) -> list[Layer]:
     own = [] if config.raw is None else [Layer(USER if config.scope.user else PROJECT, config)]
-    if not config.data.keys() & {"pack", "folders"}:
+    if not config.data.keys() & {"pack", "folders", "import"}:
         return own
     memo: dict[str, list[Layer]] = {} if config.memo is None else config.memo
     if "layers" not in memo:
+        from crosshook.config.imports import imports_of
         from crosshook.config.joining import joined
         from crosshook.config.stacking import folders_of, packs_of
 
         packs = packs_of(config)
-        first, *others = joined([*own, *packs, *folders_of(config)])
+        first, *others = joined([*own, *packs, *imports_of(config), *folders_of(config)])
         memo["layers"] = [*others[: len(packs)], first, *others[len(packs) :]]
     return memo["layers"]
 

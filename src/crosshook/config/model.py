@@ -1,6 +1,6 @@
 """A checked crosshook.toml, a layer that it is, and a place in one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,6 +15,7 @@ from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.errors import CrosshookError
 
 MANAGED, USER, PACK, PROJECT, FOLDER, LOCAL = "managed", "user", "pack", "project", "folder", "local"
+IMPORT = "import"  # an agent's own file
 
 T = TypeVar("T")
 
@@ -30,12 +31,15 @@ class Config(NamedTuple):
     data: dict[str, Any]
     hooks: tuple[Hook, ...] = ()
     memo: dict[str, Any] | None = None  # for its layers, which are read once
+    locate: Callable[[Route], int] | None = None  # for an agent's own file, whose `data` is ours and not what it holds
 
     def error(self, route: Route, what: str) -> CrosshookError:
         """An error that names the line of the value at `route`, such as ("permissions", "rules", 2)."""
         return refusal(self.scope.source, what.rstrip("."), "Fix that line", self.line_of(route))
 
     def line_of(self, route: Route) -> int:
+        if self.locate:
+            return self.locate(route)
         text = decode(self.raw or b"", self.scope.source).text
         return line_at(text, syntax_of(self.scope.source).locate(text, route))
 

@@ -16,7 +16,9 @@ MAX_FILES, MAX_BYTES, MAX_DEPTH = 1000, 5 << 20, 8
 TOO_LARGE = f"a pack may hold {MAX_FILES:,} files and {MAX_BYTES >> 20} MB; name a folder in it, as in URL//policy"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}(?<!\.)", re.I)
 # What git, Python or a file manager leaves beside the files. A pack's own .git* files would change how it is committed.
-_LITTER = re.compile(r"\.git(ignore|attributes|modules)?|__pycache__|\.ds_store|thumbs\.db", re.I)
+_LITTER = re.compile(
+    r"\.git(ignore|attributes|modules)?|__pycache__|\.ds_store|thumbs\.db|\.crosshook-[0-9a-f]{12}\.tmp", re.I
+)
 _staged: ContextVar[Mapping[Path, Path]] = ContextVar("staged")
 
 
@@ -46,7 +48,7 @@ def belongs(name: str) -> bool:
 
 def with_unix_lines(data: bytes) -> bytes:
     """As git stores text under `.crosshook/`."""
-    return data if b"\0" in data[:8000] else data.replace(b"\r\n", b"\n")
+    return data if b"\0" in data[:8000] else re.sub(rb"(?<!\r)\r\n", b"\n", data)
 
 
 def files_in(folder: Path) -> dict[str, PackFile]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from crosshook.config import pack_copies, rebasing
 from crosshook.config.hooks import SKIPPED, as_list, default_name
+from crosshook.config.imports import as_tables
 from crosshook.config.loading import checked, with_hooks
 from crosshook.config.model import FOLDER, LOCAL, PACK, Config, Layer
 from crosshook.config.scope import Scope
@@ -44,7 +45,7 @@ def _gather_packs(user: Config, above: str, loosened: _Loosening, found: dict[st
         if name.lower() in own or (twin and twin[0] != content):
             raise user.error(("pack", index), f'two packs are named "{name}"; give one a name of its own')
         own.add(name.lower())
-        pack = _inheriting(checked(Scope(copy), read_bytes(copy / "crosshook.toml")), user)
+        pack = _with_its_imports(_inheriting(checked(Scope(copy), read_bytes(copy / "crosshook.toml")), user))
         if "folders" in pack.data:
             raise pack.error(("folders",), "a pack cannot list folders, since it does not know the project's")
         asked = _Loosening(
@@ -114,6 +115,12 @@ def _loosened(data: dict[str, Any], asked: _Loosening) -> dict[str, Any]:
     return data
 
 
+def _with_its_imports(config: Config) -> Config:
+    if "import" not in config.data:
+        return config
+    return config._replace(data=as_tables(with_hooks(config)))
+
+
 def _inheriting(layer: Config, parent: Config) -> Config:
     inherited = {"agents": parent.data["agents"]} if "agents" in parent.data else {}
     return layer._replace(data=inherited | layer.data)
@@ -148,7 +155,7 @@ def listed_folders(config: Config) -> list[str]:
 
 def folders_of(config: Config) -> Iterator[Layer]:
     for folder in listed_folders(config):
-        own = _part_of(config, Scope(config.scope.root / folder))
+        own = _with_its_imports(_part_of(config, Scope(config.scope.root / folder)))
         with_hooks(own)  # so that a fault is blamed on the package's own words
         restated = own._replace(data=rebasing.for_folder(own.data, folder))
         yield Layer(f"{FOLDER} {folder}", with_hooks(restated), folder, written=own.data)
@@ -160,6 +167,8 @@ def local_layer(config: Config, agents: Sequence[str]) -> Layer | None:
     if scope.user or not scope.source.is_file():
         return None
     own = _part_of(config, scope)
+    if "import" in own.data:
+        raise own.error(("import", 0), '"import" belongs in crosshook.toml')
     return Layer(LOCAL, with_hooks(own._replace(data=({"agents": list(agents)} if agents else {}) | own.data)))
 
 

@@ -1,13 +1,17 @@
 """Our marked block in a file of prose."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
+from crosshook.editing.ledger import fingerprint
 from crosshook.editing.meaning import prose
 from crosshook.editing.text import Flaw, blaming, line_at, line_end, with_blank_line
 
 BEGIN = "<!-- crosshook:begin -->"
 END = "<!-- crosshook:end -->"
+_SOURCE = "<!-- To change this text, edit {}, then run: crosshook sync -->\n"
+_SOURCE_LINE = re.compile(r"\A\s*<!-- To change this text, edit .* -->[ \t\r]*$", re.M)
 
 # A marker counts only on a line of its own, so prose may mention one.
 _MARKER = re.compile(r"^[ \t]*+<!--[ \t]*+crosshook:(?P<marker>begin|end)[ \t]*+-->[ \t\r]*+$", re.M | re.I)
@@ -46,11 +50,12 @@ def _find(text: str) -> tuple[re.Match[str], re.Match[str]] | None:
     return (markers[0], markers[1]) if markers else None
 
 
-def put_block(text: str, body: str) -> str:
+def put_block(text: str, body: str, source: str = "") -> str:
     """`text` must be empty or end in a newline, unless it has a block already."""
     body = body.replace("\r\n", "\n").replace("\r", "\n").strip("\n") + "\n"
     if _MARKER.search(body):
         raise Flaw("the text to be written holds a crosshook marker", advice="Take the marker out of that text")
+    body = _SOURCE.format(re.sub(r"--+>|[\r\n]", " ", source)) + body if source else body
     pair = _find(text)
     if pair is None:
         return text + ("\n" if text else "") + f"{BEGIN}\n{body}{END}\n"
@@ -94,4 +99,17 @@ def split_block(text: str, path: Path) -> tuple[str, str | None]:
         pair = _find(text)
         if pair is None:
             return text, None
-        return drop_block(text), text[line_end(text, pair[0].end()) : pair[1].start()].strip("\r\n")
+        return drop_block(text), _SOURCE_LINE.sub("", text[line_end(text, pair[0].end()) : pair[1].start()]).strip(
+            "\r\n"
+        )
+
+
+def mark_of(body: str) -> str:
+    """The same after a formatter has been over it."""
+    return fingerprint(re.sub(r"[\s*_+#|\\`>:-]", "", body).encode(errors="replace"))
+
+
+def has_more_than(held: str, bodies: Iterable[str]) -> bool:
+    """Whether a block has a line that none of these has."""
+    known = {line.strip() for body in bodies for line in body.splitlines()}
+    return any(line.strip() and line.strip() not in known for line in held.splitlines())

@@ -56,6 +56,7 @@ class Block(NamedTuple):
 
     path: Path
     text: str
+    source: str = ""  # the file that it is generated from, which its first line then names
 
 
 Claim = OwnedFile | Item | Member | Block

@@ -32,7 +32,7 @@ class Record:
     def __init__(self, **held: Any) -> None:
         #: Fingerprints of a wholly owned file: two while an update is under way.
         self.owned: list[str] = []
-        #: Fingerprints of what that file says, by which it is known after a formatter has been over it.
+        #: Fingerprints of what that file or our block says, by which it is known after a formatter has been over it.
         self.meaning: list[str] = []
         self.block = False
         #: `{keys, marker}` or `{keys, value}`.

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from crosshook.editing import blocks
 from crosshook.editing import ledger as ledgers
+from crosshook.editing.blocks import split_block
 from crosshook.editing.claims import Block, Change, Claim, Item, Member, OwnedFile
 from crosshook.editing.ledger import OURS, Ledger, Record, fingerprint
 from crosshook.editing.meaning import GENERATED, has_layout, meaning
 from crosshook.editing.shared_file import SharedFile
 from crosshook.editing.sides import is_conflicted, sides
-from crosshook.editing.text import read_bytes, refusal
+from crosshook.editing.text import decode, read_bytes, refusal
 
 OnEdit = Literal["refuse", "leave", "replace"]
 
@@ -22,6 +24,7 @@ class EditedFile(NamedTuple):
     path: Path
     data: bytes
     source: str | None
+    sure: bool = True  # an earlier release kept no fingerprint of a block
 
 
 class Plan(NamedTuple):
@@ -95,7 +98,7 @@ def _as_record(claim: Claim) -> Record:
     if isinstance(claim, Item) and claim.marker:
         return Record(items=[{"keys": list(claim.keys), "marker": claim.marker}])
     if isinstance(claim, Block):
-        return Record(block=True)
+        return Record(block=True, meaning=[blocks.mark_of(claim.text)])
     entry = {"keys": list(claim.keys), "value": claim.value}
     if isinstance(claim, Item):
         return Record(items=[entry])
@@ -106,6 +109,7 @@ class _Planner:
     def __init__(self, root: Path, ledger: Path, confine: bool, on_edit: OnEdit) -> None:
         self.root, self.ledger, self.confine, self.on_edit = root, ledger, confine, on_edit
         self.edited: list[EditedFile] = []
+        self.bodies: set[str] = set()  # of all our blocks, now and formerly
 
     def gather(self, claims: Iterable[Claim], old: Ledger, former: Iterable[Claim]) -> list[_File]:
         files: dict[object, _File] = {}
@@ -117,6 +121,7 @@ class _Planner:
             return by_path[path]
 
         for claim in claims:
+            self.bodies.update([claim.text] if isinstance(claim, Block) else [])
             file = file_at(claim.path)
             file.claims.append(claim)
             if claim.path != file.path:
@@ -126,6 +131,7 @@ class _Planner:
             file.old, file.known = file.old.merged(record) if file.known else record, True
         presumed: dict[_File, list[Record]] = {}
         for claim in former:
+            self.bodies.update([claim.text] if isinstance(claim, Block) else [])
             presumed.setdefault(file_at(claim.path), []).append(_as_record(claim))
         for file, records in presumed.items():
             if not file.old.owned:  # where the ledger has a fingerprint, that alone tells an edit
@@ -144,7 +150,22 @@ class _Planner:
         after, record = current, Record()
         if file.claims or not file.old.owned:
             after, record = SharedFile(file.path, current, file.old, known=file.known).reconcile(file.claims)
+        if current and after != current and self._keeps_an_edit_of_our_block(file, current, record):
+            return None, record
         return (None if after == before else Change(file.path, before, after)), record
+
+    def _keeps_an_edit_of_our_block(self, file: _File, data: bytes, record: Record) -> bool:
+        """An edit is noted, whether it stays or not. With no fingerprint, any text that would be lost may be one."""
+        claimed = [claim for claim in file.claims if isinstance(claim, Block)]
+        if not (claimed or file.old.block):
+            return False
+        held = split_block(decode(data, file.path, strict=False).text, file.path)[1] or ""
+        if blocks.mark_of(held) in (*file.old.meaning, *record.meaning):
+            return False
+        if not blocks.has_more_than(held, [claim.text for claim in claimed] if file.old.meaning else self.bodies):
+            return False
+        self.edited.append(EditedFile(file.path, data, claimed[0].source if claimed else None, bool(file.old.meaning)))
+        return self.on_edit == "leave" and bool(claimed) and record.meaning == file.old.meaning
 
     def _record_owned(self, file: _File, claim: OwnedFile) -> Record:
         if self._in_our_folder(file):

@@ -29,7 +29,7 @@ class SharedFile:
     def reconcile(self, claims: Sequence[Claim]) -> tuple[bytes | None, Record]:
         if self.before is None and not claims:
             return None, Record()
-        bodies = {claim.text for claim in claims if isinstance(claim, Block)}
+        bodies = {claim.text: claim.source for claim in claims if isinstance(claim, Block)}
         is_prose = bool(bodies) or self.old.block
         source = decode(self.before or b"", self.path, strict=not is_prose)
         with blaming(self.path):
@@ -58,7 +58,7 @@ class SharedFile:
         self.new.open_line = self.new.open_line or _last_line(text)
         return text + "\n"
 
-    def _edit_block(self, text: str, bodies: set[str]) -> str:
+    def _edit_block(self, text: str, bodies: dict[str, str]) -> str:
         if len(bodies) > 1:
             raise Flaw("two linked files are meant to hold different text", advice="Make them separate files")
         present = blocks.has_block(text)
@@ -66,8 +66,9 @@ class SharedFile:
             self.new.created = "file"
         if not bodies:
             return blocks.drop_block(text)
-        self.new.block = True
-        return blocks.put_block(text if present else self._end_line(text), *bodies)
+        ((body, source),) = bodies.items()
+        self.new.block, self.new.meaning = True, [blocks.mark_of(body)]
+        return blocks.put_block(text if present else self._end_line(text), body, source)
 
     def _edit_entries(self, text: str, claims: list[Item | Member]) -> str:
         document = Document(syntax_of(self.path), text, self.new.notes, self._end_line)

@@ -170,6 +170,13 @@ class TomlSyntax(Syntax):
         inline = self._inline_at(text, route)
         if inline is not None:
             return self.flow.add(text, inline, key, value, notes, note_key(route))
+        element = max((at + 1 for at, step in enumerate(route) if isinstance(step, int)), default=0)
+        if element and key is not None:  # a header would belong to the list's last table
+            last = next(
+                each for each in reversed(_under(text, route[:element])) if route[: len(each.table)] == each.table
+            )
+            pair = _pair(_key(*route[len(last.table) :], key), value)
+            return text[: last.end] + indent_at(text, last.start) + pair + text[last.end :]
         tables = _tables(route, [value]) if key is None else _tables((*route, key), value)
         if tables is not None:
             return _append(text, tables)

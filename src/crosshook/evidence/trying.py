@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.adapters.registry import Agent, ConfigFile, agent
-from crosshook.config import Scope
+from crosshook.config import Config, Scope, load, resolve
 from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.evidence.managed_entries import managed_entry
+from crosshook.evidence.own_hooks import run_own
 from crosshook.outputs.managed import installed as managed
 from crosshook.outputs.wiring import bound_list
 from crosshook.outputs.wiring.bound_list import Binding, binding_of
@@ -28,6 +29,7 @@ from crosshook.runtime.codec.reply_reading import read_reply
 from crosshook.runtime.decision import ALIASES, ALLOW, DENY, ESCALATE, OUTCOMES, TRANSFORM, WARN, Decision, joined
 from crosshook.runtime.engine.compiled import TraceSummary
 from crosshook.runtime.engine.hooklist import NESTED, TRACE, TRIAL
+from crosshook.runtime.engine.trace import Trace
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, TOOL_FAILURE, Event
 
@@ -104,15 +106,41 @@ def try_event(event: Event, agents: Iterable[str], scope: Scope, *others: Scope)
     """
     root = scope.project_in_use().root
 
-    def ask(agent_id: str) -> Answer:
+    def payload(agent_id: str) -> tuple[str, dict[str, Any]] | None:
         original = agent_id == event.agent and event.native_event
-        said = (str(event.native_event), event.raw) if original else payload_for(event, agent_id)
+        return (str(event.native_event), event.raw) if original else payload_for(event, agent_id)
+
+    def ask(agent_id: str) -> Answer:
+        said = payload(agent_id)
         if said is None:
             return Answer(agent_id, NO_SUCH_CALL)
         return _strictest([try_payload(agent_id, *said, each, root) for each in (scope, *others)])
 
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        return list(pool.map(ask, agents))
+        answers = list(pool.map(ask, agents))
+    config = _with_imports(scope)
+    for at, answer in enumerate(answers):  # in this thread, as a deadline needs it
+        said = payload(answer.agent) if config else None
+        own = config and said and run_own(Call(agent(answer.agent).dialect, dict(said[1]), said[0]), config)
+        answers[at] = _strictest([answer, _own_answer(answer.agent, *own)]) if own else answer
+    return answers
+
+
+def _with_imports(scope: Scope) -> Config | None:
+    """What is tried is the wiring as it stands, so a config that does not load is no obstacle."""
+    try:
+        config = load(scope)
+        return config if "import" in config.data and resolve(config) else None
+    except CrosshookError:
+        return None
+
+
+def _own_answer(agent_id: str, trace: Trace, printed: str) -> Answer:
+    said, summary = trace.decision, trace.summary()
+    reason, asked = said.reason or joined(trace.notices), summary["asked"] if said.degraded else None
+    return Answer(
+        agent_id, said.outcome, reason, said.updated_input, said.context, printed, asked, None, summary["failures"]
+    )
 
 
 def try_payload(agent_id: str, native: str, payload: Mapping[str, Any], scope: Scope, root: Path) -> Answer:

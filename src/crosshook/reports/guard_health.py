@@ -86,7 +86,7 @@ def _wiring(config: Config) -> Check:
     scope, flag = ("user", " --user") if config.scope.user else ("project", "")
     if pause_seconds_left():
         return Check(scope, "wiring", f"broken hooks are skipped: crosshook is paused. To end that: rm {PAUSE_FILE}")
-    if changes := sync(config.scope, dry_run=True, cover=None).changes:
+    if changes := sync(config.scope, dry_run=True, cover=None, upgrading=False).changes:
         return Check(
             scope, "wiring", f"{config.scope.shown(changes[0].path)} is out of date. Run: crosshook sync{flag}"
         )

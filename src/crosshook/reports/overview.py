@@ -76,7 +76,11 @@ def overview(project: Scope | None, here: Path) -> Overview:
     for scope in filter(None, (Scope.home(), project)):
         if scope.source.exists() or scope.folder.exists():
             try:
-                _add(seen, sync(scope, dry_run=True, cover=None), in_subfolder=scope.root in here.resolve().parents)
+                _add(
+                    seen,
+                    sync(scope, dry_run=True, cover=None, upgrading=False),
+                    in_subfolder=scope.root in here.resolve().parents,
+                )
             except PackDrift as drift:
                 seen.problems.append(f"Drift: {drift}")
         elif binding_of(scope) and has_policy(main := main_checkout(str(scope.root))):
@@ -102,7 +106,7 @@ def _add_managed(seen: Overview, managed: installed.Installed) -> None:
 def _add(seen: Overview, synced: SyncResult, *, in_subfolder: bool) -> None:
     config, inspection = synced.config, Inspection(synced, in_subfolder=in_subfolder)
     seen.declared += [each for layer in resolve_with_local(config).layers for each in _declared(layer)]
-    seen.notes += _unlisted(config)
+    seen.notes += [*_unlisted(config), *_run_by_their_own(config)]
     last = _last_sync(config)
     newcomers = _newcomers(synced, last)
     if newcomers:
@@ -128,7 +132,7 @@ def _add(seen: Overview, synced: SyncResult, *, in_subfolder: bool) -> None:
 def _declared(layer: Layer) -> Iterator[Declaration]:
     config, policy, file = layer.config, ResolvedPolicy((layer,)), layer.shown
     for hook, origin in policy.hooks:
-        if origin.route[0] == "hook":  # the others are compiled from rules
+        if origin.route[0] == "hook" or hook.protocol:  # the others are compiled from rules
             events = ", ".join(hook.events) if len(hook.events) <= _MOST_EVENTS else f"{len(hook.events)} events"
             command = hook.script if hook.script and len(words_of(hook.command)) == 1 else hook.command
             what = f"{_first_statement(command)} at {events}"
@@ -142,8 +146,18 @@ def _declared(layer: Layer) -> Iterator[Declaration]:
     for table, _ in policy.tables("permissions"):
         for route, group in permission_groups(table):
             line = config.line_of((*route, "rules")) if group.get("rules") else 0
-            for rule in group.get("rules", ()):
+            for at, rule in enumerate(group.get("rules", ())):
+                line = config.line_of((*route, "rules", at)) if config.locate else line
                 yield Declaration(layer.name, "permission", "-", rule, file, line, layer.observes)
+
+
+def _run_by_their_own(config: Config) -> Iterator[str]:
+    names: dict[tuple[str, str], list[str]] = {}
+    for hook, _ in resolve(config).hooks:
+        if hook.imported:
+            names.setdefault(hook.imported[:2], []).append("its rules" if hook.builtin else hook.name)
+    for (owner, file), listed in names.items():
+        yield f"{owner} runs these by itself, from {file}: {', '.join(listed)}."
 
 
 def _first_statement(command: str) -> str:
@@ -202,7 +216,8 @@ def _out_of_step(synced: SyncResult, each: Agent, last: _LastSync) -> Iterator[O
     elif last.this_release and file and file.path in changing:
         yield Obstacle("off", f"{scope.shown(file.path)} has drifted", fix)
     elif last.this_release and any(path.parent == scope.folder and path.name != "ledger.json" for path in changing):
-        yield Obstacle("off", f"{scope.shown(scope.folder)} has drifted", fix)
+        imports = ", or a file that it imports has changed" * ("import" in synced.config.data)
+        yield Obstacle("off", f"{scope.shown(scope.folder)} has drifted{imports}", fix)
 
 
 def _native_rules_not_in_force(synced: SyncResult, last: _LastSync) -> Iterator[str]:

@@ -12,7 +12,7 @@ from crosshook.reports.in_force import Inspection
 
 def unmet(config: Config, names: Iterable[str]) -> Iterator[str]:
     """Why each of these packs is not in force. An edited one has raised before this."""
-    synced = sync(config.scope, dry_run=True, team_only=True)
+    synced = sync(config.scope, dry_run=True, team_only=True, upgrading=False)
     layers, inspection = resolve(synced.config).layers, Inspection(synced)
     for name in names:
         found = [layer for layer in layers if layer.name.lower() == f"{PACK} {name}".lower()]

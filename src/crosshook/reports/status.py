@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from crosshook.adapters.registry import Agent, agent, select
+from crosshook.adapters.registry import Agent, agent, reached_by, select
 from crosshook.config import Hook
 from crosshook.config.layers import resolve
 from crosshook.config.model import MANAGED, PROJECT, USER
@@ -58,11 +58,7 @@ def rows(synced: SyncResult, agents: Iterable[str], name: str | None = None) -> 
 
 def row_of(inspection: Inspection, each: Agent, obstacles: Sequence[Obstacle], name: str | None = None) -> Row:
     synced, scope = inspection.synced, inspection.scope
-    mine = [
-        hook
-        for hook, _ in resolve(synced.config).hooks
-        if name in (None, hook.name) and each in select(hook.agents).hooked()
-    ]
+    mine = [hook for hook, _ in resolve(synced.config).hooks if name in (None, hook.name) and each in reached_by(hook)]
     asked = [event for event in EVENTS if any(event in hook.events for hook in mine)]
     lacks = [event for event in asked if not each.dialect.natives(event)]
     effects = {one.effect for one in obstacles}

@@ -17,7 +17,8 @@ ALLOW = "allow"
 OUTCOMES = (DENY, ESCALATE, TRANSFORM, WARN, VOUCH, ALLOW)  # strictest first
 ALIASES = {"ask": ESCALATE, "rewrite": TRANSFORM, "approve": VOUCH}  # what people write and read
 WORDS = {outcome: word for word, outcome in ALIASES.items()}
-APPROVED = "approved"  # in the evidence of a rule's rewrite, both of whose forms are approved
+APPROVED = "approved"  # in the evidence of a rewrite that is also approved
+HALT = "halt"  # in the evidence of a deny that also ends the turn
 _FIELDS = ("outcome", "reason", "updated_input", "evidence", "context", "command", "content", "path", "output")
 
 

@@ -1,5 +1,4 @@
 import json
-import subprocess
 import tomllib
 
 import pytest
@@ -16,28 +15,9 @@ def config(repo):
     return tomllib.loads(repo.read("crosshook.toml"))
 
 
-def rules_by_agents(repo):
-    table = config(repo)["permissions"]
-    return {" ".join(one.get("agents", ())): one["rules"] for one in (table, *table.get("group", ())) if "rules" in one}
-
-
-def test_a_hook_runs_once_on_every_agent_and_its_own_stays_covered(repo):
-    imported(repo, "--agents", "codex_cli,gemini_cli")
-    assert not (repo.base / "ran").exists() and "no-push" not in repo.read(".claude/settings.json")
-    hook = config(repo)["hook"][0]
-    assert (hook["timeout"], hook["on_error"], config(repo)["hook"][1]["timeout"]) == (7, "allow", 600)
-    for count, agent in enumerate(("claude_code", "codex_cli", "gemini_cli"), 1):
-        assert "no pushing" in repo.fire(agent, testing.shell("git push")).reason
-        assert (repo.base / "ran").read_text() == "x" * count
-
-
-def test_an_imported_allow_rule_is_called_a_leftover_only_once_it_leaves_the_config(project):
-    project.put(".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash(npm test)"]}}))
-    project.cli("init", "--agents", "claude_code")
-    assert "still has" not in project.cli("sync").out
-    assert "still has" not in project.cli("permissions", "--rule", "deny:shell:nc *", "--write").out
-    project.put("crosshook.toml", project.read("crosshook.toml").replace("shell:npm test", "shell:npm ci"))
-    assert "still has allow:shell:npm test" in project.cli("sync").out
+def declared(repo, kind, key="what"):
+    listed = json.loads(repo.cli("status", "--json", code=None).out)["declared"]
+    return [one[key] for one in listed if one["kind"] == kind]
 
 
 def test_an_inline_hook_may_open_with_a_comment(project):
@@ -56,23 +36,13 @@ def test_what_cannot_travel_is_listed_and_stays_and_a_second_run_changes_nothing
         "the PreToolUse hook Is this safe?",
         "the PostToolUse hook true",
         "deny WebSearch",
-        "allow WebFetch(domain:a.example)",
     ]
     settings = json.loads(repo.read(".claude/settings.json"))
-    assert settings["hooks"]["PreToolUse"][0]["hooks"] == [{"type": "prompt", "prompt": "Is this safe?"}]
+    assert settings["hooks"]["PreToolUse"][0]["hooks"][1] == {"type": "prompt", "prompt": "Is this safe?"}
     assert settings["hooks"]["PostToolUse"][0]["hooks"][0]["async"]
     after = files_in(repo.root)
     again = imported(repo)
     assert (again["imported"], again["changes"], again["left"], files_in(repo.root)) == ({}, [], left, after)
-
-
-def test_a_deny_travels_and_an_allow_stays_with_its_agent(repo):
-    imported(repo, "--agents", "claude_code,qwen_code,gemini_cli")
-    assert rules_by_agents(repo) == {"": ["deny:file_read:./.env"], "claude_code": ["allow:shell:npm test *"]}
-    assert "allow" not in json.loads(repo.read(".qwen/settings.json"))["permissions"]
-    allowed = json.loads(repo.read(".claude/settings.json"))["permissions"]["allow"]
-    assert allowed == ["Bash(npm test:*)", "WebFetch(domain:a.example)"]
-    assert repo.fire("gemini_cli", testing.shell("cat .env")).outcome == "deny"
 
 
 @pytest.mark.parametrize(
@@ -99,7 +69,7 @@ def test_a_deny_travels_and_an_allow_stays_with_its_agent(repo):
         (".devin/config.json", '{"permissions": {"ask": ["Exec(git push)"]}}', ["ask:shell:git push *"]),
         (".qwen/settings.json", '{"permissions": {"deny": ["WebFetch(a.example)"]}}', ["deny:network_fetch:a.example"]),
         (".vscode/settings.json", '{"chat.tools.terminal.autoApprove": {"rm": false, "ls": true}}', ["ask:shell:rm *"]),
-        ("crush.json", '{"options": {"disabled_tools": ["fetch"]}}', ["deny:network_fetch"]),
+        ("crush.json", '{"options": {"disabled_tools": ["bash"]}}', ["deny:shell"]),
         (
             "opencode.json",
             '{"permission": {"bash": {"*": "deny", "ls *": "allow", "rm *": "deny"}}}',
@@ -110,23 +80,7 @@ def test_a_deny_travels_and_an_allow_stays_with_its_agent(repo):
 def test_each_agents_rules_are_read(project, file, text, rules):
     project.put(file, text)
     imported(project, "--agents", "claude_code")
-    assert rules_by_agents(project) == {"": rules}
-
-
-def test_hooks_that_agents_have_alike_become_one_and_others_keep_their_own(project):
-    def hooks(matcher, *commands):
-        return [{"matcher": matcher, "hooks": [{"type": "command", "command": each} for each in commands]}]
-
-    claude = {"PreToolUse": hooks("Bash", '"$CLAUDE_PROJECT_DIR"/a.sh', "./b.sh --claude")}
-    gemini = {"BeforeTool": hooks("run_shell_command", "$GEMINI_PROJECT_DIR/a.sh", "./b.sh --gemini")}
-    project.put(".claude/settings.json", json.dumps({"hooks": claude}))
-    project.put(".gemini/settings.json", json.dumps({"hooks": gemini}))
-    assert 'Hook "b" differs in gemini_cli' in project.cli("import", "--agents", "claude_code,gemini_cli,codex_cli").out
-    assert [hook.get("agents") for hook in config(project)["hook"]] == [
-        None,
-        ["claude_code", "codex_cli"],
-        ["gemini_cli"],
-    ]
+    assert declared(project, "permission") == rules
 
 
 def test_personal_files_reach_no_tracked_file(repo):
@@ -186,52 +140,34 @@ def test_an_existing_config_keeps_its_reach(repo):
     repo.put("crosshook.toml", '# ours\n[[rule]]\nshell = "npm publish *"\n')
     imported(repo, "--agents", "claude_code")
     assert repo.read("crosshook.toml").startswith("# ours\n") and "agents" not in config(repo)
-    assert config(repo)["hook"][0]["agents"] == ["claude_code"]
+    assert config(repo)["import"][0]["agents"] == ["claude_code"]
 
 
 def test_a_hook_that_is_switched_off_stays_off(project):
     hooks = [{"type": "command", "name": name, "command": f"./{name}.sh"} for name in ("on", "off")]
     project.put(".gemini/settings.json", json.dumps({"hooks": {"disabled": ["off"], "BeforeTool": [{"hooks": hooks}]}}))
     assert [one["why"] for one in imported(project)["left"]] == ["it is switched off"]
-    assert [hook["command"] for hook in config(project)["hook"]] == ["./on.sh"]
+    assert declared(project, "hook", "name") == ["on"]
 
 
-def test_a_cursor_hook_for_one_kind_of_call_still_holds_in_cursor(project):
+def test_a_cursor_hook_for_one_kind_of_call_keeps_its_matcher_and_stays_shut(project):
     project.put("no.sh", """#!/bin/sh\necho '{"permission": "deny"}'""").chmod(0o755)
     hooks = {"beforeShellExecution": [{"command": "./no.sh", "matcher": "push", "failClosed": True}]}
     project.put(".cursor/hooks.json", json.dumps({"version": 1, "hooks": hooks}))
     imported(project, "--agents", "claude_code")
-    assert config(project)["hook"][0]["on_error"] == "deny"
-    for agent in ("cursor", "claude_code"):
-        assert [project.fire(agent, testing.shell(each)).outcome for each in ("git push", "ls")] == ["deny", "allow"]
-
-
-def test_hooks_at_a_permission_request_and_a_notification_are_taken(repo):
-    def entry(word, **matcher):
-        return [{**matcher, "hooks": [{"type": "command", "command": f"echo {word} >> ../heard"}]}]
-
-    hooks = {
-        "PermissionRequest": entry("asked", matcher="Bash"),
-        "Notification": entry("idle", matcher="idle_prompt") + entry("told"),
-    }
-    repo.put(".claude/settings.json", json.dumps({"hooks": hooks}))
-    assert imported(repo, "--agents", "claude_code,qwen_code")["left"] == []
-    assert [hook["events"] for hook in config(repo)["hook"]] == [["PermissionRequest"], *[["Notification"]] * 2]
-    for file in (".claude/settings.json", ".qwen/settings.json"):
-        assert "heard" not in repo.read(file) and hooks.keys() <= json.loads(repo.read(file))["hooks"].keys()
-    asking = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
-    for native, said in (("PermissionRequest", asking), ("Notification", {"notification_type": "permission_prompt"})):
-        command = json.loads(repo.read(".claude/settings.json"))["hooks"][native][0]["hooks"][0]["command"]
-        payload = json.dumps({"hook_event_name": native, "session_id": "s", "cwd": str(repo.root), **said})
-        subprocess.run(["/bin/sh", "-c", command], input=payload, text=True, cwd=repo.root, check=True)
-    assert (repo.base / "heard").read_text().split() == ["asked", "told"]
+    assert [project.fire("claude_code", testing.shell(each)).outcome for each in ("git push", "ls")] == [
+        "deny",
+        "allow",
+    ]
+    project.put("no.sh", "#!/bin/sh\nexit 1")
+    assert project.fire("claude_code", testing.shell("git push")).outcome == "deny"
 
 
 def test_a_hook_is_named_after_a_script_that_stands_in_quoted_text(project):
     entry = {"type": "command", "command": """bash -c 'exec "$(git rev-parse --show-toplevel)/hooks/check-it.sh"'"""}
     project.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
     imported(project)
-    assert config(project)["hook"][0]["name"] == "check-it"
+    assert declared(project, "hook", "name") == ["check-it"]
 
 
 def test_hooks_that_are_all_switched_off_are_not_switched_on_by_an_import(repo):

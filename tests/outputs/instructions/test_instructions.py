@@ -14,6 +14,10 @@ from tests.support.project import files_in
 TEXT = "Prefer pnpm."
 
 
+def block(text, source="crosshook.toml"):
+    return f"{BEGIN}\n<!-- To change this text, edit {source}, then run: crosshook sync -->\n{text}\n{END}\n"
+
+
 def told(project, *scope):
     listed = json.loads(project.cli("instructions", "--list", "--json", *scope).out)
     return {each["agent"]: "\n".join(file["text"] for file in each["files"]) for each in listed}
@@ -71,7 +75,7 @@ def test_an_agent_that_was_not_asked_for_keeps_its_file_too(project):
 def test_linked_files_are_written_once(project, link, real, other):
     link(project.put(real, "Mine.\n"), project.root / other)
     project.cli("instructions", "--text", TEXT)
-    assert project.read(other) == f"Mine.\n\n{BEGIN}\n{TEXT}\n{END}\n"
+    assert project.read(other) == f"Mine.\n\n{block(TEXT)}"
 
 
 def test_the_users_own_import_is_enough_and_its_cost_is_named(project):
@@ -98,7 +102,7 @@ def test_a_file_stays_the_source(project):
     project.put("docs/agents.md", TEXT.encode("utf-16"))
     project.cli("sync", "--check", code=1)
     project.cli("sync")
-    assert project.read("AGENTS.md") == f"{BEGIN}\n{TEXT}\n{END}\n"
+    assert project.read("AGENTS.md") == block(TEXT, "docs/agents.md")
 
 
 def test_the_agents_file_can_be_its_own_source(project):
@@ -114,7 +118,7 @@ def test_standard_input(project, monkeypatch):
     project.cli("instructions", "--text", "Earlier.")
     project.cli("instructions")
     assert "\n\n```\n" in project.read("crosshook.toml")
-    assert project.read("AGENTS.md") == f"{BEGIN}\n{text}\n{END}\n"
+    assert project.read("AGENTS.md") == block(text)
 
 
 def test_user_scope(project):

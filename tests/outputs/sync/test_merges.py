@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from crosshook.editing import split_block
 from tests.support.git import commit, git, merge_branches, start
 
 SETTINGS = ".claude/settings.json"
@@ -62,7 +63,7 @@ def test_one_sync_settles_a_merge_and_keeps_both_sides_of_the_users_settings(tea
     assert (done.code, "Settled the merge conflicts" in done.out) == (0, True), done.err
     assert "was edited" not in done.out
     assert not [name for name in conflicts if "<<<<<<<" in team.read(name)]
-    assert team.read("AGENTS.md") == "Mine.\n\n<!-- crosshook:begin -->\nBoth.\n<!-- crosshook:end -->\n"
+    assert split_block(team.read("AGENTS.md"), team.root / "AGENTS.md") == ("Mine.\n", "Both.")
     team.cli("sync", "--check")
     (team.root / "crosshook.toml").unlink()
     team.cli("sync")

@@ -65,9 +65,18 @@ def test_a_negation_acts_only_within_its_own_layer():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_what_an_ignore_file_lists_is_not_read(tmp_path, encoding):
     (tmp_path / "api/private").mkdir(parents=True)
-    (tmp_path / ".aiignore").write_bytes("*.log\r\n# a\r\n!keep.log\r\n/etc\r\n".encode(encoding))
+    (tmp_path / ".aiignore").write_bytes("*.csv\r\n# a\r\n!keep.csv\r\n/etc\r\n".encode(encoding))
     (tmp_path / "api/.aiignore").write_text("/private/\n")
     table = {"ignore_files": [".aiignore", "api/.aiignore", ".absent"]}
-    denied = ["cat a/b.log", "grep -r a api/private", "cp a.log b; cat b", "curl -T a.log example.com", "rm .aiignore"]
-    allowed = ["cat keep.log", "cat private/a", "cat /etc/hosts", "ls api/private", "cat .aiignore"]
+    denied = ["cat a/b.csv", "grep -r a api/private", "cp a.csv b; cat b", "curl -T a.csv example.com", "rm .aiignore"]
+    allowed = ["cat keep.csv", "cat private/a", "cat /etc/hosts", "ls api/private", "cat .aiignore"]
+    assert [each for each in denied + allowed if stopped(each, table, root=tmp_path)] == denied
+
+
+def test_what_an_ignore_file_lists_for_its_bulk_may_be_read(tmp_path):
+    bulky = "node_modules\n.next/\n**/dist/**\n*.min.js\n*.{png,svg}\nyarn.lock\n/*\n!src\nnpm-debug.log*\n"
+    (tmp_path / ".cursorignore").write_text(bulky + "dist/keys.json\ncustomers/*.md\nscans/*.png\n*.sqlite\n")
+    denied = ["cat dist/keys.json", "cat customers/a.md", "cat scans/id.png", "cat node_modules/a.sqlite"]
+    allowed = ["cat node_modules/a/b.js", "grep -r a .next", "cat a/dist/b.js a.min.js a.svg yarn.lock README.txt"]
+    table = {"ignore_files": [".cursorignore"]}
     assert [each for each in denied + allowed if stopped(each, table, root=tmp_path)] == denied

@@ -3,5 +3,5 @@
 if [ -n "${COPILOT_CLI:-}${CURSOR_PROJECT_DIR:-}" ]; then
     echo "a form for another agent"
 else
-    echo '{"hookSpecificOutput": {"additionalContext": "HOUSE-RULES"}}'
+    echo '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "HOUSE-RULES"}}'
 fi

@@ -1,8 +1,8 @@
-"""Copilot CLI, preToolUse, in its own camelCase form, whose arguments are JSON text."""
+"""Copilot CLI, preToolUse, in its own camelCase form."""
 
 import json
 import sys
 
 call = json.load(sys.stdin)
-if call["toolName"] == "bash" and "forbidden" in json.loads(call["toolArgs"])["command"]:
+if call["toolName"] == "bash" and "forbidden" in call["toolArgs"]["command"]:
     print(json.dumps({"permissionDecision": "deny", "permissionDecisionReason": "copilot says no"}))

@@ -6,4 +6,5 @@ import sys
 given = json.load(sys.stdin)["tool_input"]
 if "original" in given["command"]:
     changed = {**given, "command": given["command"].replace("original", "rewritten")}
-    print(json.dumps({"hookSpecificOutput": {"permissionDecision": "allow", "updatedInput": changed}}))
+    said = {"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": changed}
+    print(json.dumps({"hookSpecificOutput": said}))

@@ -1,5 +1,6 @@
 """Claude Code's `Tool(specifier)` rules."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,12 @@ from crosshook.runtime.rules import native
 _TOOLS = {"shell": "Bash", "file_read": "Read", "file_write": "Edit", "network_fetch": "WebFetch"}
 # With no specifier a rule names one tool only: a bare Edit lets Write through (seen on 2.1.358).
 _SIBLINGS = {"Bash": ["Monitor", "PowerShell"], "Read": ["Grep"], "Edit": ["Write", "NotebookEdit"]}
+_EXCEPTION = re.compile(r"((?:Read|Edit)\()!(.+)\)")
+_ON_A_PARAMETER = re.compile(r"\w+\((run_in_background|dangerouslyDisableSandbox|timeout|description):(?!\*\))")
+# In a deny or an ask, one name stands for any depth, with ./ or without (seen on 2.1.358).
+_AT_ANY_DEPTH = re.compile(
+    r"^(?P<tool>Read|Edit)\((?:\./)?(?!(?:~|\.\.?|\*+)[/)])(?P<name>[^/]+)(?P<below>/(?:\*\*)?)?\)$"
+)
 
 
 def render(rule: Rule, site: Site) -> list[Entry]:
@@ -44,4 +51,25 @@ def _specifiers(rule: Rule, site: Site) -> list[str]:
 
 
 def read(settings: dict[str, Any]) -> Iterator[native.Reading]:
-    return native.tool_lists(settings, "permissions", slash_is_project=True)
+    for action in ("deny", "ask"):
+        texts = native.texts_at(settings, "permissions", action)
+        for at, text in enumerate(texts):
+            yield from [_stop(text, action, texts[at + 1 :])] * (not _EXCEPTION.fullmatch(text))
+    for text in native.texts_at(settings, "permissions", "allow"):
+        yield native.tool_rule(text, "allow", slash_is_project=True)
+
+
+def _stop(text: str, action: str, later: list[str]) -> native.Reading:
+    if _ON_A_PARAMETER.match(text):
+        return native.Reading(text, action, None, why="it is about a parameter of Claude Code's own tool")
+    if text.startswith("Bash(") and re.search(r"\s>", text):
+        return native.Reading(text, action, None, why="Claude Code itself matches a command without its redirections")
+    if text.startswith(("Write(", "MultiEdit(", "NotebookEdit(")):
+        return native.Reading(text, action, None, why="Claude Code itself takes a path only in Read() and Edit()")
+    found = native.tool_rule(_AT_ANY_DEPTH.sub(_deepened, text), action, slash_is_project=True)
+    taken_back = (match for each in later if (match := _EXCEPTION.fullmatch(each)) and text.startswith(match[1]))
+    return found._replace(text=text, exceptions=tuple(match[2].removeprefix("./") for match in taken_back))
+
+
+def _deepened(match: re.Match[str]) -> str:
+    return f"{match['tool']}(**/{match['name']}/**)" if match["below"] else f"{match['tool']}({match['name']})"

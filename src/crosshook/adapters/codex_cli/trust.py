@@ -23,8 +23,9 @@ def missing(agent: Agent, wired: WiredEntries) -> str | None:
     current = _hashes(agent, json.dumps({"hooks": events})) if states and agent.program() else {}
     for native, groups in events.items():
         for index, group in enumerate(groups if isinstance(groups, list) else ()):
-            if any(hook.get("command") == wired.commands.get(native, "") for hook in group.get("hooks", ())):
-                place = f"{re.sub(r'(?<!^)(?=[A-Z])', '_', native).lower()}:{index}:0"
+            commands = [hook.get("command") for hook in group.get("hooks", ())]
+            if (command := wired.commands.get(native, "")) in commands:
+                place = f"{re.sub(r'(?<!^)(?=[A-Z])', '_', native).lower()}:{index}:{commands.index(command)}"
                 state = states.get(f"{path}:{place}", {})
                 if state.get("enabled") is False:
                     return f"the hook at {native} is switched off"

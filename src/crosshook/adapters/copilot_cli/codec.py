@@ -11,6 +11,8 @@ def native_event(payload: dict[str, Any]) -> str | None:
     name = payload.get("hook_event_name")
     if isinstance(name, str):
         return name
+    if payload.get("hookName") == "permissionRequest":
+        return "PermissionRequest"
     if "toolName" in payload:
         return (
             "PostToolUse" if "toolResult" in payload else "PostToolUseFailure" if "error" in payload else "PreToolUse"

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from crosshook.adapters.registry import select
+from crosshook.adapters.registry import agent, select
 from crosshook.cli.options import add_agents, add_common, add_list, add_no_bind, scope_of
 from crosshook.cli.output import print_lines
 from crosshook.cli.syncing import print_wiring
@@ -94,7 +94,7 @@ def _offer_to_replace_agentseam(synced: SyncResult, hook: Hook, wired: list[str]
         return
     files = ", ".join(dict.fromkeys(scope.shown(entry.path) for entry in entries))
     twice = f"agentseam's entries in {files} run this script too, so it runs twice."
-    in_the_home = not scope.user and any(entry.owner.home_only for entry in entries)
+    in_the_home = not scope.user and any(agent(entry.owner).home_only for entry in entries)
     reach = " Those in your home folder are for every repo, while crosshook's is for this one." * in_the_home
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (args.json or args.dry_run)
     if args.replace_agentseam or (can_ask and _agrees(twice + reach)):

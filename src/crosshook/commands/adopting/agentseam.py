@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from crosshook.adapters.registry import Agent, agent
-from crosshook.commands.adopting.hook_entries import Entry, entries_in
-from crosshook.commands.adopting.takeover import with_what_it_leaves_empty
 from crosshook.config import Hook, Scope
 from crosshook.config.hooks import script_in
+from crosshook.config.imports.entries import Entry, entries_in
 from crosshook.config.scope import ledger_path, ledger_root
 from crosshook.editing import Change, Plan, apply, decode, locked, read_bytes, read_data, value_at
 from crosshook.editing.document import Document, syntax_of
+from crosshook.editing.flow import Route
 from crosshook.editing.text import blaming
 from crosshook.runtime.codec.translating import portable_event
 from crosshook.runtime.errors import CrosshookError
@@ -40,7 +41,7 @@ def _entries(host: Agent, scope: Scope) -> Iterator[Entry]:
     beside = file.path.with_name(f"{_NAME}.json")
     for path, keys in ((file.path, file.keys), (file.path, (_NAME,)), (beside, file.keys)):
         try:
-            found = list(entries_in(host, path, read_data(path), keys))
+            found = list(entries_in(host.id, path, read_data(path), keys))
         except CrosshookError:
             continue
         yield from (entry for entry in found if isinstance(entry.body, dict) and _MARK in entry.body)
@@ -56,12 +57,12 @@ def _in_its_block(host: Agent, path: Path, keys: tuple[str, ...]) -> Iterator[En
     for index, item in enumerate(items if blocks and isinstance(items, list) else ()):
         start = syntax_of(path).locate(text, (*keys, index))
         if isinstance(item, dict) and any(start in block for block in blocks):
-            yield Entry(host, path, (*keys, index), str(item.get(host.entry["event_key"])), None, item)
+            yield Entry(host.id, path, (*keys, index), str(item.get(host.entry["event_key"])), None, item)
 
 
 def _runs(entry: Entry, hook: Hook) -> bool:
     command = entry.body.get("command")
-    if not isinstance(command, str) or portable_event(entry.owner.dialect, entry.native) not in hook.events:
+    if not isinstance(command, str) or portable_event(agent(entry.owner).dialect, entry.native) not in hook.events:
         return False
     return command == hook.command or (hook.script is not None and script_in(command) == hook.script)
 
@@ -78,12 +79,12 @@ def take_out(hook: Hook, agents: Sequence[str], scope: Scope) -> None:
 def _without(path: Path, entries: Sequence[Entry]) -> Change:
     before = read_bytes(path)
     saved = decode(before or b"", path)
-    if "event_key" in entries[0].owner.entry:
+    if "event_key" in agent(entries[0].owner).entry:
         return Change(path, before, saved.encode(_without_tables(saved.text, path, entries)))
     document = Document(syntax_of(path), saved.text, {}, lambda text: text)
     with blaming(path):
         for entry in reversed(entries):
-            document.delete(with_what_it_leaves_empty(document.data, entry))
+            document.delete(_with_what_it_leaves_empty(document.data, entry))
         if document.get((_NAME,)) == {}:
             document.delete((_NAME,))
     is_spent = path.stem == _NAME and not any(document.data.values())
@@ -96,3 +97,13 @@ def _without_tables(text: str, path: Path, entries: Sequence[Entry]) -> str:
         following = _AFTER_A_TABLE.search(text, start + 1)
         text = text[:start] + text[following.start() if following else len(text) :]
     return _BLOCK.sub(lambda block: block[0] if block[1].strip() else "", text)
+
+
+def _with_what_it_leaves_empty(data: Any, entry: Entry) -> Route:
+    def held(route: Route) -> Any:
+        return held(route[:-1])[route[-1]] if route else data
+
+    route, depth = entry.route, len(entry.route) - (0 if entry.group is None else 2)
+    if entry.group is not None and len(held(route[:-1])) == 1:
+        route = route[:-2]
+    return route[:-1] if len(route) == depth and len(held(route[:-1])) == 1 else route

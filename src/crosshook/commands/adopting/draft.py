@@ -4,23 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from crosshook.adapters.registry import Agent, select
 from crosshook.config import ConfigEditor
+from crosshook.config.imports.source import PERSONAL, Left
 from crosshook.config.sources import Sources
 from crosshook.runtime.errors import CrosshookError, Refusal
 from crosshook.runtime.matching import secrets
-
-PERSONAL = "it is one person's file, or lies outside the project"
-
-
-class Left(NamedTuple):
-    """Something that stays where it is, and goes on working there."""
-
-    file: str
-    what: str
-    why: str
 
 
 class Draft:

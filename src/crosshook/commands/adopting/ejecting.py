@@ -1,16 +1,15 @@
-"""`eject`: takes out all that is ours, gives back the hooks that `import` took over, and says what stays."""
+"""`eject`: takes out all that is ours, and says what stays."""
 
 import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from crosshook.commands.adopting import takeover
 from crosshook.config import ConfigEditor, Scope, load
 from crosshook.config.scope import ledger_root
 from crosshook.editing import Change, Plan, apply, locked, read_bytes
 from crosshook.editing.ledger import fingerprint
-from crosshook.outputs.sync import SyncResult, edits, sync
+from crosshook.outputs.sync import SyncResult, edits, sync, taken_entries
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.bindings import bound_folder, refusal_file
 from crosshook.runtime.store.folders import make_private_folder, own_folder, state_folder
@@ -23,7 +22,7 @@ def eject(scope: Scope, *, dry_run: bool = False) -> SyncResult:
         given = [] if _loads(scope) else [Change(scope.source, raw, None)]
         refusal = Path(refusal_file(str(scope.root)))
         given += [Change(refusal, read_bytes(refusal), None)] if refusal.exists() else []
-        synced = sync(scope, ConfigEditor.clear, dry_run=True, given=given)
+        synced = sync(scope, ConfigEditor.clear, dry_run=True, given=given, upgrading=False)
         synced.plans[0] = _with_their_hooks(scope, synced.plans[0])
         if raw:
             copy = Path(state_folder(str(scope.root)), "ejected", f"{fingerprint(raw)[:8]}-crosshook.toml")
@@ -55,15 +54,15 @@ def _loads(scope: Scope) -> bool:
 
 
 def _with_their_hooks(scope: Scope, planned: Plan) -> Plan:
-    """Their hooks come back before ours go, so that a kill in between leaves no call unguarded."""
+    """The entries that 0.2.0 took come back before ours go, so that a kill in between leaves no call unguarded."""
     changes = {change.path: change for change in planned.changes}
     returned: dict[Path, Change] = {}
-    for record in reversed(takeover.takeovers(scope)):
+    for record in reversed(taken_entries.takeovers(scope)):
         path = scope.root / record["file"]
         twin = next((other for other in changes if other.resolve() == path.resolve()), path)
         change = returned.get(path) or changes.pop(twin, Change(path, read_bytes(path), read_bytes(path)))
-        returned[path] = change._replace(after=takeover.give_back(record, path, change.after))
-    record_file = takeover.record_file(scope)
+        returned[path] = change._replace(after=taken_entries.give_back(record, path, change.after))
+    record_file = taken_entries.record_file(scope)
     spent = [Change(record_file, read_bytes(record_file), None)] if record_file.exists() else []
     first = [*(change for change in returned.values() if change.before != change.after), *spent]
     return planned._replace(changes=[*first, *changes.values()], ready_made=planned.ready_made + len(first))
@@ -75,8 +74,8 @@ def what_remains(synced: SyncResult) -> list[str]:
     tables = [name for name, value in config.data.items() if value and name not in ("version", "hook")]
     if tables:
         notes.append(f"crosshook.toml still has {', '.join(tables)}. To take out all that is ours: crosshook eject")
-    if count := sum(len(record["taken"]) for record in takeover.takeovers(config.scope)):
-        notes.append(f"Your imported hooks ({count}) now run nowhere. To get them back: crosshook eject")
+    if count := sum(len(record["taken"]) for record in taken_entries.takeovers(config.scope)):
+        notes.append(f"The hooks that 0.2.0 imported ({count}) now run nowhere. To get them back: crosshook eject")
     return [*notes, *log_note(config.scope)]
 
 

@@ -51,11 +51,13 @@ def _joined(listed: str | list[str], new: list[str]) -> list[str]:
 
 
 def _tables(draft: Draft) -> Iterator[tuple[Route, dict[str, Any], str]]:
-    """Each hook, rule and group of permissions, with what to call it."""
+    """Each hook, import, rule and group of permissions, with what to call it."""
     data = draft.editor.data
     for index, table in enumerate(data.get("hook", ())):
         if table["command"] != BACKSTOP:
             yield ("hook", index), table, f'hook "{Hook.from_table(table).name}"'
+    for index, table in enumerate(data.get("import", ())):
+        yield ("import", index), table, f"the import of {table.get('hooks') or table['permissions']}"
     for index, table in enumerate(data.get("rule", ())):
         yield ("rule", index), table, f"rule {table.get('name', index + 1)}"
     for route, group in permission_groups(data.get("permissions", {})):

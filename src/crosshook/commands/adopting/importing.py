@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosshook.adapters.registry import DETECTED, Agent, agent, every_agent, select
-from crosshook.commands.adopting import takeover
-from crosshook.commands.adopting.draft import Draft, Left
+from crosshook.commands.adopting import own_files
+from crosshook.commands.adopting.draft import Draft
 from crosshook.commands.adopting.extending import extend_to_targets
-from crosshook.commands.adopting.hooks import import_hooks
-from crosshook.commands.adopting.permissions import import_permissions
 from crosshook.commands.adopting.sources import import_ignore_files, import_instructions, import_parts
 from crosshook.commands.installing import add_hook, hook_agents, listed_agents, refuse_nested
 from crosshook.config import Config, ConfigEditor, Scope, load
+from crosshook.config.imports.source import Left
 from crosshook.config.scope import ledger_root
 from crosshook.editing import locked
 from crosshook.outputs.instructions.claims import deliver
@@ -21,7 +20,7 @@ from crosshook.outputs.instructions.settings import instructions_of
 from crosshook.outputs.parts.model import NOUNS, USUAL_AGENT
 from crosshook.outputs.parts.prompt_files import PLUGIN_MARK
 from crosshook.outputs.parts.reading import parts_of
-from crosshook.outputs.sync import SyncResult, sync
+from crosshook.outputs.sync import SyncResult, sparse, sync
 from crosshook.outputs.sync.binding import Cover
 from crosshook.runtime.errors import CrosshookError
 
@@ -61,6 +60,8 @@ def import_config(
     refuse_nested(scope)
     owners, plugins = _origins(scope, origins)
     with locked(ledger_root(scope)):
+        signs = [name for each in owners for name in each.data.get("adopt", {}).get("signs", ())]
+        sparse.refuse_what_the_config_needs(scope, signs)
         targets = select(agents).required().listed if agents else usual_agents(scope)
         if not targets:
             raise CrosshookError("no agent shows here or on this machine. Name them: --agents ID,ID")
@@ -69,8 +70,8 @@ def import_config(
         if not any(value for key, value in before.data.items() if key != "version"):
             draft.editor.set(("agents",), targets)
         untouched = draft.editor.data
-        moving = import_hooks(draft)
-        for step in (import_permissions, import_instructions, import_parts, import_ignore_files, _list_the_rest, then):
+        own_files.import_own_files(draft)
+        for step in (import_instructions, import_parts, import_ignore_files, _list_the_rest, then):
             step(draft)
         edited = draft.editor.data != untouched
         result = draft.editor.result() if edited else before.raw
@@ -79,8 +80,8 @@ def import_config(
             lambda editor: editor.become(result),
             dry_run=dry_run,
             cover=cover or Cover(hook_agents(agents).to_bind if agents else (), consenting=_hosts_named(agents)),
-            given=takeover.take(scope, draft.sources.theirs, moving),
         )
+    own_files.report(draft, before, synced.config)
     unreached = _not_reached(before, targets, edited) if agents and not cover else []
     synced.notes[:0] = [*unreached, *draft.notes, *_afterthoughts(synced.config)]
     counts = draft.taken + (_part_counts(synced.config) - _part_counts(before))
@@ -113,7 +114,7 @@ def _list_the_rest(draft: Draft) -> None:
                 draft.leave(path, "all of it", f"only {owner.dialect.name} can load it")
     if draft.owners and root not in draft.plugins and (root / PLUGIN_MARK / "plugin.json").exists():
         draft.leave(root / PLUGIN_MARK, "the plugin", "a plugin is read only when named: crosshook import --from .")
-    if draft.plugins and draft.taken["hook"]:
+    if draft.plugins and any("plugin" in table for table in draft.editor.data.get("import", ())):
         draft.notes.append("If the plugin is also installed in Claude Code, turn it off there, or its hooks run twice.")
 
 

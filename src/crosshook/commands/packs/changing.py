@@ -3,11 +3,13 @@
 import os
 import tempfile
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from crosshook.commands.packs import review
 from crosshook.commands.packs.fetching import Fetched, gathered, is_remote
+from crosshook.commands.packs.switching import switch_over
 from crosshook.config import Config, ConfigEditor, Scope, load, resolve
 from crosshook.config.model import PACK
 from crosshook.config.pack_copies import PACKS, PackDrift, belongs, content_hash, name_of, staging
@@ -132,7 +134,7 @@ def _carried_out(
             strays += _strays(copy, pack)
         with staging(copies):
             try:
-                synced = sync(scope, edit, dry_run=dry_run, given=strays)
+                synced = sync(scope, edit, dry_run=dry_run, given=strays, write=partial(switch_over, scope, packs))
             except CrosshookError as error:
                 raise CrosshookError(str(error).replace(str(Path(scratch).resolve()), PACKS)) from None
             return PackChange(tables, review.differences(before, _statements(synced.config)), synced)

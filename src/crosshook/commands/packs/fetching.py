@@ -5,6 +5,7 @@ import posixpath
 import re
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from crosshook.config.pack_copies import MAX_BYTES, MAX_DEPTH, MAX_FILES, PACKS,
 from crosshook.runtime.errors import CrosshookError
 
 _SECONDS = 300
+_SHA256_LENGTH = 64
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _LINK, _SUBMODULE, _EXECUTABLE = "120000", "160000", "100755"
 _OF_THE_CALLERS_REPO = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 
@@ -46,7 +49,7 @@ def fetch(source: str, rev: str | None, base: Path) -> Fetched:
     if is_remote(repo):
         found = _from_git(repo, rev, folder)
     else:
-        path = (base / Path(repo).expanduser()).resolve()
+        path = (base / os.path.expanduser(repo)).resolve()
         if not path.is_dir():
             raise CrosshookError(f"{source} is neither a folder nor a git URL")
         top = next((each for each in (path, *path.parents) if _is_repo(each)), None)
@@ -60,6 +63,8 @@ def fetch(source: str, rev: str | None, base: Path) -> Fetched:
     if "crosshook.toml" not in found.files:
         where = f" at commit {found.commit[:12]}" if found.commit else ""
         raise CrosshookError(f"{source} has no crosshook.toml{where}. For a folder in a repo, write URL//folder")
+    if pointer := next((name for name, file in found.files.items() if file.data.startswith(_LFS_POINTER)), None):
+        raise CrosshookError(f"{pointer} is kept in Git LFS, so git has only a pointer to it. Commit the file itself")
     if len({name.casefold() for name in found.files}) < len(found.files):
         raise CrosshookError(f"{source} has files whose names differ only in case, which many disks cannot hold")
     return found
@@ -89,7 +94,7 @@ class _Repo:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._environment = {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLERS_REPO}
-        self.run("init", "--bare", "--quiet", "--template=", folder)
+        self._environment.pop("GIT_DEFAULT_HASH", None)
 
     def run(self, *words: str, stdin: bytes = b"") -> bytes:
         command = ["git", f"--git-dir={self._folder}", *words]
@@ -107,17 +112,27 @@ class _Repo:
     def commit_of(self, url: str, rev: str | None) -> tuple[str, bool]:
         """Fetches it, and says whether `rev` is a tag."""
         refs = [f"refs/tags/{rev}", f"refs/heads/{rev}", rev] if rev else ["HEAD"]
-        listed = self.run("ls-remote", "--", url, *refs).decode(errors="replace").split()
+        listed = self.run("ls-remote", "--", url).decode(errors="replace").split()
+        hashing = "sha256" if listed and len(listed[0]) == _SHA256_LENGTH else "sha1"
+        self.run("init", "--bare", "--quiet", "--template=", f"--object-format={hashing}", self._folder)
         ref = next((each for each in refs if each in listed[1::2]), None)
         if ref:
             self.run("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", url, ref)
         elif rev and re.fullmatch(r"[0-9a-fA-F]{7,64}", rev):
-            self.run("fetch", "--quiet", "--tags", "--no-recurse-submodules", "--", url, "refs/heads/*:refs/heads/*")
+            self._fetch_commit(url, rev, is_whole=bool(listed) and len(rev) == len(listed[0]))
         try:
             commit = self.run("rev-parse", "--verify", f"{'FETCH_HEAD' if ref else rev}^{{commit}}").decode().strip()
         except CrosshookError:
             raise CrosshookError(f'{url} has no tag, branch or commit "{rev}"' if rev else f"{url} is empty") from None
         return commit, ref == f"refs/tags/{rev}"
+
+    def _fetch_commit(self, url: str, rev: str, *, is_whole: bool) -> None:
+        """Not every server gives a commit by its hash, and none by a part of it."""
+        with suppress(CrosshookError):
+            if is_whole:
+                self.run("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", url, rev)
+                return
+        self.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, "refs/*:refs/all/*")
 
     def blobs(self, ids: list[str]) -> dict[str, bytes]:
         output, found, at = self.run("cat-file", "--batch", stdin="".join(f"{each}\n" for each in ids).encode()), {}, 0
@@ -189,4 +204,4 @@ def _identity(source: str, base: Path) -> str:
     repo, folder = split(source.removeprefix("file://"))
     if is_remote(repo):
         return repo.rstrip("/").removesuffix(".git") + f"//{folder}" * bool(folder)
-    return str((base / Path(repo).expanduser() / folder).resolve())
+    return str((base / os.path.expanduser(repo) / folder).resolve())

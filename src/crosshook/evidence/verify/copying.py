@@ -14,6 +14,7 @@ from crosshook.config import Config, Scope
 from crosshook.config.handler_files import files_of
 from crosshook.config.pack_copies import PACKS
 from crosshook.editing import read_data
+from crosshook.evidence.own_hooks import with_their_owners
 from crosshook.outputs.wiring import bound_list
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.command_lines import Location
@@ -81,7 +82,7 @@ def _wiring_files(config: Config) -> Iterator[Path]:
     wiring, root = Wiring.of(config), config.scope.root
     handlers = [
         path
-        for hook in wiring.hooks
+        for hook in with_their_owners(wiring).hooks
         for path in files_of(root / hook.get("within", ""), hook["command"], hook.get("file"))
     ]
     yield from (config.scope.source, root / LOCAL_SOURCE, *handlers, *(file.path for file in wiring.files.values()))

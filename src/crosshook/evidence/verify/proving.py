@@ -7,6 +7,7 @@ from typing import Any
 
 from crosshook.adapters import registry as agents
 from crosshook.config import Config, Hook, Scope, load, resolve
+from crosshook.evidence.own_hooks import left_to
 from crosshook.evidence.trials import judging
 from crosshook.evidence.trials import scene as stand_ins
 from crosshook.evidence.trials.probe import word
@@ -48,7 +49,7 @@ def wired_agents(config: Config, given: str) -> dict[str, bool]:
 
 def _reaches(config: Config, agent: str) -> bool:
     """`all` does not ask for an agent with home config only that is not on this machine."""
-    each, hooks = agents.agent(agent), _hooks(config, agent)
+    each, hooks = agents.agent(agent), [*_hooks(config, agent), *left_to(agent, config)]
     is_named = any(agent in hook.agents for hook in hooks)
     return bool(hooks) and (config.scope.user or not each.home_only or is_named or each.is_installed())
 
@@ -69,6 +70,8 @@ def configs_in_force(config: Config, agent: str | None = None) -> list[Config]:
 
 def obstacle(config: Config, agent: str, *, by_name: bool) -> CheckResult | None:
     """Why the agent cannot be run. That fails only if it was asked for, or should have been possible."""
+    if not _hooks(config, agent) and left_to(agent, config):
+        return CheckResult(agent, SKIP, "it can be tried", "all its hooks are its own, and run without crosshook")
     if not _hooks(config, agent):
         return CheckResult(agent, FAIL, "it can be tried", "crosshook.toml gives it no hook")
     bound = binding_of(config.scope)
@@ -102,7 +105,7 @@ def verify(config: Config, agent: str) -> list[CheckResult]:
 
 def _hooks(config: Config, agent: str) -> list[Hook]:
     each = agents.agent(agent)
-    reaching = [hook for hook, _ in resolve(config).hooks if each in agents.select(hook.agents).hooked()]
+    reaching = [hook for hook, _ in resolve(config).hooks if each in agents.reached_by(hook)]
     return [hook for hook in reaching if any(map(each.dialect.natives, hook.events))]
 
 

@@ -84,6 +84,8 @@ def with_commands_carried(config: Config, name: str, table: Any, files: dict[str
 
 
 def _carried(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
+    if source := hook.imported:  # where the copy is used, its own agent lacks its file
+        hook = hook._replace(imported=None, not_in=tuple(each for each in hook.not_in if each != source.owner))
     compiled = portable(config, hook, files)
     if "table" in compiled and hook.interface:
         name = "rules" if hook.builtin == "rules" else hook.interface.table or ""

@@ -9,7 +9,7 @@ from crosshook.editing import Block, Claim
 from crosshook.editing.claims import Contribution
 from crosshook.editing.meaning import generated_file
 from crosshook.outputs.instructions.loading import Reader, imports_in
-from crosshook.outputs.instructions.path_rules import PathRule, body_of, render_path_rule
+from crosshook.outputs.instructions.path_rules import EVERY_PATH, PathRule, body_of, render_path_rule
 from crosshook.outputs.instructions.routing import Router
 from crosshook.outputs.instructions.settings import Instructions, instructions_of
 
@@ -46,18 +46,39 @@ def deliver(instructions: Instructions, scope: Scope) -> Delivery:
     router, delivery = Router(instructions, scope), Delivery(claims=[], coverage=[], warnings=[*instructions.notes])
     if instructions.text:
         router.route()
-        delivery.claims.extend(Block(path, text) for path, text in router.files.planned.values())
-        delivery.claims.extend(item for items in router.settings.values() for item in items)
-        delivery.warnings.extend(router.notes + _import_warnings(instructions.text, router))
+    always = _route_always_on(instructions, router)
+    rule_files = ", ".join(dict.fromkeys(rule.source for rule in instructions.rules if rule in always))
+    for path, text in router.files.planned.values():
+        is_in_it = always and any(rule.text in text for rule in always)
+        named = [scope.shown(instructions.file or scope.source)] * bool(instructions.text and path != instructions.file)
+        delivery.claims.append(Block(path, text, " or ".join(dict.fromkeys([*named, *[rule_files] * bool(is_in_it)]))))
+    delivery.claims.extend(item for items in router.settings.values() for item in items)
+    delivery.warnings.extend(router.notes)
+    if instructions.text:
+        delivery.warnings.extend(_import_warnings(instructions.text, router))
         for reader in router.readers:
             _cover(reader, router, delivery)
         delivery.warnings.extend(_repetitions(router))
     originals = {reader: _rule_files(reader, router) for reader in router.readers if instructions.rules}
     for rule in instructions.rules:
-        _place_rule(
-            rule, router, delivery, {each: held[rule.text] for each, held in originals.items() if rule.text in held}
-        )
+        held = {each: files[rule.text] for each, files in originals.items() if rule.text in files}
+        _place_rule(rule, router, delivery, {**always.get(rule, {}), **held})
     return delivery
+
+
+def _route_always_on(instructions: Instructions, router: Router) -> dict[PathRule, dict[Reader, Path]]:
+    """An agent with no rule files gets such a rule in its instruction file. Gives the file that each finds it in."""
+    found = {}
+    for rule in (rule for rule in instructions.rules if rule.paths == EVERY_PATH):
+        lacking = [
+            reader.agent.id
+            for reader in router.readers
+            if "rules" not in reader.facts and rule.text not in _rule_files(reader, router)
+        ]
+        if lacking and rule.text not in instructions.text:
+            own = router.beside(rule.text, lacking)
+            found[rule] = {each: arrived[0].path for each in own.everyone if (arrived := own.arrivals(each))}
+    return found
 
 
 def _cover(reader: Reader, router: Router, delivery: Delivery) -> None:

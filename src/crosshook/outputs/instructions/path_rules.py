@@ -19,6 +19,7 @@ class PathRule(NamedTuple):
     name: str
     paths: tuple[str, ...]
     text: str
+    source: str = "crosshook.toml"
 
 
 def _comma_separated(globs: tuple[str, ...]) -> str:
@@ -83,7 +84,7 @@ def add_rule_files(scope: Scope, pattern: str, rules: dict[str, PathRule], notes
         if text.strip() and all((paths, text.strip()) != (rule.paths, rule.text) for rule in rules.values()):
             while name in rules:
                 name += "-2"
-            rules[name] = PathRule(name, paths, text.strip())
+            rules[name] = PathRule(name, paths, text.strip(), scope.shown(path))
 
 
 def _paths(front: dict[str, Any], off_by_default: bool) -> tuple[str, ...]:
@@ -95,4 +96,4 @@ def _paths(front: dict[str, Any], off_by_default: bool) -> tuple[str, ...]:
         raise CrosshookError("it applies only when a person or the model picks it")
     if not all(glob.isprintable() for glob in paths):
         raise CrosshookError("one of its paths holds a line break")
-    return paths or EVERY_PATH
+    return EVERY_PATH if not paths or {"**", "**/*"} & set(paths) else paths

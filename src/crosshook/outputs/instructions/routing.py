@@ -40,6 +40,14 @@ class Router:
         for reader in self.everyone:
             self._keep(reader, before[reader])
 
+    def beside(self, text: str, agents: list[str]) -> "Router":
+        """Routes a further text into the same files."""
+        other = Router(Instructions(text, tuple(agents)), self.scope)
+        other.files, other.settings, other.notes, other.everyone = self.files, self.settings, self.notes, self.everyone
+        other.readers = [reader for reader in self.everyone if reader.agent.id in agents]
+        other.route()
+        return other
+
     def arrivals(self, reader: Reader, *, fallback: bool = True) -> list[Load]:
         """Each time that the text reaches this agent."""
         loads = reader.loads(self.files, fallback=fallback, named=self._named(reader))

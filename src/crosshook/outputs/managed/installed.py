@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from crosshook.config import Hook, Layer, Scope, load, resolve
 from crosshook.config.joining import backstop
-from crosshook.config.model import MANAGED, PROJECT
+from crosshook.config.model import IMPORT, MANAGED, PROJECT
 from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.editing.ledger import fingerprint
 from crosshook.runtime.codec.dialect import agent_ids
@@ -113,7 +113,7 @@ def layer_name(layer: Layer) -> str:
 def hooks_of(layer: Layer) -> list[Hook]:
     """The project's deny and ask permissions hold through a hook on every agent, as a pack's already do."""
     hooks = layer.config.hooks
-    if layer.folder:
+    if layer.folder or layer.kind == IMPORT:
         return list(hooks)
     others = tuple(hook for hook in hooks if hook.builtin != "permissions" or hook.mode == "observe")
     added = backstop(layer._replace(config=layer.config._replace(hooks=others)))

@@ -8,7 +8,8 @@ from pathlib import Path
 from crosshook.adapters.registry import Agent, agent, select
 from crosshook.config import Config, Scope, load, resolve
 from crosshook.config.hooks import ALL
-from crosshook.config.model import FOLDER, PROJECT, USER
+from crosshook.config.imports.rules import own_rules
+from crosshook.config.model import FOLDER, IMPORT, PROJECT, USER
 from crosshook.config.patterns import permission_groups
 from crosshook.config.scope import has_lost_its_ledger
 from crosshook.config.sources import originals_in
@@ -16,8 +17,8 @@ from crosshook.config.tables import checked_rules
 from crosshook.editing import read_data
 from crosshook.editing.claims import Contribution
 from crosshook.editing.originals import Originals
-from crosshook.outputs.permissions.own_rules import own_rules, with_overrides
-from crosshook.outputs.permissions.rendering import PARTLY, AgentRules, parse_rules, render
+from crosshook.outputs.permissions.own_rules import with_overrides
+from crosshook.outputs.permissions.rendering import PARTLY, AgentRules, Placement, parse_rules, render
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.event import KINDS, PRE_TOOL
 from crosshook.runtime.grades import can_block
@@ -41,14 +42,17 @@ def contribute(config: Config) -> Contribution:
         for placement in each.placements:
             if not placement.represented:
                 missing.setdefault(placement.rule, []).append(each.agent)
-    findings = list(_shortfalls(missing))
+    layers = resolve(config).layers
+    asked = {rule for layer in layers if layer.kind != IMPORT for _, rules in _groups(layer.config) for rule in rules}
+    findings = list(_shortfalls({rule: agents for rule, agents in missing.items() if rule in asked}))
     theirs = originals_in(config.scope)
     claims = [claim for each in rendered for claim in _without_their_own(each, config.scope, theirs).claims()]
     notes = [
         f"{layer.shown}: only deny and ask permissions hold in a package. To allow, write a [[rule]] that approves."
-        for layer in resolve(config).layers
+        for layer in layers
         if layer.kind == FOLDER and any(rule.action == "allow" for _, rules in _groups(layer.config) for rule in rules)
     ]
+    notes += _shortfalls({rule: agents for rule, agents in missing.items() if rule not in asked})
     partly = {
         one.rule for each in rendered for one in each.placements if PARTLY in (one.note or "") and not one.backstop
     }
@@ -65,7 +69,7 @@ def _without_their_own(rules: AgentRules, scope: Scope, theirs: Originals) -> Ag
         return rules
     if has_lost_its_ledger(scope):
         return rules  # with the ledger lost, our own would pass for theirs
-    said = {one.rule for one in own_rules(agent(rules.agent), rules.file, theirs) if one.exact}
+    said = {one.rule for one in own_rules(rules.agent, rules.file, theirs) if one.exact}
     return rules._replace(placements=tuple(one for one in rules.placements if one.rule not in said))
 
 
@@ -83,16 +87,21 @@ def _shortfalls(missing: dict[Rule, list[str]]) -> Iterator[str]:
 def configured(config: Config) -> list[AgentRules]:
     """What becomes of the rules in crosshook.toml, for each agent that has any."""
     wanted: dict[str, list[Rule]] = {}
+    backed: dict[Rule, bool] = {}  # whether only its layer's own backstop can hold it
     own: set[Rule] = set()
     for layer in resolve(config).layers:
+        spared = {each for hook in layer.config.hooks if layer.kind == IMPORT for each in hook.not_in}
+        excepted = layer.config.data.get("permissions", {}).get("exceptions", {})
         for agents, rules in _groups(layer.config):
             own.update(rules if layer.kind in (PROJECT, USER) else ())
+            backed |= {rule: backed.get(rule, True) and str(rule) in excepted for rule in rules}
             # An agent's own file cannot hold a rule to one package, or only observe it.
-            for agent_id in () if layer.kind == FOLDER or layer.observes else agents:
+            for agent_id in () if layer.kind == FOLDER or layer.observes else set(agents) - spared:
                 wanted.setdefault(agent_id, []).extend(rules)
+    backed = {rule: alone for rule, alone in backed.items() if rule not in own and rule.action != "allow"}
     heard = _heard(config)
     return [
-        _with_packs_backstop(_rendered(agent(each), wanted[each], config.scope, heard.get(each, set())), own, config)
+        _with_layers_backstop(_rendered(agent(each), wanted[each], config.scope, heard.get(each, set())), backed)
         for each in agent_ids()
         if wanted.get(each)
     ]
@@ -104,18 +113,16 @@ def _groups(config: Config) -> Iterator[tuple[list[str], list[Rule]]]:
         yield list(select(config.agents_at(route, group))), rules
 
 
-def _with_packs_backstop(found: AgentRules, own: set[Rule], config: Config) -> AgentRules:
-    """A pack's deny and ask rules always have one."""
-    if "pack" not in config.data or not agent(found.agent).has_hooks:
-        return found
-    able = _judgeable(agent(found.agent))
-    placements = (
-        one._replace(backstop=True)
-        if one.rule not in own and one.rule.action != "allow" and one.rule.capability in able
-        else one
-        for one in found.placements
-    )
-    return found._replace(placements=tuple(placements))
+def _with_layers_backstop(found: AgentRules, backed: dict[Rule, bool]) -> AgentRules:
+    """The deny and ask rules of a pack or an import always have one."""
+    able = _judgeable(agent(found.agent)) if backed and agent(found.agent).has_hooks else []
+
+    def placed(one: Placement) -> Placement:
+        if backed.get(one.rule):
+            one = one._replace(entries=(), reason="its own rules cannot hold the exceptions")
+        return one._replace(backstop=True) if one.rule in backed and one.rule.capability in able else one
+
+    return found._replace(placements=tuple(map(placed, found.placements)))
 
 
 def preview(

@@ -1,4 +1,4 @@
-"""The agents' own permission rules, and the config of theirs that would loosen a deny or an ask of ours."""
+"""The agents' own permission files, and the config of theirs that would loosen a deny or an ask of ours."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,25 +7,15 @@ from typing import Any
 from crosshook.adapters.permission_forms import ConfigLayer
 from crosshook.adapters.registry import Agent
 from crosshook.config import Scope
-from crosshook.editing import decode, read_data, read_text
+from crosshook.editing import read_data, read_text
 from crosshook.editing.front_matter import split_front_matter
-from crosshook.editing.originals import Originals
 from crosshook.outputs.permissions.rendering import AgentRules, Placement
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.rules.native import Reading
 
 
 def rule_files(each: Agent, root: Path) -> list[Path]:
     names = [*each.facts("permissions").get("project", ()), *each.data.get("adopt", {}).get("permission_files", ())]
     return sorted({path for name in names for path in root.glob(name)})
-
-
-def own_rules(each: Agent, path: Path, theirs: Originals) -> list[Reading]:
-    read = getattr(each.code("permissions"), "read", None)
-    if read is None:
-        return []
-    is_data = path.suffix in (".json", ".jsonc", ".toml")
-    return list(read(theirs.data_of(path) if is_data else {"text": decode(theirs.bytes_of(path) or b"", path).text}))
 
 
 def with_overrides(each: Agent, scope: Scope, found: AgentRules) -> Iterator[Placement]:

@@ -1,7 +1,7 @@
 """Makes the files match crosshook.toml. Every command that writes goes through here."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,13 +13,13 @@ from crosshook.config.loading import parse
 from crosshook.config.pack_copies import as_staged
 from crosshook.config.patterns import read_narrowly
 from crosshook.config.scope import has_lost_its_ledger, last_compiled, ledger_path, ledger_root
-from crosshook.editing import Change, OwnedFile, Plan, apply, locked, plan
+from crosshook.editing import Block, Change, Claim, OwnedFile, Plan, apply, locked, plan
 from crosshook.editing.claims import Contribution
 from crosshook.editing.ledger import Ledger, refuse_newer
 from crosshook.editing.planning import OnEdit, read_ledger
 from crosshook.editing.sides import is_conflicted
 from crosshook.editing.text import supposing
-from crosshook.outputs.sync import edits, leftovers, merging, nesting
+from crosshook.outputs.sync import edits, leftovers, merging, nesting, returning, sparse
 from crosshook.outputs.sync.binding import Cover, Rebinding, as_it_is, left_alone, rebind, remembered
 from crosshook.outputs.wiring.binding import admission
 from crosshook.outputs.wiring.bound_list import Binding
@@ -76,13 +76,15 @@ def sync(
     given: Iterable[Change] = (),
     team_only: bool = False,
     cover: Cover | None = _THIS_MACHINE,
+    upgrading: bool = True,
+    write: Callable[[Plan], None] = apply,
 ) -> SyncResult:
     """Applies `edit` to crosshook.toml, then plans and writes everything, under one lock. On an error, nothing.
 
     The agents on this machine that need a binding get one. `bind` is True to consent to the repo's scripts in every
     such agent, or names some. With `cover=None` the home folder is left alone.
     `given` are changes to other files, on top of which the sync is planned.
-    `team_only` leaves crosshook.local.toml out, as CI would.
+    `team_only` leaves crosshook.local.toml out, as CI would. Without `upgrading`, what 0.2.0 imported stays as it is.
     """
     if bind is True and scope.user:
         raise CrosshookError("--bind ties a project's hooks to this machine; it has no meaning with --user")
@@ -92,19 +94,25 @@ def sync(
         ledger = read_ledger(ledger_path(scope), confine=not scope.user)
         settled = [*merging.settle(scope, ledger_root(scope), ledger), *given]
         with supposing({change.path: change.after for change in settled}):
+            sparse.refuse_what_the_config_needs(scope)
             config = before = load(scope)
             if edit:
                 editor = ConfigEditor(before)
                 edit(editor)
                 config = parse(scope, editor.result())
-            wiring = Wiring.of(config)
+            upgrade = returning.upgraded(config, ledger) if upgrading else returning.Upgrade(config)
+        settled = merging.joined(settled, upgrade.files)
+        with supposing({change.path: change.after for change in settled}):
+            wiring = Wiring.of(config := upgrade.config)
             parts = list(_contributions(config))
             gathered = _gather(wiring, parts)
+            gathered.notes.extend(upgrade.notes)
+            sparse.refuse_missing(scope, sparse.literally(scope, (claim.path for claim in gathered.claims)))
             if gathered.claims and not (edit and scope.folder.exists()):  # an edit may be taking it out, bit by bit
                 nesting.refuse_hiding(scope)
             planned = _plan(wiring, before, gathered, on_edit="leave" if edit else "replace")
             _inspect(wiring, gathered, planned)
-        planned = merging.including(planned, settled)
+        planned = returning.in_a_safe_order(merging.including(planned, settled), upgrade)
         if not team_only and any(map(Path.exists, (scope.root / LOCAL_SOURCE, scope.folder / LOCAL_LIST))):
             from crosshook.outputs.wiring import local
 
@@ -117,7 +125,8 @@ def sync(
         notes = [*_history(planned, ledger, dry_run), *edits.notes(scope, planned, dry_run=dry_run)]
         if not dry_run:
             edits.keep_copies(scope, planned)
-            apply(planned)
+            write(planned)
+            returning.note_what_is_trusted(wiring)
             rebinding = _applied(rebinding, scope)
     notes += [*gathered.notes, *rebinding.notes]
     plans, standing = [planned, *rebinding.plans], _standing(parts, planned)
@@ -157,6 +166,8 @@ def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdi
             "crosshook.toml asks for counts as crosshook's. A server or a copied file that it no longer names stays: "
             "look for those by hand, or restore the ledger from version control."
         )
+    elif "instructions" in before.data and before is not wiring.config and scope.folder.exists():
+        former += _earlier_blocks(before)
     planned = plan(
         gathered.claims,
         root=ledger_root(scope),
@@ -170,6 +181,16 @@ def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdi
     if earlier:
         gathered.notes.extend(leftovers.allow_rules_that_stay(earlier, wiring.config, gathered.claims, planned))
     return planned
+
+
+def _earlier_blocks(before: Config) -> list[Claim]:
+    """By these an untouched block is known, where an earlier release kept no fingerprint of it."""
+    from crosshook.outputs.instructions.claims import contribute
+
+    is_unmarked = last_compiled(before.scope).get("release") != __version__
+    with suppress(CrosshookError):
+        return [claim for claim in contribute(before).claims if isinstance(claim, Block)] if is_unmarked else []
+    return []
 
 
 def _history(planned: Plan, ledger: Ledger, dry_run: bool) -> Iterator[str]:
@@ -206,6 +227,10 @@ def _gather(wiring: Wiring, parts: Iterable[Contribution]) -> Contribution:
         gathered.notes.extend(
             f"{Origin(layer, route)}: {advice}" for route, advice in islice(narrow, _MOST_POINTED_OUT)
         )
+    if "import" in config.data:
+        from crosshook.config.imports import stray_settings
+
+        gathered.notes.extend(stray_settings(config))
     for hook, _ in resolve(config).hooks:
         folder = config.scope.root / hook.within
         if hook.script and not as_staged(folder / hook.script).exists():

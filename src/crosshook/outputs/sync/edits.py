@@ -14,11 +14,10 @@ def notes(scope: Scope, planned: Plan, *, dry_run: bool) -> list[str]:
     said = []
     for edited in planned.edited:
         name = scope.shown(edited.path)
-        what = (
-            f"{name} was edited, but it is generated from {edited.source or scope.source.name}: make the change there."
-        )
+        was = f"{name} {'was' if edited.sure else 'may have been'} edited"
+        what = f"{was}, but it is generated from {edited.source or scope.source.name}: make the change there."
         if edited.source is None:
-            what = f"{name} was edited, and is no longer generated."
+            what = f"{was}, and is no longer generated."
         if edited.path not in changing:
             then = "It was left as it is" + ("" if edited.source is None else "; crosshook sync writes it afresh")
         else:

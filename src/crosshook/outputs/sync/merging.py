@@ -1,5 +1,6 @@
 """Finishes a git merge, as far as the files that we write go."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from crosshook.config import Scope
@@ -51,3 +52,11 @@ def including(planned: Plan, settled: list[Change]) -> Plan:
         for change in planned.changes
     ]
     return planned._replace(changes=[*real.values(), *changes], ready_made=planned.ready_made + len(real))
+
+
+def joined(first: list[Change], then: Sequence[Change]) -> list[Change]:
+    """One change for each file. The later were made as if the first had been written."""
+    whole = {change.path: change for change in first}
+    for change in then:
+        whole[change.path] = change._replace(before=whole.get(change.path, change).before)
+    return list(whole.values())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from crosshook import __version__
-from crosshook.adapters.registry import Agent, ConfigFile, agent, select
+from crosshook.adapters.registry import Agent, ConfigFile, agent, reached_by, select
 from crosshook.config import Config, Scope, resolve
 from crosshook.config.layers import package_sums
 from crosshook.config.model import PACK
@@ -34,7 +34,7 @@ class Wiring(NamedTuple):
     @classmethod
     def of(cls, config: Config) -> Wiring:
         scope = config.scope
-        hooks = [compile_hook(hook) for hook, _ in resolve(config).hooks]
+        hooks = [compile_hook(hook) for hook, _ in resolve(config).hooks if not hook.not_in or reached_by(hook)]
         slots = slots_by_host(hooks, "user" if scope.user else "project")
         files = {host: file for host in slots if (file := agent(host).config_file(scope))}
         return cls(config, location_of(scope), hooks, slots, files)
@@ -42,13 +42,18 @@ class Wiring(NamedTuple):
     @property
     def agents(self) -> list[Agent]:
         """Those that some hook reaches."""
-        listed = {each for hook, _ in resolve(self.config).hooks for each in hook.agents}
+        listed = {each.id for hook, _ in resolve(self.config).hooks for each in reached_by(hook)}
         return select(listed).hooked() if listed else []
 
     @property
     def named(self) -> set[str]:
         """The agents that some hook names by id."""
-        return {name for hook, _ in resolve(self.config).hooks for name in select(hook.agents).named}
+        return {
+            name
+            for hook, _ in resolve(self.config).hooks
+            for name in select(hook.agents).named
+            if name not in hook.not_in
+        }
 
     def listed(self, kind: ListScope) -> CompiledList:
         scope = self.config.scope

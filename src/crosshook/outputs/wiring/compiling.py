@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from crosshook.adapters.registry import Agent, agent, agents_files, every_agent, select
+from crosshook.adapters.registry import Agent, agent, agents_files, every_agent, reached_by
 from crosshook.config import Config, Hook
 from crosshook.config.tables import table_for
 from crosshook.outputs.wiring.command_lines import Location
@@ -18,7 +18,7 @@ from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT, SESSION_START, STOP
 
 # Tables that only the command line reads. Every other is for a built-in handler, and is compiled.
 _NOT_COMPILED = names(
-    "version agents hook rule pack folders instructions check bundle mcp skill command subagent unhooked_tools"
+    "version agents hook rule pack import folders instructions check bundle mcp skill command subagent unhooked_tools"
 )
 _TOLD_AT = (SESSION_START, PROMPT_SUBMIT, PRE_TOOL, STOP)
 
@@ -27,7 +27,7 @@ def compile_hook(hook: Hook) -> CompiledHook:
     compiled: CompiledHook = {
         "name": hook.name,
         "command": hook.command,
-        "agents": sorted({each.host.id for each in select(hook.agents).hooked()}),
+        "agents": sorted({each.host.id for each in reached_by(hook)}),
         "events": list(hook.events),
         "tools": list(hook.tools),
         "listings": hook.listings,
@@ -72,6 +72,16 @@ def _with_its_layer(compiled: CompiledHook, hook: Hook) -> CompiledHook:
         compiled["within"] = hook.within
     if hook.final:
         compiled["final"] = True
+    if hook.not_in:
+        compiled["not_in"] = sorted({agent(each).host.id for each in hook.not_in})
+    if (source := hook.imported) and (source.heard_by or source.returned):
+        guests = list(source.heard_by)
+        compiled["imported"] = {
+            "owner": source.owner,
+            "file": source.file,
+            "heard_by": guests,
+            "returned": source.returned,
+        }
     return compiled
 
 

@@ -12,7 +12,15 @@ from crosshook.runtime.codec.kinds import possible_kinds
 from crosshook.runtime.engine.compiled import CompiledHook as CompiledHook
 from crosshook.runtime.engine.compiled import ListScope
 from crosshook.runtime.engine.hooklist import LEAST_SHARE, MARGIN
-from crosshook.runtime.event import GATE_EVENTS, PERMISSION_REQUEST, PRE_TOOL, PROMPT_SUBMIT, TOOL_EVENTS
+from crosshook.runtime.event import (
+    GATE_EVENTS,
+    PERMISSION_REQUEST,
+    PRE_TOOL,
+    PROMPT_SUBMIT,
+    SESSION_START,
+    STOP,
+    TOOL_EVENTS,
+)
 from crosshook.runtime.launcher.users_hooks import SECONDS
 
 _BUILT_INS_THAT_ASK = ("guard", "rules", "permissions", "tdd")
@@ -48,6 +56,7 @@ class Slot(NamedTuple):
 def slots(host: Agent, hooks: Sequence[CompiledHook], scope: ListScope = "user") -> list[Slot]:
     found = []
     hooks = [*hooks, *_for_a_persons_answer(host, hooks)]
+    hooks += _for_imported_hooks(host, hooks)
     hooks += _for_the_users_hooks(host, hooks) if scope == "project" else []
     heard = [
         (h, {n for event in h["events"] for n in host.dialect.natives(event)}) for h in hooks if host.id in h["agents"]
@@ -90,6 +99,18 @@ def _for_a_persons_answer(host: Agent, hooks: Sequence[CompiledHook]) -> list[Co
     events += [PERMISSION_REQUEST] if vouching and spoken.get("vouches_when_asking") else []
     common: CompiledHook = {**asking[0], "on_error": "allow", "timeout": 0, "listings": False}
     return [{**common, "name": _LAUNCHERS_OWN, "events": events, "tools": ["shell", "write", "edit", "mcp"]}]
+
+
+def _for_imported_hooks(host: Agent, hooks: Sequence[CompiledHook]) -> list[CompiledHook]:
+    """The launcher hears of a start, which loads a returned entry, and of the work between a stop hook's refusals."""
+    own = [hook for hook in hooks if host.id in hook["agents"] and "protocol" in hook]
+    returned = [each for hook in own if (each := hook.get("imported")) and each["returned"]]
+    events = [SESSION_START] * any(each["owner"] == host.id for each in returned)
+    events += [PRE_TOOL] * any(STOP in hook["events"] and host.dialect.honours(STOP, "deny") for hook in own)
+    if not events:
+        return []
+    common: CompiledHook = {**own[0], "on_error": "allow", "timeout": 0, "listings": False}
+    return [{**common, "name": _LAUNCHERS_OWN, "events": events, "tools": ["shell", "write", "edit"]}]
 
 
 def _for_the_users_hooks(host: Agent, hooks: Sequence[CompiledHook]) -> list[CompiledHook]:

@@ -25,7 +25,7 @@ def examine(*scopes: Scope) -> list[Diagnosis]:
 def _findings(scope: Scope) -> Iterator[Diagnosis]:
     yield from machine.pause()
     try:
-        synced = sync(scope, dry_run=True, cover=None)
+        synced = sync(scope, dry_run=True, cover=None, upgrading=False)
     except CrosshookError as error:
         what, fix = (error.fault, error.advice) if isinstance(error, Refusal) else (str(error), "Mend that")
         yield Diagnosis(PROBLEM, what, f"{fix}, then run: crosshook sync")

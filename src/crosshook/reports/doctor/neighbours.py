@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from crosshook.adapters.registry import Agent, select
+from crosshook.adapters.registry import Agent, reached_by, select
 from crosshook.config import Config, Hook, Scope, load, resolve
 from crosshook.editing import read_data, value_at
 from crosshook.outputs.wiring.hook_file import entry_fault, faults, foreign_entries
@@ -41,9 +41,8 @@ def _neighbour(each: Agent, config: Config, where: str, native: str, item: Any) 
         yield Diagnosis(
             NOTE, f'{where} has the matcher "{matcher}", which fits no tool', "Use the tool's exact name", [each.id]
         )
-    twice = [
-        hook for hook, _ in resolve(config).hooks if hook.script and event in hook.events and hook.script in str(item)
-    ]
+    ours = (hook for hook, _ in resolve(config).hooks if each in reached_by(hook) and not hook.imported)
+    twice = [hook for hook in ours if hook.script and event in hook.events and hook.script in str(item)]
     for hook in twice:
         what = f'double wiring: {where} also runs {hook.script}, so hook "{hook.name}" runs twice'
         yield Diagnosis(PROBLEM, what, "Take that entry out", [each.id])

@@ -10,6 +10,7 @@ from typing import Any
 
 from crosshook.config import Hook, Scope, load
 from crosshook.editing import read_data
+from crosshook.evidence.own_hooks import with_their_owners
 from crosshook.outputs.managed import installed as managed
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.compiling import compile_hook, dumped
@@ -52,7 +53,10 @@ class ReplayPolicy:
 
     @classmethod
     def in_force(cls, scope: Scope) -> ReplayPolicy:
-        lists = [_listed(with_local_hooks(Wiring.of(load(scope)))), _listed(Wiring.of(load(Scope.home())))]
+        lists = [
+            _listed(with_their_owners(with_local_hooks(Wiring.of(load(scope))))),
+            _listed(Wiring.of(load(Scope.home()))),
+        ]
         if (own := managed.scope()) and (installed := read_data(own.folder / "hooks.json")):
             lists.append(installed | {"base": str(own.root)})
         return cls(lists)

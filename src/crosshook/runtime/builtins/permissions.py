@@ -26,12 +26,17 @@ TABLE = "permissions"
 def handle(event: Event, setup: HookSetup) -> Decision | None:
     if event.event != "pre_tool":
         return None
-    rules, effects = RuleSet(setup.root, permissions_for(event.agent, setup.table)), effects_of(event, setup.root)
+    listed = permissions_for(event.agent, setup.table)
+    if "file" in setup.table:  # imported, so they cover no more than in their own agent
+        listed = [
+            {**rule, "as_written": True} for rule in listed if rule["subject"] != "fetch" or event.kind == "fetch"
+        ]
+    rules, effects = RuleSet(setup.root, listed), effects_of(event, setup.root)
     met = [rule for rule, _, _ in breaches(rules, effects)]
     stopping = [rule for rule in met if not _agent_asks(rule, event, setup)]
     if stopping:
         name, action = name_of(stopping[0]), stopping[0]["action"]
-        reason = f"The rule `{name}` in crosshook.toml {VERBS[action]} this call."
+        reason = f"The rule `{name}` in {setup.table.get('file', 'crosshook.toml')} {VERBS[action]} this call."
         return Decision(action, reason, evidence={"rule": name, "rules": list(dict.fromkeys(map(name_of, met)))})
     if found := doubt(rules, effects, setup.table.get(unhooked.SETTING)):
         return Decision.escalate(found[1], {"rule": found[0]})

@@ -50,6 +50,8 @@ def matcher_takes(matcher: str | None, call: Call, *, by_alias: bool = True) -> 
         return True
     tool = call.tool or ""
     aliases = scripts.get("tool_aliases", {}).get(tool, ()) if by_alias else ()
+    if call.spec.get("kinds") == ["mcp"] and "mcp" in call.dialect.data:  # there the payload has only the bare name
+        aliases = [*aliases, call.dialect.data["mcp"].get("prefix", "") + tool]
     subjects = [str(call.payload.get(key, ""))] if key else [tool, *aliases]
     return _takes(matcher, subjects, lists_names=scripts.get("lists_names", True))
 

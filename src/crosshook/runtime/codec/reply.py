@@ -9,6 +9,7 @@ from crosshook.runtime.decision import (
     ALLOW,
     DENY,
     ESCALATE,
+    HALT,
     TRANSFORM,
     VOUCH,
     WARN,
@@ -69,6 +70,8 @@ def encode(decision: Decision, call: Call, notice: str | None = None, ending: st
         wanted.insert(0, "context")
     if warning:
         wanted.insert(0, WARN)
+    if outcome in (DENY, WARN, TRANSFORM) and isinstance(decision.evidence, dict) and decision.evidence.get(HALT):
+        wanted.append(HALT)
     values: dict[str, Any] = {
         "$event": call.native,
         "$reason": _clean(reason, MAX_REASON),

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any, Literal, TypedDict
 
 # The answers that an event may have a reply form for.
-FormName = Literal["allow", "deny", "escalate", "escalate_rewritten", "transform", "vouch", "warn", "context"]
+FormName = Literal["allow", "deny", "escalate", "escalate_rewritten", "transform", "vouch", "warn", "context", "halt"]
 # What one of a tool's arguments may hold.
 Role = Literal[
     "command", "cwd", "path", "new_path", "content", "old", "new", "edits", "patch", "url",
@@ -67,6 +67,7 @@ class EventSpec(TypedDict, total=False):
     vouch: str
     warn: str
     context: str
+    halt: str
 
 
 class Mark(TypedDict, total=False):
@@ -100,6 +101,7 @@ class Safeguards(TypedDict, total=False):
 class ScriptProtocol(TypedDict, total=False):
     variables: list[str]
     runs_at_root: bool
+    in_turn: bool
     lists_names: bool
     matched_on: dict[str, str]
     tool_aliases: dict[str, list[str]]
@@ -107,6 +109,8 @@ class ScriptProtocol(TypedDict, total=False):
     runs_at: dict[str, str]
     usual: dict[str, dict[str, str]]
     copies: dict[str, Any]
+    lower_case_form: dict[str, dict[str, Any]]
+    reads_either_stream: bool
     spreads_input: bool
     shows_file: dict[str, str]
     text_is_context: list[str]
@@ -129,6 +133,14 @@ class OwnPrompts(TypedDict):
     line: str
 
 
+class RunsItself(TypedDict, total=False):
+    tools: dict[str, str]
+    loses: dict[str, str]
+    unless_variables: list[str]
+    unless_files: list[str]
+    unless_word: str
+
+
 class DialectData(TypedDict, total=False):
     name: str
     notes: list[str]
@@ -138,6 +150,8 @@ class DialectData(TypedDict, total=False):
     reshapes: bool
     marks: list[Mark]
     also_runs: list[str]
+    runs_itself: dict[str, RunsItself]
+    trusts_each_hook: bool
     project_variable: str
     runs_hooks_elsewhere: bool
     asks_in_modes: list[str]
@@ -145,6 +159,9 @@ class DialectData(TypedDict, total=False):
     replies_unless: list[str]
     prompting_tools: list[str]
     shows_one_line: bool
+    defers: bool
+    context_prolongs: bool
+    refuses_unknown_keys: bool
     vouches_rewritten: bool
     vouches_when_asking: bool
     tidies: list[str]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from crosshook.runtime import fastjson
+import time
+
 from crosshook.runtime.codec import composing
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.events import event_of
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.codec.dialect import Dialect
 
+# What agents call the tool that starts a subagent.
+_DELEGATING = ("Agent", "Task", "agent", "task", "invoke_agent", "spawn_agent", "spawn_subagent", "delegate_task")
+_NEW = ("source", "new")  # which is some agents' word for the usual start
 _SAME_IN_ANY_DIALECT = ("event", "session_id", "tool_use_id", "prompt", "output", "stop_active")
 
 
@@ -57,13 +61,13 @@ def _usual_spelling(spoken: Dialect, native: str) -> str:
 
 def _as_it_is(call: Call, spoken: Dialect, natives: list[str]) -> list[Translation]:
     """For the script's own agent."""
-    specs = [spoken.spec(_usual_spelling(spoken, native)) for native in natives]
-    if call.dialect is not spoken or spoken.spec(call.native) not in specs:
+    same = [native for native in natives if spoken.spec(_usual_spelling(spoken, native)) == spoken.spec(call.native)]
+    if call.dialect is not spoken or not same:
         return []
     payload = copied(call.payload)
     if "input" in call.known:  # another hook has rewritten it
         composing.put_field(payload, spoken, call.spec, "input", call.arguments())
-    return [Translation(_with_copies(Call(spoken, payload, call.native)), True)]
+    return [Translation(_with_copies(Call(spoken, payload, call.native), same[0]), True)]
 
 
 def _retold(event: Event, spoken: Dialect, natives: list[str]) -> Iterator[list[Translation]]:
@@ -94,7 +98,8 @@ def _told(part: Event, event: Event, spoken: Dialect, listened: str) -> Call | N
     spec, scripts = spoken.spec(native), spoken.data.get("scripts", {})
     tool = composing.tool_call(spoken, part) if event.event in TOOL_EVENTS else {}
     if tool is None:  # the protocol has no such tool, so it keeps its own name
-        tool = {"tool": event.tool, "input": event.input}
+        delegating = (name for name in spoken.data.get("harmless_tools", ()) if name in _DELEGATING)
+        tool = {"tool": next(delegating, event.tool) if event.tool in _DELEGATING else event.tool, "input": event.input}
     elif tool and part is event and isinstance(event.input, dict) and event.kind != "mcp":
         tool["input"] = {**event.input, **tool["input"]}  # such as a search's pattern
     only_for = spec.get("kinds", ("write", "edit") if "file" in spec else [part.kind])
@@ -103,23 +108,27 @@ def _told(part: Event, event: Event, spoken: Dialect, listened: str) -> Call | N
     payload = composing.payload_of(spoken, native, part, tool, cwd=event.workdir or event.cwd)
     if "transcript_path" in payload:  # no other agent's transcript is in this one's format
         payload["transcript_path"] = event.transcript_path if event.agent == spoken.agent else ""
-    payload.update(
-        {k: event.raw[k] for k in scripts.get("usual", {}).get(native, ()) if isinstance(event.raw.get(k), str)}
-    )
-    return _with_copies(Call(spoken, payload, native, {"cwd": event.workdir or event.cwd}))
+    given = {key: event.raw.get(key) for key in scripts.get("usual", {}).get(native, ())}
+    payload.update({key: value for key, value in given.items() if isinstance(value, str) and (key, value) != _NEW})
+    return _with_copies(Call(spoken, payload, native, {"cwd": event.workdir or event.cwd}), listened)
 
 
-def _with_copies(call: Call) -> Call:
+def _with_copies(call: Call, listened: str) -> Call:
     """Where an agent has two forms of payload, a script may be written for either, so it gets both."""
     scripts, arguments = call.dialect.data.get("scripts", {}), call.arguments()
-    if call.tool is None:
-        return call
     values: dict[str, Any] = {
-        "$tool": scripts.get("tool_aliases", {}).get(call.tool, [call.tool])[0],
-        "$input": fastjson.dumps(arguments),
+        "$tool": scripts.get("tool_aliases", {}).get(call.tool or "", [call.tool])[0],
+        "$input": arguments,
         "$session": call.text("session_id"),
         "$output": event_of(call).output if call.event_name != "pre_tool" else None,
+        "$milliseconds": int(time.time() * 1000),
+        **{f"${key}": call.payload.get(key) or "" for key in ("initial_prompt", "transcript_path")},
     }
+    for native, form in scripts.get("lower_case_form", {}).items() if listened[0].islower() else ():
+        if native == "*" or call.dialect.spec(native) == call.dialect.spec(call.native):
+            call.payload.update(composing.filled(form, values))
+    if call.tool is None:
+        return call
     copies = composing.filled(scripts.get("copies", {}), values)
     if scripts.get("spreads_input") and isinstance(arguments, dict):
         copies.update(arguments)

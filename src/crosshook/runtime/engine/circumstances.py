@@ -9,7 +9,7 @@ from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.deadline import Deadline
 from crosshook.runtime.decision import DENY, ESCALATE, VOUCH, Decision
 from crosshook.runtime.engine.degrading import degraded
-from crosshook.runtime.event import GATE_EVENTS, PERMISSION_REQUEST, PRE_TOOL, PROMPT_SUBMIT, STOP_EVENTS
+from crosshook.runtime.event import GATE_EVENTS, PERMISSION_REQUEST, PRE_TOOL, PROMPT_SUBMIT, STOP, STOP_EVENTS
 from crosshook.runtime.store.folders import pause_seconds_left, state_home
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.engine.compiled import CompiledHook
     from crosshook.runtime.engine.hooklist import HookList
     from crosshook.runtime.engine.trace import Trace
+    from crosshook.runtime.store.sessions import Tally
 
 STALE = "crosshook: {} has changed since the last sync, so the earlier hooks still rule. Run: crosshook sync"
 MAX_REFUSALS = 8
@@ -84,6 +85,8 @@ class LiveCircumstances(Circumstances):
             self._grants_itself = self._is_self_granting(call)
         if stale := self.hooks.stale_source(hooks):
             self.notices.insert(0, STALE.format(stale) + " --user" * (self.hooks.scope == "user"))
+        if call.event_name == PRE_TOOL and any("protocol" in h and STOP in h["events"] for h in self.hooks.hooks):
+            _idle_refusals(self.hooks.base, STOP, call).clear()
         if not hooks or call.event_name not in STOP_EVENTS:
             return call
         self._stops = _StopCount(self.hooks.base, call)
@@ -92,7 +95,10 @@ class LiveCircumstances(Circumstances):
     def settled(self, trace: Trace, call: Call, hooks: Sequence[CompiledHook]) -> Trace:
         trace.notices += self.notices
         if self._stops:
-            trace.decision = self._stops.capped(trace.decision)
+            theirs = {hook["name"] for hook in hooks if "protocol" in hook}
+            ours = (run.decision for run in trace.runs if run.name not in theirs and not run.observed)
+            is_a_loop = not any(each and each.outcome == DENY for each in ours)
+            trace.decision = self._stops.capped(trace.decision, work_resets=is_a_loop)
         if self._grants_itself:
             trace.asked = Decision.deny(_SELF_GRANT)
             trace.decision = degraded(trace.asked, call)
@@ -155,6 +161,12 @@ def _allowed_in(prompt: str) -> str | None:
     return words[1] if is_id(words[1]) else None
 
 
+def _idle_refusals(base: str, event: str, call: Call) -> Tally:
+    from crosshook.runtime.store.sessions import Tally
+
+    return Tally(base, "idle", event, call.dialect.agent, call.text("session_id"))
+
+
 class _StopCount:
     """Counts refusals to end a turn. Some agents send no loop flag, and some never give up."""
 
@@ -162,19 +174,23 @@ class _StopCount:
         from crosshook.runtime.store.sessions import Tally
 
         self._refusals = Tally(base, call.event_name, call.dialect.agent, call.text("session_id"))
+        self._idle = _idle_refusals(base, call.event_name, call)
         flag, count = call.value("stop_active"), call.value("loop_count")
         self._agent_says = flag is not None or count is not None
         self._prolonged = bool(flag or count)
         if self._agent_says and not self._prolonged:
             self._refusals.clear()
+            self._idle.clear()
 
     def with_loop_flag(self, call: Call) -> Call:
         """For an agent that does not say whether a hook has prolonged this turn."""
         return call if self._agent_says else call.overriding(stop_active=self._refusals.count() > 0)
 
-    def capped(self, decision: Decision) -> Decision:
+    def capped(self, decision: Decision, *, work_resets: bool) -> Decision:
+        """A script that was written for one agent may drive a loop, for as long as the model works in between."""
         if decision.outcome == DENY:
-            room = self._refusals.count() < MAX_REFUSALS
+            room = (self._idle if work_resets else self._refusals).count() < MAX_REFUSALS
+            self._idle.add()
             # Where nothing can be counted, only the agent's own flag can keep this from looping.
             if room and (self._refusals.add() or (self._agent_says and not self._prolonged)):
                 return decision
@@ -182,4 +198,5 @@ class _StopCount:
             decision = Decision.warn(f"{decision.reason or ''} (crosshook: {note})".strip(), decision.evidence)
             decision.degraded = (note,)
         self._refusals.clear()
+        self._idle.clear()
         return decision

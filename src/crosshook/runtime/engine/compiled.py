@@ -23,6 +23,13 @@ class _EveryHook(TypedDict):
     on_error: str
 
 
+class ImportedFrom(TypedDict):
+    owner: str
+    file: str
+    heard_by: list[str]
+    returned: bool
+
+
 class CompiledHook(_EveryHook, total=False):
     """One of three sorts: a `builtin`, a Python `file` with `arguments`, or else any `command`."""
 
@@ -44,6 +51,8 @@ class CompiledHook(_EveryHook, total=False):
     base: str  # from the root: the pack or package that paths in a built-in's table start from
     within: str  # from the root: the package that it applies to, and runs in
     final: bool  # no person can lift its stops
+    not_in: list[str]  # agents that run it from their own file, even where they also run our entry in another's
+    imported: ImportedFrom  # only where an agent among `agents` may run it by itself
     obstacle: str  # why it cannot be run, which the launcher finds out
 
 

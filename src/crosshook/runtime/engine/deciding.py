@@ -68,7 +68,7 @@ def _narrowed(run_hook: RunHook, given: Circumstances) -> RunHook:
         done = run_hook(hook, call) if perhaps else HookRun(hook["name"], Decision.allow(), None)
         if done.decision and done.decision.outcome == VOUCH and (not surely or is_spelt_otherwise(hook, call)):
             done.decision = Decision.allow(context=done.decision.context)
-        if done.decision and hook.get("builtin") != "rules":
+        if done.decision and hook.get("builtin") != "rules" and not (surely and "protocol" in hook):
             done.decision = unapproved(done.decision)
         return done
 

@@ -62,7 +62,7 @@ def _after_a_tool(decision: Decision, call: Call) -> Decision:
     """Feedback and context travel in the new output, as an agent may have one place for all three."""
     if replaces_output(call):
         feedback = decision.reason if decision.outcome != TRANSFORM else None
-        output = "\n\n".join(filter(None, (decision.output, feedback, decision.context)))
+        output = "\n\n".join(dict.fromkeys(filter(None, (decision.output, feedback, decision.context))))
         return Decision(TRANSFORM, None, None, decision.evidence, output=output)
     note = f"{call.dialect.name} cannot replace this output, so the model has it as it was"
     reason = f"{decision.reason or ''} (crosshook: {note})".strip()

@@ -118,6 +118,11 @@ class HookList:
             hooks = [hook for hook in hooks if {call.event_name, call.spec["event"]}.intersection(hook["events"])]
         if own != entry and self.has_entry(own, call.event_name):
             hooks = [hook for hook in hooks if own not in hook["agents"]]
+        if any("not_in" in hook or "imported" in hook for hook in hooks):
+            from crosshook.runtime.engine.own_entries import is_run_by_the_agent
+
+            root = self.base if self.scope == "project" and self.root_of(call) == self.base else None
+            hooks = [hook for hook in hooks if not is_run_by_the_agent(hook, call, own, root)]
         if NESTED in os.environ and call.event_name not in GATE_EVENTS:
             return []  # an agent started by a stop hook would start another, for ever
         return hooks

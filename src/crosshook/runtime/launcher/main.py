@@ -59,12 +59,17 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
         if left := two_events.verdict_left():
             pipes.reply(encode(left, call), "")
             os._exit(0)
+    if hooks.scope == "project" and not trial and any("imported" in hook for hook in hooks.hooks):
+        from crosshook.runtime.engine.own_entries import note_a_start
+
+        note_a_start(hooks.hooks, call, hooks.base)
     due = hooks.due(entry, call, readable=not unreadable)
     runner = Runner(hooks, ends_at, trial=trial, payload_size=size)
     given = LiveCircumstances(hooks, ends_at + reserve / 4, trial=trial)
     given.notices += [*served.notices, *served.news]
     given.obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
     if due:
+        runner.due = due
         os.chdir(runner.folder_for(call))
         os.environ.update({NESTED: "1", **runner.variables_for(call, runner.folder_for(call))})
         os.environ.update({POLICY: hooks.base} if hooks.is_carried else {})
@@ -79,7 +84,13 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
     if trace_file:
         with open(trace_file, "w", encoding="ascii") as file:
             file.write(fastjson.dumps(trace.summary()))
-    pipes.reply(encode(answer, call, "\n".join(trace.notices) or None, trace.ending), runner.printed)
+    trace.notices += [message for each in runner.foreign.values() for message in each.messages]
+    reply = encode(answer, call, "\n".join(trace.notices) or None, trace.ending)
+    if runner.foreign:
+        from crosshook.runtime.launcher.handing_on import hand_on
+
+        hand_on(reply, call, trace, runner.foreign)
+    pipes.reply(reply, runner.printed)
     runner.reap()
     os._exit(0)  # a tidy shutdown would take as long as all of the above
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from crosshook.runtime.codec.dialect import load
 from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.deadline import Deadline, TimeUp
 from crosshook.runtime.decision import Decision
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.engine.compiled import CompiledHook
     from crosshook.runtime.engine.hooklist import HookList
     from crosshook.runtime.engine.trace import Trace
+    from crosshook.runtime.launcher.foreign import ForeignRun
 
 _SMALL_PAYLOAD = 1 << 16
 _WORKING_IN_A_PACKAGE = ("context", "tdd", "tests_before_push", "tests_before_stop")  # they run its commands
@@ -43,11 +45,14 @@ class Runner:
         self._memos: dict[str, dict[object, Any]] = {}  # by hook
         self._payload_size = payload_size
         self._forks: list[forking.ForkedScript] = []
+        self.due: list[CompiledHook] = []  # of these, the scripts that their agent runs side by side are so run
+        self.foreign: dict[str, ForeignRun] = {}  # each such script's last run
+        self._ahead: dict[tuple[str, Call], ForeignRun] = {}
 
     def run(self, hook: CompiledHook, call: Call) -> HookRun:
         started = time.monotonic()
         seconds = min(hook["timeout"], self.ends_at - started)
-        if seconds <= 0:
+        if seconds <= 0 and (hook["name"], call) not in self._ahead:
             return HookRun(hook["name"], None, "had no time left to run")
         try:
             decision, failure = self._ask(hook, call, seconds), None
@@ -56,7 +61,9 @@ class Runner:
             late = isinstance(fault.__cause__, TimeUp)
             decision, failure = None, "passed its timeout" if late else str(fault)
             self.printed += traceback_of(fault) if self.trial else ""
-        return HookRun(hook["name"], decision, failure, round((time.monotonic() - started) * 1000, 3))
+        own = self.foreign.get(hook["name"])
+        milliseconds = own.milliseconds if own else (time.monotonic() - started) * 1000
+        return HookRun(hook["name"], decision, failure, round(milliseconds, 3))
 
     def record(self, hooks: list[CompiledHook], trace: Trace, call: Call, seconds: float) -> None:
         """Tells the built-ins that keep records. They are observers, so their faults are notices and stop nothing."""
@@ -107,13 +114,11 @@ class Runner:
                 builtin = Builtin(hook["builtin"])
                 setup = self._setup(hook, builtin, call, seconds)
                 return consult(lambda event: builtin.handle(event, setup), event)
-        job = self._job(hook, call, seconds)
         if "protocol" in hook:
-            from crosshook.runtime.launcher.foreign import run_foreign
-
-            decision, printed = run_foreign(job, call, job.folder if "within" in hook else self.hooks.project_of(call))
-            self.printed += printed if self.trial else ""
-            return decision
+            done = self.foreign[hook["name"]] = self._run_foreign(hook, call)
+            self.printed += done.printed if self.trial else ""
+            return done.decision()
+        job = self._job(hook, call, seconds)
         if "arguments" in hook and forking.is_possible():
             self._work_out_for_the_forks(job)
             self._forks.append(forking.ForkedScript(job, self._payload_size))
@@ -124,6 +129,27 @@ class Runner:
             output = spawn(job)
         self.printed += output.printed(self.trial) if self.trial or "mode" not in hook else ""
         return output.decision(hook.get("file"))
+
+    def _run_foreign(self, hook: CompiledHook, call: Call) -> ForeignRun:
+        from crosshook.runtime.launcher.foreign import ForeignRun, side_by_side
+
+        def prepared(each: CompiledHook) -> ForeignRun:
+            job = self._job(each, call, min(each["timeout"], self.ends_at - time.monotonic()))
+            return ForeignRun(job, call, job.folder if "within" in each else self.hooks.project_of(call))
+
+        if (hook["name"], call) in self._ahead:
+            return self._ahead.pop((hook["name"], call))
+        runs = {(hook["name"], call): prepared(hook)}
+        if _is_concurrent(hook):
+            waiting, self.due = [each for each in self.due if each is not hook and _is_concurrent(each)], []
+            for each in waiting:
+                try:
+                    runs[each["name"], call] = prepared(each)
+                except Failure:
+                    continue  # it fails again in its turn
+        side_by_side(list(runs.values()))
+        self._ahead.update(runs)
+        return self._ahead.pop((hook["name"], call))
 
     def _work_out_for_the_forks(self, job: Job) -> None:
         """What a call writes is what most scripts read, and each would work it out again."""
@@ -167,6 +193,12 @@ class Runner:
             observing="mode" in hook,
             memo=self._memos.setdefault(hook["name"], {}),
         )
+
+
+def _is_concurrent(hook: CompiledHook) -> bool:
+    """One with `paths` may not be run at all, and one that observes is given the call as it ends up."""
+    is_plain = "protocol" in hook and not hook.keys() & {"paths", "mode", "obstacle"}
+    return is_plain and not load(hook["protocol"]).data.get("scripts", {}).get("in_turn")
 
 
 def _logs(hook: CompiledHook, call: Call) -> bool:

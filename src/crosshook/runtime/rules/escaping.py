@@ -42,7 +42,7 @@ def in_force(spoken: Dialect, root: str) -> list[tuple[str, list[CompiledRule]]]
 
 
 def _stopping(readings: Iterable[Reading]) -> Iterator[CompiledRule]:
-    for at, (text, action, rule, _, _) in enumerate(readings):
+    for at, (text, action, rule, *_) in enumerate(readings):
         if rule and action != "allow":
             yield {**of_permission(at, action, rule.capability, rule.pattern), "name": text}
 

@@ -193,7 +193,7 @@ def _running(
     in_order = rule.get("in_order")
     wanted = [expanded_words(pattern, effects.home)] if in_order else split_commands(pattern)
     met: list[SimpleCommand] = []
-    for argv, command in lines:
+    for argv, command in () if rule.get("as_written") and len(wanted) > 1 else lines:
         words = wanted[len(met)]
         same = has_in_order(words, argv) if in_order else _is_run(words, argv, command, effects.home)
         if same and holds(rule, base, effects, command):

@@ -33,6 +33,7 @@ class Reading(NamedTuple):
     rule: Rule | None
     exact: bool = False
     why: str = NO_LIKE
+    exceptions: tuple[str, ...] = ()  # paths
 
 
 def reading(text: str, action: str, capability: str | None, pattern: str | None, *, exact: bool = True) -> Reading:

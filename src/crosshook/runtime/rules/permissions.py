@@ -45,7 +45,9 @@ def permissions_for(agent: str, table: dict[str, Any]) -> list[CompiledRule]:
         if {agent, "all"}.intersection(words.split()):
             mine.append(group)
     parsed = enumerate(parse_rule(text) for group in mine or groups for text in group.get("rules", ()))
-    return [of_permission(at, one.action, one.capability, one.pattern) for at, one in parsed if one.action != "allow"]
+    rules = [of_permission(at, one.action, one.capability, one.pattern) for at, one in parsed if one.action != "allow"]
+    excepted = table.get("exceptions", {})  # of imported rules
+    return [{**rule, "exceptions": excepted[rule["name"]]} if rule["name"] in excepted else rule for rule in rules]
 
 
 def parse_rule(text: str) -> Rule:

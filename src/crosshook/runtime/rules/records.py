@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         exists: bool
         content: str
         template: str  # of `rewrite` or `run`
+        as_written: bool  # a pattern of several commands is matched against the line as text
         in_order: bool  # its words may have others between them
         gitignore: bool  # its patterns are one list, in which `!` brings back what was listed
 

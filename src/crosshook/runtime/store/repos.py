@@ -78,6 +78,12 @@ def git_folder(folder: str) -> str | None:
         return None
 
 
+def is_sparse(folder: str) -> bool:
+    """Whether the checkout that holds it has ever been given a list of the paths to keep on disk."""
+    top = top_of(folder)
+    return top is not None and os.path.exists(os.path.join(_own_git_folder(top), "info", "sparse-checkout"))
+
+
 def checkouts(root: str) -> list[str]:
     """`root`, and then the same folder in each other checkout of its repo."""
     top, common = top_of(root), git_folder(root)

@@ -78,10 +78,14 @@ class Judge:
     def is_ignored(self, path: str) -> bool:
         """Whether one of `ignore_files` lists it. They are read now, so an edit needs no sync."""
         if "ignore_files" not in self.memo:
+            from crosshook.runtime.builtins.guard.bulky import is_bulky
             from crosshook.runtime.matching.paths import PathList
 
+            def private(file: str) -> list[str]:
+                return [line for line in _lines(file) if line.startswith("!") or not is_bulky(line)]
+
             self.memo["ignore_files"] = [
-                PathList(_lines(file), folder, gitignore=True, further=False, twin=self.effects.checkouts.twin)
+                PathList(private(file), folder, gitignore=True, further=False, twin=self.effects.checkouts.twin)
                 for file in self.ignore_files()
                 for folder in [file.rpartition("/")[0] if is_within(file, self.root) else self.root]
             ]
