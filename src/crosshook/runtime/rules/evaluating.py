@@ -193,7 +193,8 @@ def _running(
     in_order = rule.get("in_order")
     wanted = [expanded_words(pattern, effects.home)] if in_order else split_commands(pattern)
     met: list[SimpleCommand] = []
-    for argv, command in () if rule.get("as_written") and len(wanted) > 1 else lines:
+    is_text = rule.get("as_written") and len(wanted) > 1
+    for argv, command in () if is_text else lines:
         words = wanted[len(met)]
         same = has_in_order(words, argv) if in_order else _is_run(words, argv, command, effects.home)
         if same and holds(rule, base, effects, command):
@@ -201,7 +202,8 @@ def _running(
         if len(met) == len(wanted):
             yield rule, "Running " + " then ".join(f"`{each}`" for each in met), command
             met = []
-    if not in_order and text_matches(pattern, effects.text) and holds(rule, base, effects):
+    meets_the_text = wildcard(pattern, effects.text.strip()) if is_text else text_matches(pattern, effects.text)
+    if not in_order and meets_the_text and holds(rule, base, effects):
         yield rule, f"Running `{effects.text}`", None
 
 
