@@ -131,7 +131,7 @@ def test_each_style_in_its_own_agent_and_in_another(owner, agent):
         through, told, _ = effects(box, usual_steps(box), mcp=True)
     # Copilot CLI runs Claude Code's file by itself too, and denies a write over which a hook in it crashes.
     assert {"made-fine", "made-fine" if agent == "copilot_cli" else "made-file"} <= through <= before[0]
-    assert told >= before[1]
+    assert told >= before[1] - (set() if facts_of(agent).dialect.honours("post_tool", "transform") else {"TOLD-MCP"})
 
 
 LOOP = 'n=$(cat "$HOME/n" 2>/dev/null || echo 0); echo $((n + 1)) > "$HOME/n"; [ $n -ge 11 ] || '

@@ -20,11 +20,13 @@ class Listing(NamedTuple):
 GROUPS = {
     "Start and leave": (
         Listing(
-            "init", "import this repo's agent config, and wire the guard and the log", "--agents claude_code codex_cli"
+            "init",
+            "import this repo's agent config, and wire the built-in protection",
+            "--agents claude_code codex_cli",
         ),
         Listing("import", "take the repo's existing agent config into crosshook.toml", "--dry-run"),
         Listing("status", "show what is in force here and now"),
-        Listing("eject", "take crosshook out, and give back what it imported", "--dry-run"),
+        Listing("eject", "take crosshook out, and leave your own config as it was", "--dry-run"),
     ),
     "Write policy": (
         Listing("sync", "make the agents' files match crosshook.toml", "--check"),
@@ -43,6 +45,10 @@ GROUPS = {
     "Answer a stopped call": (
         Listing("why", "explain the latest stopped call"),
         Listing("allow", "let a stopped call through", "ID --for 1h"),
+    ),
+    "Take a change back": (
+        Listing("changes", "show what agents really changed here", "--since 2h --diff"),
+        Listing("undo", "take back the latest step, or those named", "--turn"),
     ),
     "Share policy": (
         Listing(

@@ -18,7 +18,7 @@ _MODULES = {
     "init": "adopting", "import": "adopting", "eject": "adopting", "install": "installing", "uninstall": "installing",
     "add": "packs", "update": "packs", "remove": "packs", "why": "stops", "allow": "stops", "try": "try_",
     "completion": "setup", "schema": "setup", "report": "exports", "export": "exports", "status": "health",
-    "doctor": "health", "matrix": "agents",
+    "doctor": "health", "changes": "undoing", "undo": "undoing", "matrix": "agents",
 }  # fmt: skip
 COMMANDS = {name: each.summary for name, each in LISTINGS.items()}
 

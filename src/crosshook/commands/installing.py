@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -141,6 +141,14 @@ def add_hook(editor: ConfigEditor, agents: Iterable[str], table: dict[str, Any])
             value, (old.natives or old.events) if key == "events" else getattr(old, key)
         ):
             editor.set(("hook", index, key), value)
+
+
+def add_builtins(editor: ConfigEditor, agents: Sequence[str], *builtins: str) -> None:
+    """One that is there under another name gains these agents."""
+    for builtin in builtins:
+        written = (Hook.from_table(table) for table in editor.data.get("hook", ()))
+        name = next((hook.name for hook in written if hook.builtin == builtin), builtin)
+        add_hook(editor, agents, {"name": name, "command": f"builtin:{builtin}"})
 
 
 def uninstall(

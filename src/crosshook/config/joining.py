@@ -54,10 +54,10 @@ def _standing_alone(layer: Layer) -> Iterator[Hook]:
         table = hook.table
         if hook.builtin == "rules":
             table = {**(table or {}), "layer": layer.name, "file": layer.shown, "within": within}
-        elif hook.interface and hook.builtin != "log":
+        elif hook.interface and hook.builtin not in ("log", "undo"):
             table = table_for(config, hook.interface.table or "")
-        base = "" if hook.builtin == "rules" else layer.folder
-        yield hook._replace(table=table, base=base, within=within, final=config.data.get("allow_once") is False)
+        base, own = "" if hook.builtin == "rules" else layer.folder, "" if hook.builtin == "undo" else within
+        yield hook._replace(table=table, base=base, within=own, final=config.data.get("allow_once") is False)
 
 
 def backstop(layer: Layer) -> list[Hook]:
@@ -79,7 +79,7 @@ def backstop(layer: Layer) -> list[Hook]:
 def _essence(hook: Hook, layer: Layer) -> tuple[object, ...]:
     """What makes two hooks the same, wherever their files lie."""
     plain = hook._replace(name="", agents=(), route=(), final=False, base="", table=None, command="")
-    if hook.builtin == "log":  # a project has one log, and its settings are the root's
+    if hook.builtin in ("log", "undo"):  # a project has one of each, and its settings are the root's
         return hook.builtin, plain
     if hook.interface:
         table: Any = hook.table if hook.table is not None else table_for(layer.config, hook.interface.table or "")

@@ -2,7 +2,7 @@
 
 from crosshook import __version__
 from crosshook.config.checking import VERSION, first_fault
-from crosshook.config.hooks import SKIPPED, Hook, HookError
+from crosshook.config.hooks import ALL, SKIPPED, Hook, HookError
 from crosshook.config.model import Config
 from crosshook.config.patterns import first_slip
 from crosshook.config.scope import Scope, last_compiled
@@ -70,4 +70,19 @@ def with_hooks(config: Config) -> Config:
         from crosshook.config.rules import hooks_for_rules
 
         hooks.update({hook.name: hook for hook in hooks_for_rules(config)})
-    return config._replace(hooks=tuple(hooks.values()), memo={})
+    if "max_gigabytes" in config.data.get("undo", {}) and not config.scope.user:
+        what = '"max_gigabytes" is for the whole machine, so it belongs in your own ~/.config/crosshook/crosshook.toml'
+        raise config.error(("undo", "max_gigabytes"), what)
+    return config._replace(hooks=(*hooks.values(), *_for_on_change(config, list(hooks.values()))), memo={})
+
+
+def _for_on_change(config: Config, hooks: list[Hook]) -> list[Hook]:
+    """It needs builtin:undo, in every agent that it is for."""
+    is_guarding = "on_change" in config.data.get("guard", {})
+    needing = [hook for hook in hooks if "on_change" in (hook.table or {}) or (is_guarding and hook.builtin == "guard")]
+    wired = {each for hook in hooks if hook.builtin == "undo" for each in hook.agents}
+    agents = [each for hook in needing for each in hook.agents if not wired & {each, ALL}]
+    if not agents:
+        return []
+    hook = Hook.from_table({"command": "builtin:undo", "agents": agents})
+    return [hook._replace(name="undo:on_change", route=needing[0].route or ("guard",))]

@@ -56,6 +56,8 @@ def every_pattern(data: dict[str, Any]) -> Iterator[Written]:
             yield from listed(("rule", at), rule, subject, KINDS[subject], approves or "rewrite" in rule)
             yield from listed(("rule", at), rule, "except", KINDS[subject], not approves)
         yield from listed(("rule", at), rule, "paths", PATH, approves)
+    yield from listed(("undo",), data.get("undo", {}), "skip", GITIGNORE, False)
+    yield from listed(("undo",), data.get("undo", {}), "keep", GITIGNORE, False)
     for at, hook in enumerate(data.get("hook", ())):
         yield from listed(("hook", at), hook, "paths", PATH, False)
     guard = data.get("guard", {})

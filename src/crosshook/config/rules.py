@@ -35,7 +35,13 @@ SUBJECTS = {
     "prompt": None,
     "after_write": "file_write",
 }
-_ONLY_WITH = {"content": ("write",), "exists": ("write", "read"), "rewrite": ("shell",), "run": ("after_write",)}
+_ONLY_WITH = {
+    "on_change": ("write",),
+    "content": ("write",),
+    "exists": ("write", "read"),
+    "rewrite": ("shell",),
+    "run": ("after_write",),
+}
 _EVENTS = {"prompt": PROMPT_SUBMIT, "after_write": POST_TOOL}
 _AFTER_WRITE_SECONDS = 60
 
@@ -85,7 +91,9 @@ def _hook(
     # Before a call every tool is heard, since one that we have never seen may carry a command.
     tools = ("shell", "write", "edit", "mcp") if event == POST_TOOL else ()
     timeout = _AFTER_WRITE_SECONDS if event == POST_TOOL else DEFAULT_TIMEOUT
-    table = {"index": index, **({SETTING: unhooked} if unhooked else {})}
+    table: dict[str, Any] = {"index": index, **({SETTING: unhooked} if unhooked else {})}
+    if watching := [json.dumps(rule, separators=(",", ":")) for rule in rules if "on_change" in rule]:
+        table["on_change"] = watching
     hook = Hook(name, "builtin:rules", agents, (event,), tools, timeout, "deny", listings=False)
     return hook._replace(table=table, mode=mode, route=("rule", rules[0]["at"]))
 
@@ -109,7 +117,7 @@ def _compiled(table: dict[str, Any], at: int) -> CompiledRule:
         rule["content"] = _expression(table["content"], "content")
     if action in ("rewrite", "run"):
         rule["template"] = _template(table[action], action)
-    for plain in ("name", "reason", "exists"):
+    for plain in ("name", "reason", "exists", "on_change"):
         if plain in table:
             rule[plain] = table[plain]
     single = rule.get("exceptions", []) + (rule["patterns"] if action in ("rewrite", "approve") else [])
@@ -139,6 +147,8 @@ def _action(table: dict[str, Any], subject: str) -> str:
     if implied and "action" in table:
         raise _Fault(f'"{implied}" is what this rule does, so it takes no action', "action")
     action: str = implied or table.get("action", "deny")
+    if action == "approve" and "on_change" in table:
+        raise _Fault("approve cannot go with on_change", "action")
     if action == "approve" and (subject == "prompt" or "content" in table):
         raise _Fault(f"approve cannot go with {'content' if 'content' in table else subject}", "action")
     return action

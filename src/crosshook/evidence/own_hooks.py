@@ -22,7 +22,8 @@ def left_to(agent_id: str, config: Config) -> list[Hook]:
     return [
         hook
         for hook, _ in resolve(config).hooks
-        if hook.imported and hook.imported.owner in hook.not_in and agent(hook.imported.owner).host.id == host
+        if (source := hook.imported)
+        and (agent_id in source.heard_by or (source.owner in hook.not_in and agent(source.owner).host.id == host))
     ]
 
 

@@ -26,6 +26,7 @@ from crosshook.outputs.sync.binding import gets_the_policy_of
 from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, wired_above, wired_below
 from crosshook.outputs.wiring.bound_list import binding_of
 from crosshook.outputs.wiring.local import NOTHING_TO_RIDE_ON
+from crosshook.reports.changes import store_notes
 from crosshook.reports.in_force import Inspection
 from crosshook.reports.in_force.bound import how_to_bind, without_its_entry
 from crosshook.reports.in_force.places import Obstacle
@@ -35,6 +36,7 @@ from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE
 from crosshook.runtime.launcher.bound import has_policy
 from crosshook.runtime.store.folders import pause_seconds_left
 from crosshook.runtime.store.repos import main_checkout
+from crosshook.runtime.undo import places
 
 _MOST_EVENTS = 3
 
@@ -87,6 +89,8 @@ def overview(project: Scope | None, here: Path) -> Overview:
             seen.notes.append(gets_the_policy_of(main))
         elif not scope.user and (scope.root / LOCAL_SOURCE).exists():
             seen.notes.append(NOTHING_TO_RIDE_ON)
+    if project and (places.exists(str(project.root)) or any("builtin:undo" in each.what for each in seen.declared)):
+        seen.notes += store_notes(str(project.root))
     if pause_seconds_left():
         seen.notes.append(
             "crosshook is paused: broken hooks are skipped" + (", but for managed ones." if managed else ".")
@@ -154,8 +158,9 @@ def _declared(layer: Layer) -> Iterator[Declaration]:
 def _run_by_their_own(config: Config) -> Iterator[str]:
     names: dict[tuple[str, str], list[str]] = {}
     for hook, _ in resolve(config).hooks:
-        if hook.imported:
-            names.setdefault(hook.imported[:2], []).append("its rules" if hook.builtin else hook.name)
+        if source := hook.imported:
+            for each in (source.owner, *(guest for guest in source.heard_by if guest in hook.agents)):
+                names.setdefault((each, source.file), []).append("its rules" if hook.builtin else hook.name)
     for (owner, file), listed in names.items():
         yield f"{owner} runs these by itself, from {file}: {', '.join(listed)}."
 

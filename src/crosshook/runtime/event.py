@@ -83,6 +83,7 @@ class Event:
     commands: list[Command]
     workdir: str | None  # where a shell call's command starts: `cwd`, unless the call names another folder
     shell: str | None  # "bash", "powershell" or "cmd", where the tool says; None for the system's own
+    changes: list[FileChange] | None  # what this call, or at stop this turn, really changed; None without builtin:undo
 
     def __init__(self, agent: str, event: str, **fields: hints.Any) -> None:
         for name in fields:
@@ -134,12 +135,14 @@ class Event:
         """The JSON object that a handler in any language reads."""
         fields = {name: getattr(self, name) for name in FIELDS}
         fields["commands"] = [command.to_dict() for command in self.commands]
+        fields["changes"] = self.changes and [change.to_dict() for change in self.changes]
         return {"v": PROTOCOL_VERSION, **fields, "files": [change.to_dict() for change in self.files]}
 
     @classmethod
     def from_dict(cls, data: dict[str, hints.Any]) -> Event:
         fields = {name: data[name] for name in FIELDS if name in data}
         fields["files"] = [FileChange.from_dict(change) for change in data.get("files") or ()]
+        fields["changes"] = data.get("changes") and [FileChange.from_dict(change) for change in data["changes"]]
         if "commands" in fields:
             fields["commands"] = [Command(**command) for command in data["commands"] or ()]
         return cls(**fields)

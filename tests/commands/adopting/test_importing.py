@@ -108,7 +108,7 @@ def test_instructions_rule_files_and_ignore_files_stay_the_source(repo):
     repo.put(".cursor/rules/picked.mdc", "---\ndescription: Rarely\n---\nOnly when asked.\n")
     repo.put(".cursorignore", "dump/\n")
     said = repo.cli("import", "--agents", "claude_code,cursor,codex_cli").out
-    assert "picked.mdc is not copied" in said and "rule files skip codex_cli" in said
+    assert "picked.mdc is not copied" in said and "rule files for some paths skip codex_cli" in said
     assert '  - "*.ts"\n  - "src/**/*.{a,b}"\n' in repo.read(".claude/rules/crosshook-ts.md")
     assert len(list((repo.root / ".cursor/rules").iterdir())) == 2
     assert "Be brief." in repo.read("AGENTS.md") and config(repo)["guard"]["ignore_files"] == [".cursorignore"]

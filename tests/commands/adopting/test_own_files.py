@@ -146,6 +146,7 @@ def test_an_agent_that_runs_the_same_file_gets_from_us_only_what_it_would_miss(
     project.put(SETTINGS, json.dumps({"hooks": {"PreToolUse": entries(answer, matcher=matcher)}}))
     project.cli("import", "--agents", "copilot_cli")
     assert (project.fire("copilot_cli", event).outcome == "deny") == is_ours
+    project.cli("try", *(["--shell", event.command] if event.command else ["--write", "a", "x"]), "--expect", "deny")
     project.put(SETTINGS, "{}")
     assert project.fire("copilot_cli", event).outcome == "deny"
 

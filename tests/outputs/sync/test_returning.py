@@ -88,6 +88,22 @@ def test_a_hook_that_was_narrowed_or_removed_does_not_come_back_until_eject(repo
     assert [hook["command"].split()[-1] for hook in own(repo)] == ["deploy", "push"]
 
 
+def test_a_hook_with_a_new_name_and_command_goes_back_and_one_with_more_events_keeps_them(repo):
+    edit(
+        repo,
+        'name = "erasing"\ncommand = "sh hooks/erasing.sh erase"',
+        'name = "b"\ncommand = "sh hooks/erasing.sh wipe"',
+    )
+    edit(repo, '["PreToolUse"]', '["PreToolUse", "UserPromptSubmit"]')
+    assert "still has" not in repo.cli("sync").out and not (repo.root / RECORD).exists()
+    assert [hook["command"].split()[-1] for hook in (*own(repo), *own(repo, ".codex/hooks.json"))] == [
+        "push",
+        "deploy",
+        "wipe",
+    ]
+    assert outcome(repo, "gemini_cli", "push") == repo.fire("gemini_cli", testing.prompt("push")).outcome == "deny"
+
+
 def test_an_entry_that_was_added_since_is_not_carried_unasked(repo):
     settings = json.loads(repo.read(SETTINGS))
     settings["hooks"]["PreToolUse"].append({"hooks": [{"type": "command", "command": "exit 2"}]})

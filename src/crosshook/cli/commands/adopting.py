@@ -69,7 +69,7 @@ def _lately(scope: Scope) -> str:
 def _screen(imported: Imported, rows: list[Row], problems: list[str], lately: str) -> list[str]:
     """What matters most, in one screen."""
     synced, user = imported.synced, imported.synced.config.scope.user
-    head = wrapped(f"{'' if user else taken_line(imported, False)} The guard and the log are wired.".strip())
+    head = wrapped(f"{'' if user else taken_line(imported, False)} The guard, undo and the log are wired.".strip())
     root = synced.config.scope.root
     head += [] if user or root == Path.cwd().resolve() else wrapped(f"The project is {root}.")
     head += wrapped(bound_line(synced))
@@ -78,7 +78,7 @@ def _screen(imported: Imported, rows: list[Row], problems: list[str], lately: st
     remarks = _fitting([_shortened(lines) for lines in said], _REMARK_LINES, lambda _: whole)
     remarks += [whole] if whole not in remarks and any(len(lines) > _LINES_A_REMARK for lines in said) else []
     step = "crosshook verify" if user else "commit the changes, and prove them with: crosshook verify"
-    tail = ["", f"Next: {step}. To undo: crosshook eject{' --user' * user}", lately]
+    tail = ["", f"Next: {step}. To leave: crosshook eject{' --user' * user}", lately]
     room = _LINES - len(head) - len(remarks) - len(tail) - 1
     table = _fitting(_table(rows), room, lambda hidden: f"For {hidden} more: crosshook status")
     return [*head, *remarks, "", *table, *tail]

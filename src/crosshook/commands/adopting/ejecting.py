@@ -1,6 +1,7 @@
 """`eject`: takes out all that is ours, and says what stays."""
 
 import os
+import shlex
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.bindings import bound_folder, refusal_file
 from crosshook.runtime.store.folders import make_private_folder, own_folder, state_folder
 from crosshook.runtime.store.logfiles import file_numbers, log_folder
+from crosshook.runtime.undo import places
 
 
 def eject(scope: Scope, *, dry_run: bool = False) -> SyncResult:
@@ -24,6 +26,8 @@ def eject(scope: Scope, *, dry_run: bool = False) -> SyncResult:
         given += [Change(refusal, read_bytes(refusal), None)] if refusal.exists() else []
         synced = sync(scope, ConfigEditor.clear, dry_run=True, given=given, upgrading=False)
         synced.plans[0] = _with_their_hooks(scope, synced.plans[0])
+        if raw and taken_entries.takeovers(scope):
+            synced.notes.append("The entries that 0.2.0 took come back as they were then, without any later change.")
         if raw:
             copy = Path(state_folder(str(scope.root)), "ejected", f"{fingerprint(raw)[:8]}-crosshook.toml")
             synced.notes.append(
@@ -93,7 +97,15 @@ def clear_compiled_code(scope: Scope) -> None:
 
 
 def log_note(scope: Scope) -> list[str]:
+    """What stays in the state folder."""
+    stores = (
+        places.every_store()
+        if scope.user
+        else [each for each in [places.folder_of(str(scope.root))] if os.path.isdir(each)]
+    )
+    kept = "Undo's copies stay, and may hold secrets. To delete them: rm -r "
+    notes = [kept + shlex.join(stores)] if stores else []
     if scope.user:
-        return ["Each project's audit log stays. To read one: crosshook log"]
+        return [*notes, "Each project's audit log stays. To read one: crosshook log"]
     folder = log_folder(str(scope.root))
-    return [f"The audit log stays, in {scope.shown(Path(folder))}."] if file_numbers(folder) else []
+    return [*notes, f"The audit log stays, in {scope.shown(Path(folder))}."] if file_numbers(folder) else notes

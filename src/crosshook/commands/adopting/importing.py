@@ -10,7 +10,7 @@ from crosshook.commands.adopting import own_files
 from crosshook.commands.adopting.draft import Draft
 from crosshook.commands.adopting.extending import extend_to_targets
 from crosshook.commands.adopting.sources import import_ignore_files, import_instructions, import_parts
-from crosshook.commands.installing import add_hook, hook_agents, listed_agents, refuse_nested
+from crosshook.commands.installing import add_builtins, hook_agents, listed_agents, refuse_nested
 from crosshook.config import Config, ConfigEditor, Scope, load
 from crosshook.config.imports.source import Left
 from crosshook.config.scope import ledger_root
@@ -140,7 +140,9 @@ def _afterthoughts(config: Config) -> list[str]:
     for one in (one for one in coverage if one.how == "unrepresentable"):
         missed.setdefault((bool(one.rule), one.reason), {})[one.agent] = None
     for (is_rule, why), agents in missed.items():
-        notes.append(f"The {'rule files' if is_rule else 'instructions'} skip {', '.join(agents)}: {why}.")
+        notes.append(
+            f"The {'rule files for some paths' if is_rule else 'instructions'} skip {', '.join(agents)}: {why}."
+        )
     return notes
 
 
@@ -163,6 +165,4 @@ def _wire_the_builtins(draft: Draft) -> None:
     if not hooked:
         raise CrosshookError(f"{', '.join(draft.targets)} cannot run hooks. Name other agents: --agents ID,ID")
     extend_to_targets(draft)
-    for builtin in ("guard", "log"):
-        name = next((hook.name for hook in editor.config.hooks if hook.builtin == builtin), builtin)
-        add_hook(editor, hooked, {"name": name, "command": f"builtin:{builtin}"})
+    add_builtins(editor, hooked, "guard", "undo", "log")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosshook.commands.installing import add_hook, hook_agents, refuse_nested
+from crosshook.commands.installing import add_builtins, add_hook, hook_agents, refuse_nested
 from crosshook.config import Config, ConfigEditor, Scope, load
 from crosshook.config.hooks import names
 from crosshook.config.scope import home_path, ledger_path, ledger_root
@@ -28,6 +28,7 @@ def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_
 
     def edit(editor: ConfigEditor) -> None:
         add_hook(editor, chosen.listed, {"name": name, "command": "builtin:guard"})
+        add_builtins(editor, chosen.listed, "undo")
         if wanted:
             editor.set(("guard", "heads"), wanted)
 

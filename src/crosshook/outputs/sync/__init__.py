@@ -110,7 +110,7 @@ def sync(
             sparse.refuse_missing(scope, sparse.literally(scope, (claim.path for claim in gathered.claims)))
             if gathered.claims and not (edit and scope.folder.exists()):  # an edit may be taking it out, bit by bit
                 nesting.refuse_hiding(scope)
-            planned = _plan(wiring, before, gathered, on_edit="leave" if edit else "replace")
+            planned = _plan(wiring, before, gathered, "leave" if edit else "replace", is_upgrade=bool(upgrade.notes))
             _inspect(wiring, gathered, planned)
         planned = returning.in_a_safe_order(merging.including(planned, settled), upgrade)
         if not team_only and any(map(Path.exists, (scope.root / LOCAL_SOURCE, scope.folder / LOCAL_LIST))):
@@ -154,7 +154,7 @@ def _standing(parts: list[Contribution], planned: Plan) -> frozenset[str]:
     return frozenset(note for part in settled for note in part.notes)
 
 
-def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdit) -> Plan:
+def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdit, *, is_upgrade: bool) -> Plan:
     scope = before.scope
     former = list(leftovers.marked_entries(wiring))
     earlier = leftovers.earlier_rules(wiring.config)
@@ -178,7 +178,7 @@ def _plan(wiring: Wiring, before: Config, gathered: Contribution, on_edit: OnEdi
         on_edit=on_edit,
         sibling=bound_folder() / "ledger.json" if scope.user else None,
     )
-    if earlier:
+    if earlier and not is_upgrade:
         gathered.notes.extend(leftovers.allow_rules_that_stay(earlier, wiring.config, gathered.claims, planned))
     return planned
 

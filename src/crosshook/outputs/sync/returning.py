@@ -65,9 +65,8 @@ def upgraded(config: Config, ledger: Ledger) -> Upgrade:
         "their source from now on. Until an agent is known to have loaded its own, crosshook runs them too."
     )
     if kept:
-        notes.append(
-            "Imported hooks that you have since narrowed or removed stay so. `eject` gives their entries back."
-        )
+        names = ", ".join(str(_entry(each["file"], one) or each["file"]) for each in kept for one in each["taken"])
+        notes.append(f"You have since narrowed or removed these, so they go back only with `eject`: {names}.")
     path = taken_entries.record_file(scope)
     changing = [change for change in files if change.before != change.after]
     return Upgrade(after, changing, [Change(path, read_bytes(path), taken_entries.record_of(kept))], notes)
@@ -93,12 +92,11 @@ def _returning(config: Config, file: str, taken: Taken) -> _Returning | None:
         is_back = entry and taken_entries.is_in(read_data(config.scope.root / file), taken)
         return _Returning(file, entry, taken, None) if entry and is_back else None
     hook, was = config.hooks[index], Hook.from_table(table_of(entry))
-    is_looser = hook.on_error == "allow" and entry.body.get("failClosed")
-    if hook.paths or hook.tools or hook.mode != was.mode or entry.owner not in select(hook.agents) or is_looser:
+    is_own = hook.protocol == entry.owner
+    is_narrower = hook.paths or hook.tools or hook.mode != was.mode or entry.owner not in select(hook.agents)
+    if is_narrower or (is_own and entry.native not in hook.natives):
         return None
-    if hook.protocol == entry.owner and hook.natives != was.natives:
-        return None
-    return _Returning(file, entry, _changed(taken, entry, hook, was) if hook.protocol == entry.owner else taken, index)
+    return _Returning(file, entry, _changed(taken, entry, hook, was) if is_own else taken, index)
 
 
 def _entry(file: str, taken: Taken) -> Entry | None:
@@ -117,7 +115,9 @@ def _entry(file: str, taken: Taken) -> Entry | None:
 
 
 def _table_of(config: Config, entry: Entry) -> int | None:
-    """Its own; or one that several agents' entries became; or the only one of its name, whose command was edited."""
+    """Its own, or that which several agents' entries became. One whose command was edited is known by its name, or by
+    being the only one that no entry accounts for.
+    """
     was, event = Hook.from_table(table_of(entry)), portable_event(agent(entry.owner).dialect, entry.native)
     hooks = [(at, hook) for at, hook in enumerate(config.hooks) if hook.protocol and event in hook.events]
     words = footprint(was.command, entry.native).words
@@ -128,7 +128,12 @@ def _table_of(config: Config, entry: Entry) -> int | None:
         [at for at, hook in hooks if entry.owner in hook.approve_in and footprint(hook.command, "").words == words],
         [at for at, hook in own if hook.name == default_name(was.command)],
     )
-    return next((tier[0] for tier in tiers if tier), None)
+    records = taken_entries.takeovers(config.scope)
+    every = [found for each in records for one in each["taken"] if (found := _entry(each["file"], one))]
+    commands = {hook.command for hook in config.hooks}
+    strays = [at for at, hook in own if all(hook.command != each.command.strip() for each in every)]
+    lost = [each for each in every if each[:1] == entry[:1] and each.command.strip() not in commands]
+    return next((tier[0] for tier in (*tiers, strays * (len(strays) == len(lost) == 1)) if tier), None)
 
 
 def _changed(taken: Taken, entry: Entry, hook: Hook, was: Hook) -> Taken:
@@ -139,6 +144,8 @@ def _changed(taken: Taken, entry: Entry, hook: Hook, was: Hook) -> Taken:
         body["bash" if "bash" in body else "command"] = hook.command
     if hook.matcher != was.matcher:
         (body if entry.group is None else group)["matcher"] = hook.matcher or ""
+    if hook.on_error == "allow" and body.get("failClosed"):
+        del body["failClosed"]
     as_imported = min(body[key] / unit, MAX_TIMEOUT) if body.get(key) else usual_timeout(entry.owner)
     if hook.timeout not in (was.timeout, as_imported):
         body[key] = hook.timeout * unit
@@ -151,10 +158,17 @@ def _with_its_entries(path: Path, file: str, returning: list[_Returning]) -> Cha
 
 
 def _follow_the_files(editor: ConfigEditor, returning: list[_Returning]) -> None:
-    config, tables = editor.config, editor.data.get("hook", [])
+    config, tables = editor.config, list(editor.data.get("hook", ()))
     returning = [back for back in returning if back.table is not None]
     for index in sorted({back.table or 0 for back in returning}, reverse=True):
-        editor.remove(("hook", index))
+        backs = [back.entry for back in returning if back.table == index]
+        hook = config.hooks[index]
+        own = [entry.native for entry in backs if entry.owner == hook.protocol] or hook.natives
+        if added := [native for native in hook.natives if native not in own]:  # it stays for the events that it gained
+            editor.set(("hook", index, "events"), added)
+            tables[index] = {key: value for key, value in tables[index].items() if key != "name"}
+        else:
+            editor.remove(("hook", index))
     followed = [table.get("hooks") for table in editor.data.get("import", ())]
     new = {back.file: back.entry.owner for back in returning if back.file not in followed}
     for file, owner in new.items():
@@ -211,7 +225,9 @@ def _drop_copied_allows(editor: ConfigEditor) -> list[str]:
         dropped += len(copies)
         route = ("permissions", "group", index)
         editor.remove(route) if len(copies) == len(rules) else editor.remove_items((*route, "rules"), copies)
-    return [f"{dropped} allow rules leave crosshook.toml. They stay in their agents' own files."] * bool(dropped)
+    return ["The copies of allow rules leave crosshook.toml. The rules stay in their agents' own files."] * bool(
+        dropped
+    )
 
 
 def note_what_is_trusted(wiring: Wiring) -> None:

@@ -40,7 +40,8 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
         return Decision(action, reason, evidence={"rule": name, "rules": list(dict.fromkeys(map(name_of, met)))})
     if found := doubt(rules, effects, setup.table.get(unhooked.SETTING)):
         return Decision.escalate(found[1], {"rule": found[0]})
-    return Decision.allow(evidence={"rules": list(map(name_of, met))}) if met else None
+    said = "the agent's own rule asks" if setup.trial else None
+    return Decision.allow(said, evidence={"rules": list(map(name_of, met))}) if met else None
 
 
 def _agent_asks(rule: CompiledRule, event: Event, setup: HookSetup) -> bool:

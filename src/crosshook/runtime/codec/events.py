@@ -34,6 +34,8 @@ def _changes(call: Call) -> tools.Changes:
 def _event_field(call: Call, name: str) -> Any:
     if name == "raw":
         return copied(call.payload)
+    if name == "changes":
+        return call.known.get(name) and [change.resolved(None) for change in call.known[name]]
     if name == "native_event":
         return call.native
     if name in ("session_id", "tool_use_id", "cwd", "transcript_path"):

@@ -55,6 +55,10 @@ class ShellSurvey(Survey):
             from crosshook.runtime.effects.arguments import survey_accesses
 
             survey_accesses(program, command, self)
+        if program == "crosshook" and ("undo" in command.args or "changes" in command.args):
+            from crosshook.runtime.effects.programs.undoing import survey_undo
+
+            survey_undo(command, self)
         if program in programs.INTERPRETERS:
             from crosshook.runtime.effects.code.functions import survey_interpreter
 

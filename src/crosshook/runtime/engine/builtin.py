@@ -10,15 +10,21 @@ from crosshook.runtime.store.folders import state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any, Protocol
 
     from crosshook.runtime.decision import Decision
+    from crosshook.runtime.engine.compiled import CompiledHook
     from crosshook.runtime.engine.trace import Trace
     from crosshook.runtime.event import Event
+    from crosshook.runtime.values import FileChange
 
     class Decider(Protocol):
         def handle(self, event: Event, setup: HookSetup) -> Decision | None: ...
+
+    class Observer(Protocol):
+        def observe(self, event: Event, setup: HookSetup) -> list[FileChange]:
+            """Called before any hook judges. What it gives is `Event.changes` for them all."""
 
     class Recorder(Protocol):
         def record(self, trace: Trace, setup: HookSetup) -> None:
@@ -47,6 +53,10 @@ class Builtin:
         judge: Decider = self.module
         return judge.handle(event, setup)
 
+    def observe(self, event: Event, setup: HookSetup) -> list[FileChange]:
+        observer: Observer = self.module
+        return observer.observe(event, setup)
+
     def record(self, trace: Trace, setup: HookSetup) -> None:
         recorder: Recorder = self.module
         recorder.record(trace, setup)
@@ -64,6 +74,7 @@ class HookSetup:
     seconds    its hook's timeout
     trial      true under `try`, `doctor` and `verify`: judge as usual, but store and send nothing
     observing  true if its answer is only logged, so it must change nothing
+    wired      gives every hook of this agent's with its table: of this layer, and unless `others=False` of the others
     memo       for what it works out from the disk and these; `replay` keeps it from one call to the next
     """
 
@@ -81,6 +92,7 @@ class HookSetup:
         trial: bool = False,
         observing: bool = False,
         memo: dict[object, Any] | None = None,
+        wired: Callable[..., list[tuple[CompiledHook, dict[str, Any]]]] = lambda others=True: [],
     ) -> None:
         self.table = table
         self.root = root
@@ -92,6 +104,7 @@ class HookSetup:
         self.seconds = seconds
         self.trial = trial
         self.observing = observing
+        self.wired = wired
         self.memo = {} if memo is None else memo
 
     @property

@@ -29,6 +29,7 @@ _KEYS = {
     "permissions": (),
     "redact": (),
     "tdd": (),
+    "undo": (),
 }
 _OWN_HEADS = ["judgement"]
 _RULE_GROUPS = ("rewrite", "approve", "after_write")

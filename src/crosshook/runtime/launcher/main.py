@@ -64,6 +64,9 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
 
         note_a_start(hooks.hooks, call, hooks.base)
     due = hooks.due(entry, call, readable=not unreadable)
+    if unreadable or any(hook.get("builtin") == "undo" for hook in due):  # it has one store, so it runs once
+        first = next((hook for hook in due if hook.get("builtin") == "undo" and not unreadable), None)
+        due = [hook for hook in due if hook.get("builtin") != "undo" or hook is first]
     runner = Runner(hooks, ends_at, trial=trial, payload_size=size)
     given = LiveCircumstances(hooks, ends_at + reserve / 4, trial=trial)
     given.notices += [*served.notices, *served.news]
@@ -73,6 +76,8 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
         os.chdir(runner.folder_for(call))
         os.environ.update({NESTED: "1", **runner.variables_for(call, runner.folder_for(call))})
         os.environ.update({POLICY: hooks.base} if hooks.is_carried else {})
+        if not unreadable:
+            runner.observe(due, two_events.call if two_events else call, given.notices)
     trace = decide(two_events.call if two_events else call, due, runner.run, given)
     if served.news and "warn" not in call.spec and trace.decision.outcome != "deny":
         for_the_user = f"Tell the user this: {' '.join(served.news)}"

@@ -65,6 +65,17 @@ class Runner:
         milliseconds = own.milliseconds if own else (time.monotonic() - started) * 1000
         return HookRun(hook["name"], decision, failure, round(milliseconds, 3))
 
+    def observe(self, hooks: list[CompiledHook], call: Call, notices: list[str]) -> None:
+        """Tells the call what really changed, where a hook keeps track of that."""
+        for hook in (hook for hook in hooks if hook.get("builtin") == "undo"):
+            try:
+                with Deadline(seconds := min(hook["timeout"], (self.ends_at - time.monotonic()) / 2)):
+                    builtin = Builtin(hook["builtin"])
+                    changes = builtin.observe(shared_event(call), self._setup(hook, builtin, call, seconds))
+                call.known["changes"] = shared_event(call).changes = changes
+            except (Exception, TimeUp) as error:
+                notices.append(f'crosshook: hook "{hook["name"]}" {from_exception(error)}. It was skipped.')
+
     def record(self, hooks: list[CompiledHook], trace: Trace, call: Call, seconds: float) -> None:
         """Tells the built-ins that keep records. They are observers, so their faults are notices and stop nothing."""
         recorders = [hook for hook in hooks if hook.get("records")]
@@ -72,7 +83,8 @@ class Runner:
             recorders += self._implied_log(trace, call)
         for hook in recorders:
             try:
-                with Deadline(seconds):
+                own = min(hook["timeout"], self.ends_at - time.monotonic()) if hook["builtin"] == "undo" else 0
+                with Deadline(max(seconds, own)):
                     builtin = Builtin(hook["builtin"])
                     builtin.record(trace, self._setup(hook, builtin, call, hook["timeout"]))
             except OSError as error:
@@ -192,7 +204,17 @@ class Runner:
             trial=self.trial,
             observing="mode" in hook,
             memo=self._memos.setdefault(hook["name"], {}),
+            wired=lambda others=True: self._wired(call, others),
         )
+
+    def _wired(self, call: Call, others: bool) -> list[tuple[CompiledHook, dict[str, Any]]]:
+        host = self.hooks.data["hosts"].get(call.dialect.agent, call.dialect.agent)
+        return [
+            (hook, hook.get("table", each.data["tables"].get(hook.get("builtin", ""), {})))
+            for each in (self.hooks, *(self.hooks.others(call) if others else ()))
+            for hook in each.hooks
+            if host in hook["agents"] or self.hooks.entry in hook["agents"]
+        ]
 
 
 def _is_concurrent(hook: CompiledHook) -> bool:

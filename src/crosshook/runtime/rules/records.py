@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         content: str
         template: str  # of `rewrite` or `run`
         as_written: bool  # a pattern of several commands is matched against the line as text
+        on_change: str  # revert or warn
         in_order: bool  # its words may have others between them
         gitignore: bool  # its patterns are one list, in which `!` brings back what was listed
 

@@ -73,7 +73,7 @@ def git_folder(folder: str) -> str | None:
     """The one that all checkouts of the enclosing repo share."""
     top = top_of(folder)
     try:
-        return top and (_common_folder(top) or _own_git_folder(top))
+        return top and (_common_folder(top) or own_git_folder(top))
     except (OSError, ValueError):
         return None
 
@@ -81,7 +81,7 @@ def git_folder(folder: str) -> str | None:
 def is_sparse(folder: str) -> bool:
     """Whether the checkout that holds it has ever been given a list of the paths to keep on disk."""
     top = top_of(folder)
-    return top is not None and os.path.exists(os.path.join(_own_git_folder(top), "info", "sparse-checkout"))
+    return top is not None and os.path.exists(os.path.join(own_git_folder(top), "info", "sparse-checkout"))
 
 
 def checkouts(root: str) -> list[str]:
@@ -114,7 +114,7 @@ def top_of(folder: str) -> str | None:
     return folder
 
 
-def _own_git_folder(top: str) -> str:
+def own_git_folder(top: str) -> str:
     named = os.path.join(top, ".git")
     if not os.path.exists(named):
         return top
@@ -124,7 +124,7 @@ def _own_git_folder(top: str) -> str:
 def _common_folder(top: str) -> str | None:
     """The repo's git folder, if `top` is a linked worktree of it."""
     try:
-        own = _own_git_folder(top)
+        own = own_git_folder(top)
         common = os.path.realpath(os.path.join(own, _first_line(os.path.join(own, "commondir"))))
         # Any folder can claim to be a worktree. It is one only if the repo names it in turn.
         named = os.path.join(own, _first_line(os.path.join(own, "gitdir")))

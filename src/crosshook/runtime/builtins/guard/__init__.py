@@ -24,6 +24,12 @@ LISTINGS = False
 TABLE = "guard"
 TIMEOUT = 30
 
+_UNDOABLE = (
+    "unsaved.files", "unsaved.secret-file", "git-worktree.reset-hard", "git-worktree.clean", "git-worktree.discard-f",
+    "git-worktree.forced-switch", "git-worktree.unsaved-file",
+)  # fmt: skip
+_CAN_BE_UNDONE = "\nIf the user lets it through, `crosshook undo` can bring back the files that undo keeps."
+
 
 def handle(event: Event, setup: HookSetup) -> Decision | None:
     if event.event == "session_start":
@@ -66,6 +72,10 @@ def _decision(judge: Judge) -> Decision | None:
     if not active:
         return None
     reason = "\n".join(f"crosshook guard: {objection}" for objection in active[:3])
+    if all(each.rule.name.startswith(_UNDOABLE) for each in active):
+        from crosshook.runtime.builtins.guard.undoing import settings_in_force
+
+        reason += _CAN_BE_UNDONE * bool(settings_in_force(judge))
     evidence: dict[str, object] = {"rules": sorted({objection.rule.name for objection in active})}
     stops = [each for each in active if each.level in ("deny", "ask")]
     finals = [each for each in stops if each.is_final]

@@ -52,13 +52,23 @@ _LOGIN_NAMES = names(
 def is_secret(path: str, judge: Judge) -> bool:
     """Whether a path or a glob names a secret file, or a folder kept for them. Links and copies count."""
     spellings = judge.places.spellings(path) + judge.made_from.get(path, [])
-    if is_listed(path, judge):
+    if is_listed(path, judge) or is_in_the_undo_store(path, judge):
         return True
     lowered = {name for each in spellings for name in (each.lower(), _original(each.lower())) if ".pub." not in name}
-    return any(has_secret_name(each) or _in_store(each, judge) for each in lowered) or _holds_key(path)
+    return any(has_secret_name(each) or _in_store(each, judge) for each in lowered) or holds_key(path)
 
 
-def _holds_key(path: str) -> bool:
+def is_in_the_undo_store(path: str, judge: Judge) -> bool:
+    """It holds copies of the project's secret files."""
+    spellings = [each for each in judge.places.spellings(path) if "/crosshook/" in each]
+    if not spellings:
+        return False
+    from crosshook.runtime.undo.places import is_in_a_store
+
+    return any(is_in_a_store(on_disk(each)) for each in spellings)
+
+
+def holds_key(path: str) -> bool:
     """A .pem may be a certificate, a key or both, and a project's .npmrc may hold a token. Only the text tells."""
     name = path.rpartition("/")[2].lower()
     is_data = name.endswith((".json", ".yaml", ".yml", ".toml")) and any(word in name for word in _MAY_HOLD_A_KEY)

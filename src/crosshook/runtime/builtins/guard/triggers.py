@@ -12,7 +12,7 @@ TRIGGERS = {
         "@delete-tree "
     ),
     "unsaved": (
-        "@delete @delete-tree @overwrite "
+        "@delete @delete-tree @overwrite crosshook "
     ),
     "git_worktree": (
         "@discard git "

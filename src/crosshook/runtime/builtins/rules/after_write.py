@@ -28,7 +28,7 @@ def run_after_write(rules: RuleSet, effects: Effects, setup: HookSetup) -> list[
     due: dict[tuple[int, str], tuple[CompiledRule, list[str]]] = {}  # by the rule's place, and the checkout
     spoken = dialect.find(effects.event.agent)
     if spoken and spoken.data.get("saves_late") and effects.event.kind != "shell" and not setup.trial:
-        _wait_until_saved(effects)
+        wait_until_saved(effects)
     written = [each for each in effects.written() if setup.trial or os.path.isfile(on_disk(each))]
     for rule, given in files("after_write", written, rules, effects):
         base = real(effects.checkouts.holding(real(given)) or rules.base)
@@ -57,7 +57,7 @@ def run_after_write(rules: RuleSet, effects: Effects, setup: HookSetup) -> list[
     return decisions
 
 
-def _wait_until_saved(effects: Effects) -> None:
+def wait_until_saved(effects: Effects) -> None:
     ends = time.monotonic() + _SAVING_SECONDS
     for change in effects.event.files:
         while not _is_saved(change, on_disk(anchored(change.new_path or change.path, effects.cwd))):

@@ -8,7 +8,8 @@ from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.places import is_made
 from crosshook.runtime.builtins.guard.secret_files import has_secret_name, is_backup, is_secret_file
-from crosshook.runtime.effects.shell.model import is_known
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
+from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.globs import is_glob
 from crosshook.runtime.matching.spelling import on_disk
@@ -52,7 +53,9 @@ def secret_file(access: Access, judge: Judge) -> bool:
         return False  # the same line makes it
     elif os.path.islink(on_disk(path)):
         return False
-    is_kept = live_git.was_saved(path, command, judge, by_git=False)
+    from crosshook.runtime.builtins.guard.undoing import not_made_by_the_session
+
+    is_kept = live_git.was_saved(path, command, judge, by_git=False) or not not_made_by_the_session([path], judge)
     return not (is_kept or (judge.settings.git_excuses and live_git.is_committed(path, judge)))
 
 
@@ -95,4 +98,41 @@ def files(access: Access, judge: Judge) -> bool | str:
         return os.path.lexists(on_disk(top + "/.git"))
     # Git lists a repository within this one as a folder.
     lost = [each for each in found if not is_made(each) and (each.endswith("/") or _has_text(f"{top}/{each}"))]
+    if lost:
+        from crosshook.runtime.builtins.guard.undoing import not_made_by_the_session
+
+        lost = [path[len(top) + 1 :] for path in not_made_by_the_session([f"{top}/{each}" for each in lost], judge)]
     return bool(lost) and f"{access} ({lost[0]}{f' and {len(lost) - 1} more' * (len(lost) > 1)})"
+
+
+@FAMILY.rule(
+    "@overwrite",
+    "writes over work that git has no copy of, and that is too large for crosshook undo to keep",
+    "move it aside first, or ask the user",
+    "ask",
+)
+def too_large(access: Access, judge: Judge) -> bool:
+    path = access.target
+    if not _has_text(path) or not judge.settings.live_git:
+        return False
+    from crosshook.runtime.builtins.guard.undoing import settings_in_force
+
+    top, settings = judge.places.checkout_of(path), settings_in_force(judge)
+    if top is None or settings is None or os.path.getsize(on_disk(path)) <= settings.max_file_bytes:
+        return False
+    from crosshook.runtime.builtins.guard import live_git
+
+    judge.rests_on_state = True
+    is_safe = (
+        is_made(path[len(top) :]) or _is_agents_own(path, judge) or live_git.was_saved(path, access.command, judge)
+    )
+    return not is_safe and not live_git.is_committed(path, judge)
+
+
+@FAMILY.rule(
+    "crosshook", "restores files over what somebody has changed since", "leave --force out, or ask the user", "ask"
+)
+def forced_undo(command: SimpleCommand, judge: Judge) -> bool:
+    options = Options(command.args, "--repo")
+    is_forced = any(len(flag) > 2 and "--force".startswith(flag) for flag in options.flags)
+    return options.operands[:1] == ["undo"] and is_forced and not options.has("--dry-run")

@@ -1,0 +1,141 @@
+"""`changes`: what agents really changed in a project, and what `status` says of its store."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from crosshook import editing
+from crosshook.commands.undoing import journal_of, step_number
+from crosshook.editing.diffing import unified
+from crosshook.runtime.builtins.guard.secret_files import has_secret_name, holds_key, is_backup
+from crosshook.runtime.matching import secrets
+from crosshook.runtime.matching.paths import PathList
+from crosshook.runtime.matching.spelling import portable
+from crosshook.runtime.undo import choosing, places, versions
+from crosshook.runtime.undo.scanning import LARGE, VAST
+from crosshook.runtime.undo.settings import max_bytes
+from crosshook.runtime.undo.shapes import Step
+from crosshook.runtime.undo.store import TAKEN_BACK, Change, Store
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str  # from the root, or absolute
+    action: str  # write, edit or delete
+    kept: bool  # whether there is a copy of what it was
+    undone: bool
+    diff: str | None = None
+
+
+@dataclass(frozen=True)
+class StepReport:
+    step: int
+    time: str
+    agent: str | None  # None for a person's undo
+    session: str | None
+    call: str
+    certain: bool
+    doubts: list[str]
+    undoes: list[int]
+    files: list[ChangedFile]
+
+
+def changes(
+    root: str, step: str | None = None, *, session: str | None = None, since: str | None = None, diff: bool = False
+) -> list[StepReport]:
+    """The oldest first. `since` is in the form of a report's time."""
+    if not places.exists(root):
+        return []
+    with journal_of(root) as journal:
+        store = journal.store
+        number = None if step is None else step_number(store, step)
+        steps = [
+            each for each in store.steps(choosing.session_named(store, session or "")) if number in (None, each["id"])
+        ]
+        private = PathList(store.notes.get("secret_paths", ()), portable(store.root), gitignore=True) if diff else None
+        return [_report(store, each, private) for each in steps if _time(each) >= (since or "")]
+
+
+def _time(step: Step) -> str:
+    return datetime.fromtimestamp(step["time"], UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _report(store: Store, step: Step, private: PathList | None) -> StepReport:
+    files = [
+        ChangedFile(
+            each.path,
+            choosing.action_of(each),
+            not versions.has_no_copy(each.before),
+            each.fate == TAKEN_BACK,
+            _diff(store, each, private) if private else None,
+        )
+        for each in choosing.files_of(store.changes(step["id"]))
+    ]
+    who = (step["agent"] or None, step["session"] or None)
+    return StepReport(
+        step["id"], _time(step), *who, step["call"], not step["doubts"], step["doubts"], step["undoes"], files
+    )
+
+
+def _diff(store: Store, change: Change, private: PathList) -> str:
+    whole = portable(os.path.join(store.root, change.path))
+    both = [None if versions.is_folder(each) else each for each in (change.before, change.after)]
+    if has_secret_name(whole.lower()) or is_backup(whole) or holds_key(whole) or private.lists(whole, False):
+        return f"{change.path}: a secret file, so no diff\n"
+    if any(map(versions.is_git, both)) or any(map(versions.has_no_copy, both)):
+        return f"{change.path}: {'a git folder' if any(map(versions.is_git, both)) else 'no copy'}, so no diff\n"
+    held = dict(store.copies.read({versions.held_by(each) for each in both if each}))
+    if any(each and versions.held_by(each) not in held for each in both):
+        return f"{change.path}: its copy is damaged or gone, so no diff\n"
+    old, new = (held[versions.held_by(each)] if each else None for each in both)
+    if b"\0" in (old or b"")[:8000] + (new or b"")[:8000]:
+        return f"{change.path}: a binary file, so no diff\n"
+    if old == new:
+        return f"{change.path}: its mode went from {str(both[0])[3:6]} to {str(both[1])[3:6]}\n"
+    before, after = (each and secrets.redact(each.decode(errors="replace")).encode() for each in (old, new))
+    return (
+        unified(editing.Change(Path(whole), before, after), change.path) or f"{change.path}: a secret in it changed\n"
+    )
+
+
+def store_notes(root: str) -> Iterator[str]:
+    """Its size, and what it does not keep."""
+    if fault := places.fault_of(root):
+        yield f"Undo is keeping nothing: {fault}."
+    if not places.exists(root):
+        return
+    try:
+        with Store(root, wait=2, keeps=False) as store:
+            rows = {
+                f"{folder}/{name}".lstrip("/"): row[1]
+                for folder in store.folders()
+                for name, row in store.rows(folder).items()
+            }
+            size, steps, notes = store.size(), len(store.steps()), store.notes
+    except OSError as error:
+        yield f"Undo's store cannot be read: {error}."
+        return
+    megabytes, gigabytes = size / (1 << 20), max_bytes() / (1 << 30)
+    yield f"Undo keeps {steps:,} steps in {megabytes:,.1f} MB, at {store.folder}. The limit is {gigabytes:g} GB in all."
+    unkept = [path for path, found in rows.items() if versions.has_no_copy(found)]
+    unkept += [path for path, repo in notes["repos"].items() if not repo["whole"]]
+    left_out = sorted(
+        (path for path, found in rows.items() if found == versions.LEFT_OUT), key=lambda path: path.count("/")
+    )
+    for what, paths in (
+        ("It leaves out", left_out),
+        ("For their size, or for want of room or time, it has no copy of", unkept),
+    ):
+        more = f" and {len(paths) - _MOST_NAMED:,} more" * (len(paths) > _MOST_NAMED)
+        yield from [f"{what} {', '.join(paths[:_MOST_NAMED])}{more}."] * bool(paths)
+    if notes.get("entries", 0) > LARGE:
+        rest = (
+            "is not scanned"
+            if notes["entries"] > VAST
+            else "is scanned when a turn starts and ends, as one uncertain step"
+        )
+        yield f"The project is large, so each call covers what it names and what is under on_change. The rest {rest}."
