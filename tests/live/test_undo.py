@@ -1,4 +1,4 @@
-"""On each real agent: a script's work is undone, whether it then fails or not, and a revert comes before the next call."""
+"""On each real agent: a script is undone, whether it fails or not, and a revert comes before the next call."""
 
 import pytest
 
@@ -27,4 +27,5 @@ def test_a_script_is_undone_and_a_protected_file_is_back_before_the_next_call(ag
         assert run.saw("changed db/0.sql") and run.saw("changed db/1.sql")
         box.crosshook("undo", "--turn")
         after = tree(box.repo)
+        before.pop(".qwen/settings.json", None)  # which Qwen Code writes when it starts
         assert {name: after.get(name) for name in before} == before and not after.keys() & {"made0", "made1"}

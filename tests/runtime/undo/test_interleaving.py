@@ -115,7 +115,9 @@ def test_no_kept_byte_is_lost(project, seed):
             limits.collect(journal.store)
             steps = [step["id"] for step in journal.store.steps()]
         # Whatever was destroyed can be had back by the command itself.
-        for step in reversed(steps):
+        for step in steps:
+            shutil.rmtree(project.root)
+            project.root.mkdir()
             undoing.undo(str(project.root), str(step), force=True)
             found |= world.contents()
     assert steps and world.owed <= found

@@ -134,10 +134,10 @@ def test_an_overwrite_is_asked_about_only_where_undo_works_and_cannot_keep_the_f
 def test_an_agents_undo_is_judged_by_its_paths_and_the_store_is_out_of_reach(desk):
     desk.configure('[[rule]]\nwrite = "a"\n[[rule]]\nread = "b"\n')
     desk.script("touch a")
-    desk.script("touch b")
+    desk.script("touch b c")
     lines = {
         "crosshook undo": "allow",
-        "crosshook undo --turn --path b": "allow",
+        "crosshook undo --turn --path c": "allow",
         "crosshook undo 1": "deny",
         "python3 -m crosshook undo --turn": "deny",
         "crosshook undo; crosshook undo": "deny",

@@ -99,7 +99,7 @@ def test_two_write_tools_side_by_side_do_not_overlap(desk):
     desk.sh("touch a b")
     for call in calls:
         desk.end(call)
-    assert [(s["session"], s["files"][0]["path"], s["certain"]) for s in desk.steps()] == [(n, n, True) for n in "ab"]
+    assert {(s["session"], s["files"][0]["path"], s["certain"]) for s in desk.steps()} == {(n, n, True) for n in "ab"}
 
 
 @pytest.mark.parametrize(

@@ -180,7 +180,7 @@ def _follow_the_files(editor: ConfigEditor, returning: list[_Returning]) -> None
             editor.set((*source.route, "returned"), list(names))
         if source.file in new and (others := [name for name in source.names if name not in names]):
             editor.set((*source.route, "skip"), others)
-        settings = {name: _settings(tables[back.table], name, back) for name, back in names.items()}
+        settings = {name: _settings(tables[back.table or 0], name, back) for name, back in names.items()}
         reach = [each.get("agents") for each in settings.values()]
         if reach and reach[0] and reach.count(reach[0]) == len(reach) and source.file in new:
             editor.set((*source.route, "agents"), reach[0])

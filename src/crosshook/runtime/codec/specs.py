@@ -159,6 +159,7 @@ class DialectData(TypedDict, total=False):
     replies_unless: list[str]
     prompting_tools: list[str]
     shows_one_line: bool
+    requests_every_permission: bool
     defers: bool
     context_prolongs: bool
     refuses_unknown_keys: bool

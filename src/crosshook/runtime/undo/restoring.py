@@ -150,6 +150,9 @@ class Restore:
         self._note_fates(bool(number))
         if inside := [each.path for each in targets if not os.path.isabs(each.path)]:
             self._journal.catch_up(inside)
+        for each in (each for each in self.to_do() if is_git(each.wanted) and number):  # it has a new stamp
+            now = git_folders.version_of(store.notes["repos"].get(each.path))
+            store.put_change(Change(number, each.path, each.now, now))
         return number
 
     def _write(self, targets: list[Target]) -> None:

@@ -23,7 +23,10 @@ if TYPE_CHECKING:
     from crosshook.runtime.engine.trace import Trace
     from crosshook.runtime.event import Event
 
-EVENTS = ("prompt_submit", "pre_tool", "permission_request", "post_tool", "tool_failure", "stop", "session_end")
+EVENTS = (
+    "prompt_submit", "pre_tool", "permission_request", "notification", "post_tool", "tool_failure", "stop",
+    "session_end",
+)  # fmt: skip
 ON_ERROR = "allow"
 LISTINGS = False
 TABLE = "undo"

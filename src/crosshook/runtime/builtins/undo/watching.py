@@ -65,14 +65,19 @@ class Watch:
         self._judge(journal.end([key for key in journal.abandoned() if key != self._key], UNHEARD, may_go_on=True))
         if name == "pre_tool":
             self._judge(journal.end(self._open(of_the_thread=True), may_go_on=bool(self._event.tool_use_id)))
-        elif name == "permission_request":
-            for key in self._open(of_the_thread=True):
+        elif name in ("permission_request", "notification"):
+            for key in self._open(of_the_thread=name != "notification") if self._is_a_question() else ():
                 journal.doubt(journal.calls[key], WAITED)
         elif name in ("post_tool", "tool_failure"):
             self._end()
         else:
             self._end_the_turn()
         self._tell_the_model()
+
+    def _is_a_question(self) -> bool:
+        if self._event.event == "notification":
+            return "permission" in str(self._event.raw.get("notification_type")).lower()
+        return not dialect.load(self._event.agent).data.get("requests_every_permission")
 
     def _end(self) -> None:
         journal, session, key = self._journal, self._session, self._key
