@@ -4,29 +4,19 @@ from __future__ import annotations
 
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.arguments import accesses_by
-from crosshook.runtime.effects.code.calls import CodeCall, calls, literals
-from crosshook.runtime.effects.code.functions import code_of, survey_code
 from crosshook.runtime.effects.following import asks_for_help
 from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations, patched_by, text_of
 from crosshook.runtime.effects.programs.git import Git, applied_by
 from crosshook.runtime.effects.programs.small_programs import sed_commands, sed_script
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, shown
-from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.scanner import unescape
 from crosshook.runtime.effects.shell.walk import walk
-from crosshook.runtime.effects.survey import Access, Survey
+from crosshook.runtime.effects.survey import FILE_ACTIONS, Survey
 from crosshook.runtime.matching.spelling import absolute
 from crosshook.runtime.values import FileChange
 
 _NOT_FILES = ("/dev/null", "/dev/zero", "/dev/tty", "/dev/stdout", "/dev/stderr", "/dev/stdin")
-ACTIONS = {"create": "write", "overwrite": "write", "edit": "edit", "delete": "delete", "delete-tree": "delete"}
-_WRITERS = names(
-    "write writelines write_text write_bytes dump writerow writerows binwrite file_put_contents writeTextFile "
-    "writeFile writeFileSync appendFile appendFileSync"
-)
-# Their first argument is text to look for, a path or a module: it is not written.
-_FINDERS = names("replace replaceAll sub subn gsub index find count search match open Path require readFileSync")
-_PRINTERS = names("print log")
 
 
 def changes_of(
@@ -69,13 +59,19 @@ def changes_of(
 
 def _changes_by(command: SimpleCommand, survey: Survey) -> list[FileChange]:
     """What the program itself changes, apart from redirections. Paths are resolved and may hold placeholders."""
-    program, found = programs.program(command.name), survey.walk
+    program = programs.program(command.name)
     if asks_for_help(command):
         return []
     is_known = program in programs.ACCESSORS or programs.may_have_outputs(program, command.args)
     changes = _changes_by_program(program, command, survey) if is_known else []
-    if program in programs.INTERPRETERS and (code := code_of(program, command, found)):
-        changes += changes_in(*code, command, survey)
+    if program in programs.INTERPRETERS:
+        from crosshook.runtime.effects.code.changes import changes_by_code
+
+        def in_shell(text: str, cwd: str, shell: str | None) -> list[FileChange]:
+            depth = survey.memo["depth"]
+            return changes_of(text, cwd, shell, depth + 1)[0] if depth < 3 else []
+
+        changes += changes_by_code(program, command, survey, in_shell)
     return changes
 
 
@@ -87,11 +83,11 @@ def _changes_by_program(program: str, command: SimpleCommand, survey: Survey) ->
         return _copied(command, found)
     if program == "git" and (git := Git(command)).verb in ("apply", "mv"):
         return applied_by(git, command, found) if git.verb == "apply" else git.renames(command)
-    content = _text_written(command, found)
+    content, is_a_sink = _text_written(command, found), program in ("tee", "sponge")
     return [
-        FileChange(command.path(arg), "write" if program in ("tee", "sponge") else ACTIONS[action], content=content)
+        FileChange(command.path(arg), "write" if is_a_sink else FILE_ACTIONS[action], content=content)
         for action, arg in accesses_by(program, command, survey)
-        if arg and action in ACTIONS and not (arg in found.origins and found.origins[arg].mode)
+        if arg and action in FILE_ACTIONS and not (arg in found.origins and found.origins[arg].mode)
     ]
 
 
@@ -111,58 +107,3 @@ def _text_written(command: SimpleCommand, found: Walk) -> str | None:
         return None
     added = (text for letter, text in sed_commands(sed_script(command) or "") if letter in "saic" and text)
     return "\n".join(map(unescape, added)) or None
-
-
-class _CodeSurvey(Survey):
-    def __init__(self, outer: Survey) -> None:
-        super().__init__(outer.root, outer.cwd, outer.home)
-        self.walk, self._depth = outer.walk, outer.memo["depth"]
-        self.by_shell: list[FileChange] = []
-
-    def shell(self, text: str, cwd: str, shell: str | None = None) -> None:
-        self.by_shell += changes_of(text, cwd, shell, self._depth + 1)[0] if self._depth < 3 else []
-
-    def files(self) -> list[FileChange]:
-        files: list[FileChange] = []
-        for access in (each for _, _, each in self.steps if isinstance(each, Access)):
-            if access.action == "overwrite" and files and files[-1].action == "rename" and not files[-1].new_path:
-                files[-1] = FileChange(files[-1].path, "rename", access.target)
-            elif action := {**ACTIONS, "edit": "write", "move": "rename"}.get(access.action):
-                files.append(FileChange(access.target, action))
-        return files
-
-
-def changes_in(code: str, language: str, command: SimpleCommand, survey: Survey) -> list[FileChange]:
-    """A value's way through the code is not followed, so each literal counts unless it plainly has another use."""
-    found = _CodeSurvey(survey)
-    survey_code(code, language, command, found)
-    seen = calls(code, language, survey.home, _WRITERS | _FINDERS | _PRINTERS)
-    files = found.files()
-    if not any(each.action == "write" for each in files) and any(map(_writes_a_file, seen)):
-        files.append(FileChange("", "write"))  # its path is computed
-    unwritten = {"utf8", "utf-8", *(each.path for each in files), *(each.path.rpartition("/")[2] for each in files)}
-    written = set()
-    for call in seen:
-        values = [value for arg in call.args for value in arg]
-        if call.name == "open" or (
-            call.name in _PRINTERS and language in ("python", "node") and "file" not in call.words
-        ):
-            unwritten.update(values)
-        elif call.name in _FINDERS or (call.name in _WRITERS and len(values) > 1 and language != "python"):
-            unwritten.update(values[:1])
-            written.update(values[1:2])
-        elif call.name in _WRITERS:
-            written.update(values[:1])
-    texts = [text for text in literals(code, language, survey.home) if text in written or text not in unwritten]
-    content = code if language in ("ruby", "perl") and "<<" in code else "\n".join(dict.fromkeys(filter(None, texts)))
-    with_text = [
-        FileChange(each.path, "write", content=content or None) if each.action == "write" else each for each in files
-    ]
-    return with_text[:256] + found.by_shell
-
-
-def _writes_a_file(call: CodeCall) -> bool:
-    if call.name == "open":
-        modes = call.args if call.owner else call.args[1:]
-        return any(arg[0].strip("bt+") in ("w", "a", "x") or arg[0].startswith(">") for arg in modes if arg)
-    return call.name in _WRITERS and (call.name not in ("write", "dump", "writerow") or call.owner in ("File", "Bun"))

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+# An access as a FileChange has it.
+FILE_ACTIONS = {"create": "write", "overwrite": "write", "edit": "edit", "delete": "delete", "delete-tree": "delete"}
+
 
 class Access:
     """One thing done to a `target`, by any route: a program, a redirection, a one-liner or a tool.

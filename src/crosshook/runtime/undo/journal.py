@@ -24,6 +24,7 @@ WAITED = "it waited on a person's answer"
 UNHEARD = "its end was never heard"
 BETWEEN = "it was found between calls"
 _ABANDONED_SECONDS = 15 * 60
+_FEW = 50
 _SECONDS = 8  # for reading files in one scan. What is left is read by the next
 
 
@@ -167,7 +168,9 @@ class Journal:
         if not found:
             return
         changes = {change.path: change for change in self.store.changes(step["id"])}
-        if step["doubts"] and changes.keys() & found.keys():  # what stood there in between may be somebody else's
+        # What stood there in between may be somebody else's, and steps are taken back in their order.
+        has_met = any(_is_among(path, changes, or_above=True) for path in found) if len(changes) < _FEW else True
+        if step["doubts"] and (has_met or step["id"] != self.store.latest()):
             step["id"], changes = 0, {}
         for path, (before, after) in found.items():
             changes[path] = Change(0, path, changes[path].before if path in changes else before, after)

@@ -49,7 +49,7 @@ class Scan:
         self._on_the_way = {path[:at] for path in named for at, char in enumerate(path) if char == "/"}
         self._holding = {path.rpartition("/")[0] for path in named}  # there a file with no copy is tried again
         self._rethinks = afresh and self._whole and self._has_new_coverage()
-        self._now, self._entries = time.time_ns(), 0
+        self._read_at = self._entries = 0
         self._changed: list[_Folder] = []
         self._wanted: list[tuple[_Folder, Wanted]] = []
         self._repos: dict[str, bool] = {}  # each with whether it is known to be new
@@ -69,6 +69,7 @@ class Scan:
         if self._whole:
             store.notes["entries"] = self._entries
         self._look_at_repos(keeper)
+        self._read_at = time.time_ns()
         keeper.keep([wanted for _, wanted in self._wanted])
         for folder, wanted in self._wanted:
             self._note(folder, wanted)
@@ -134,7 +135,7 @@ class Scan:
         """A file as new as this scan could be written again within the clock's tick, and keep its stamp."""
         name, changed = wanted.path.rpartition("/")[2], max(wanted.status.st_ctime_ns, wanted.status.st_mtime_ns)
         tick = _TICK_NS if changed % 10**9 else _COARSE_TICK_NS
-        is_settled = wanted.is_settled and abs(self._now - changed) > tick
+        is_settled = wanted.is_settled and abs(self._read_at - changed) > tick
         if wanted.version is None:
             del folder.rows[name]
             folder.stamp = ""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # `sqlite3` adds only adapters for dates, and doubles the time to import
 import os
-import sqlite3
 import time
 import zlib
 
@@ -151,6 +151,9 @@ class Store:
 
     def step(self, number: int) -> Step | None:
         return next(iter(self._steps("id = ?", number)), None)
+
+    def latest(self) -> int:
+        return int(self._db.execute("SELECT max(id) FROM steps").fetchone()[0] or 0)
 
     def steps(self, session: str | None = None) -> list[Step]:
         """The oldest first."""
