@@ -85,7 +85,7 @@ class Scan:
         if listing is None:
             return []
         self._entries += len(listing)
-        packed = marshal.dumps([(name, *_stamp_of(status)) for name, status in listing], 2)
+        packed = marshal.dumps([(name, _stamp_of(status)) for name, status in listing], 2)
         stamp, outline = f"{zlib.crc32(packed):x}-{zlib.adler32(packed):x}", self._store.outline(path)
         prefix, born = f"{path}/" if path else "", set()
         if outline and outline[0] == stamp and not self._rethinks and path not in self._holding:
@@ -107,6 +107,8 @@ class Scan:
         """Gives the names of the folders that are new in it."""
         prefix, settings, born, files = f"{folder.path}/" if folder.path else "", self._settings, set(), {}
         for name, status in listing:
+            if stat.S_IFMT(status.st_mode) not in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK) or name == STAGED:
+                continue
             old = folder.old.get(name)
             if not stat.S_ISDIR(status.st_mode):
                 is_kept = not settings.has_patterns or settings.keeps_file(prefix + name, share)
@@ -176,16 +178,14 @@ class Scan:
 
 
 def _listing(folder: str) -> list[tuple[str, os.stat_result]] | None:
-    """Its files, links and folders. None if it cannot be read, and then it is taken to be as it was."""
+    """None if it cannot be read, and then it is taken to be as it was."""
     found = []
     try:
         for entry in os.scandir(folder):
             try:
-                status = entry.stat(follow_symlinks=False)
+                found.append((entry.name, entry.stat(follow_symlinks=False)))
             except FileNotFoundError:
                 continue
-            if stat.S_IFMT(status.st_mode) in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK) and entry.name != STAGED:
-                found.append((entry.name, status))
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError:
