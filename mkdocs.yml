@@ -45,6 +45,7 @@ nav:
       - docs/bindings.md
       - docs/status.md
       - docs/stops.md
+      - docs/undo.md
       - docs/replay.md
       - docs/audit.md
       - docs/bundles.md
