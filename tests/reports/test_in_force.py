@@ -101,7 +101,8 @@ def test_status_lists_every_layer_with_its_lines_and_gaps_and_writes_nothing(pro
     before = files_in(project.base)
     said = status(project, 0)
     users = (project.home / ".config/crosshook/crosshook.toml").read_text()
-    assert [(one["layer"], one["kind"], one["name"], one["line"]) for one in said["declared"]] == [
+    declared = [one for one in said["declared"] if one["name"] not in ("undo", "redact")]
+    assert [(one["layer"], one["kind"], one["name"], one["line"]) for one in declared] == [
         ("user", "hook", "guard", users.splitlines().index("[[hook]]") + 1),
         ("project", "hook", "my_handler", 4),
         ("project", "permission", "-", 12),

@@ -9,11 +9,12 @@ from pathlib import Path
 from crosshook import editing
 from crosshook.commands.undoing import journal_of, step_number
 from crosshook.editing.diffing import unified
-from crosshook.runtime.builtins.guard.secret_files import has_secret_name, holds_key, is_backup
-from crosshook.runtime.matching import secrets
 from crosshook.runtime.matching.paths import PathList
 from crosshook.runtime.matching.spelling import portable
+from crosshook.runtime.secrets import in_text
+from crosshook.runtime.secrets.files import has_secret_name, holds_key, is_backup, is_template
 from crosshook.runtime.undo import choosing, places, versions
+from crosshook.runtime.undo.copies import id_of
 from crosshook.runtime.undo.scanning import LARGE, VAST
 from crosshook.runtime.undo.settings import max_bytes
 from crosshook.runtime.undo.shapes import Step
@@ -44,6 +45,31 @@ class StepReport:
     files: list[ChangedFile]
 
 
+class _Private:
+    """The secret files, and any file that holds what one of them has held."""
+
+    def __init__(self, store: Store) -> None:
+        self._root = store.root
+        self._listed = PathList(store.notes.get("secret_paths", ()), portable(store.root), gitignore=True)
+        held = [
+            (f"{top}/{name}".lstrip("/"), row[1]) for top in store.folders() for name, row in store.rows(top).items()
+        ]
+        held += [
+            (c.path, found) for s in store.steps() for c in store.changes(s["id"]) for found in (c.before, c.after)
+        ]
+        self._contents = {versions.held_by(found) for path, found in held if self._is_named(path)} - {"", id_of(b"")}
+        templates = (found for path, found in held if is_template(path.rpartition("/")[2]))
+        self._contents -= set(map(versions.held_by, templates))
+
+    def _is_named(self, path: str) -> bool:
+        whole = portable(os.path.join(self._root, path))
+        return has_secret_name(whole.lower()) or holds_key(whole) or self._listed.lists(whole, False)
+
+    def covers(self, change: Change) -> bool:
+        is_a_copy = not self._contents.isdisjoint(map(versions.held_by, (change.before, change.after)))
+        return is_a_copy or self._is_named(change.path) or is_backup(change.path)
+
+
 def changes(
     root: str, step: str | None = None, *, session: str | None = None, since: str | None = None, diff: bool = False
 ) -> list[StepReport]:
@@ -56,7 +82,7 @@ def changes(
         steps = [
             each for each in store.steps(choosing.session_named(store, session or "")) if number in (None, each["id"])
         ]
-        private = PathList(store.notes.get("secret_paths", ()), portable(store.root), gitignore=True) if diff else None
+        private = _Private(store) if diff else None
         return [_report(store, each, private) for each in steps if _time(each) >= (since or "")]
 
 
@@ -64,7 +90,7 @@ def _time(step: Step) -> str:
     return datetime.fromtimestamp(step["time"], UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def _report(store: Store, step: Step, private: PathList | None) -> StepReport:
+def _report(store: Store, step: Step, private: _Private | None) -> StepReport:
     files = [
         ChangedFile(
             each.path,
@@ -81,10 +107,10 @@ def _report(store: Store, step: Step, private: PathList | None) -> StepReport:
     )
 
 
-def _diff(store: Store, change: Change, private: PathList) -> str:
+def _diff(store: Store, change: Change, private: _Private) -> str:
     whole = portable(os.path.join(store.root, change.path))
     both = [None if versions.is_folder(each) else each for each in (change.before, change.after)]
-    if has_secret_name(whole.lower()) or is_backup(whole) or holds_key(whole) or private.lists(whole, False):
+    if private.covers(change):
         return f"{change.path}: a secret file, so no diff\n"
     if any(map(versions.is_git, both)) or any(map(versions.has_no_copy, both)):
         return f"{change.path}: {'a git folder' if any(map(versions.is_git, both)) else 'no copy'}, so no diff\n"
@@ -96,7 +122,7 @@ def _diff(store: Store, change: Change, private: PathList) -> str:
         return f"{change.path}: a binary file, so no diff\n"
     if old == new:
         return f"{change.path}: its mode went from {str(both[0])[3:6]} to {str(both[1])[3:6]}\n"
-    before, after = (each and secrets.redact(each.decode(errors="replace")).encode() for each in (old, new))
+    before, after = (each and in_text.redact(each.decode(errors="replace")).encode() for each in (old, new))
     return (
         unified(editing.Change(Path(whole), before, after), change.path) or f"{change.path}: a secret in it changed\n"
     )

@@ -92,7 +92,9 @@ def managed_row(managed: Installed, one: InstalledAgent) -> Row:
 
 
 def _unjudged(hooks: Sequence[Hook]) -> list[str]:
-    judged = {event for hook in hooks if not hook.interface or hook.interface.judges for event in hook.events}
+    """Undo and redaction stop no call, so how well one can be stopped is no matter to them."""
+    judges = (hook for hook in hooks if not hook.interface or hook.interface.judges)
+    judged = {event for hook in judges if hook.builtin not in ("undo", "redact") for event in hook.events}
     return [event for event in EVENTS if event not in judged and any(event in hook.events for hook in hooks)]
 
 

@@ -155,3 +155,38 @@ def test_an_agents_undo_is_judged_by_its_paths_and_the_store_is_out_of_reach(des
         outcomes[line] = answer.outcome
         desk.end(call)
     assert outcomes == lines
+
+
+def test_a_change_that_the_call_commits_or_stages_is_still_told_of(guarded):
+    assert "in a new commit" in guarded.script("echo more >> db/1.sql; git commit -qam more").reason
+    assert guarded.sh("git status --short") == ""
+    assert "stays staged" in guarded.script("echo again >> db/1.sql; git add -A").reason
+    assert guarded.read("db/1.sql") == "firstmore\n"
+
+
+def test_a_revert_never_writes_what_another_branch_had(guarded):
+    guarded.sh("git checkout -qb feat; echo feat >> db/1.sql; git commit -qam feat; git checkout -q -")
+    assert "To take the step back" in guarded.script("git checkout -q feat; echo more >> db/1.sql").reason
+    assert guarded.read("db/1.sql") == "firstfeat\nmore\n"
+
+
+def test_a_script_that_has_git_discard_unsaved_work_is_told_of(guarded):
+    guarded.put("db/1.sql", "by hand")
+    assert "crosshook undo 1" in guarded.script("git checkout -- .").reason
+    guarded.cli("undo")
+    assert guarded.read("db/1.sql") == "by hand"
+    assert guarded.script("git stash -q").outcome == "allow"
+
+
+def test_a_question_that_was_refused_does_not_stand_in_the_way_of_a_revert(guarded):
+    guarded.put("unsaved", "x")
+    assert guarded.begin("rm unsaved")[1].outcome == "escalate"
+    guarded.script("rm db/1.sql")
+    assert guarded.read("db/1.sql") == "first"
+
+
+def test_undo_is_not_offered_for_another_worktree(desk):
+    desk.sh("git worktree add -q wt -b w; echo wip > wt/wip; echo wip > wip")
+    assert "crosshook undo" in desk.begin("rm wip")[1].reason
+    answer = desk.begin("rm -rf wt")[1]
+    assert answer.outcome == "escalate" and "crosshook undo" not in answer.reason

@@ -218,3 +218,29 @@ def test_old_steps_and_their_copies_are_forgotten(desk):
 def test_the_machines_limit_is_refused_in_a_project(desk):
     desk.put("crosshook.toml", desk.read("crosshook.toml") + "[undo]\nmax_gigabytes = 9\n")
     assert "whole machine" in desk.cli("sync", code=2).err
+
+
+def test_a_secret_file_gets_no_diff_under_another_name(desk):
+    desk.put(".env", "K=sekret\n")
+    desk.script("cp .env copy.txt; echo plain > other.txt")
+    desk.script("mv .env old.txt")
+    shown = desk.cli("changes", "--diff").out
+    assert "+plain" in shown and "sekret" not in shown
+
+
+def test_a_submodules_git_folder_comes_back(desk):
+    desk.sh("git init -q ../lib; git -C ../lib commit -qm first --allow-empty")
+    desk.sh("git -c protocol.file.allow=always submodule add -q ../lib vendored/lib; git commit -qm lib")
+    desk.sh("cd vendored/lib; touch a; git add a; git commit -qm unpushed")
+    for script in ("rm -rf vendored .git/modules/vendored/lib", "rm -rf vendored .git"):
+        desk.script(script)
+        desk.cli("undo")
+        assert desk.sh("git status >&2; git -C vendored/lib log -1 --format=%s") == "unpushed\n"
+
+
+def test_a_forced_undo_moves_a_large_file_back(desk):
+    desk.configure("[undo]\nmax_file_megabytes = 0.01\n")
+    desk.put("big", "x" * 20_000)
+    desk.call("mv big moved")
+    desk.cli("undo", "--force")
+    assert desk.read("big") == "x" * 20_000 and not (desk.root / "moved").exists()

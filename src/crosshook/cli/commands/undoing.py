@@ -46,11 +46,15 @@ def _print_step(step: StepReport, *, whole: bool) -> None:
     files = step.files if whole else step.files[:_MOST_FILES]
     lines = [f"{step.step}  {datetime.fromisoformat(step.time).astimezone():%Y-%m-%d %H:%M}  {who}  {step.call}"]
     lines += [f"    uncertain: {'; '.join(step.doubts)}"] * (not step.certain)
-    lines += [f"    {each.action:6}  {each.path}{_remark(each)}" for each in files]
+    lines += [f"    {each.action:6}  {_on_one_line(each.path)}{_remark(each)}" for each in files]
     if len(files) < len(step.files):
         lines.append(f"    and {len(step.files) - len(files):,} more: crosshook changes {step.step}")
     print_verbatim(lines)
     print_diff("".join(each.diff or "" for each in files))
+
+
+def _on_one_line(path: str) -> str:
+    return path.replace("\n", "\\n")
 
 
 def _remark(file: ChangedFile) -> str:
@@ -83,9 +87,9 @@ def run_undo(args: argparse.Namespace) -> int:
         print_json(undone)
         return int(bool(undone.left))
     would, files = "would have " * args.dry_run, undone.files if args.dry_run else undone.files[: _MOST_FILES * 3]
-    print_verbatim(f"{would}{_DONE[each['action']]} {each['path']}" for each in files)
+    print_verbatim(f"{would}{_DONE[each['action']]} {_on_one_line(each['path'])}" for each in files)
     print_lines([f"and {len(undone.files) - len(files):,} more"] * (len(files) < len(undone.files)))
-    print_verbatim(f"left {each['path']}: {each['why']}" for each in undone.left)
+    print_verbatim(f"left {_on_one_line(each['path'])}: {each['why']}" for each in undone.left)
     print_lines([*undone.doubts, _last_word(undone, args.dry_run)])
     return int(bool(undone.left))
 

@@ -10,7 +10,7 @@ from crosshook.config import ConfigEditor
 from crosshook.config.imports.source import PERSONAL, Left
 from crosshook.config.sources import Sources
 from crosshook.runtime.errors import CrosshookError, Refusal
-from crosshook.runtime.matching import secrets
+from crosshook.runtime.secrets import in_text
 
 
 class Draft:
@@ -32,7 +32,7 @@ class Draft:
         return {} if is_default else {"agents": listed}
 
     def leave(self, path: Path, what: str, why: str) -> None:
-        left = Left(self.scope.shown(path), secrets.redact(what), why)
+        left = Left(self.scope.shown(path), in_text.redact(what), why)
         if left not in self.left:
             self.left.append(left)
 

@@ -13,8 +13,8 @@ from crosshook.runtime.codec.dialect import Dialect, load
 from crosshook.runtime.codec.translating import portable_event
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import EVENTS, PRE_TOOL, PROMPT_SUBMIT, STOP, TOOL_EVENTS
-from crosshook.runtime.matching import secrets
 from crosshook.runtime.rules.native import texts_at
+from crosshook.runtime.secrets import in_text
 
 _USUAL_TIMEOUT = 60
 _IGNORED = ("name", "description", "statusMessage", "comment", "powershell")  # the last is its Windows form
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
     def __str__(self) -> str:
         body = self.body if isinstance(self.body, dict) else {}
         said = self.command or next((str(body[key]) for key in ("prompt", "url") if key in body), "")
-        return f"the {self.native} hook {' '.join(secrets.redact(said).split())[:50]}".strip()
+        return f"the {self.native} hook {' '.join(in_text.redact(said).split())[:50]}".strip()
 
 
 def keys_in(owner: str, file: str) -> tuple[str, ...]:
@@ -107,7 +107,7 @@ def table_of(entry: Entry) -> dict[str, Any]:
         raise CrosshookError("its command, matcher or timeout is missing or of the wrong type")
     if (entry.group is not None) != groups_hooks(entry.owner, entry.native):
         raise CrosshookError(f"it is not in the shape that {spoken.name} documents")
-    if secrets.find(command):
+    if in_text.find(command):
         raise CrosshookError("its command may hold a secret")
     seconds = _seconds(entry.owner, given) if given else usual_timeout(entry.owner)
     is_shut = any(told_to_block) or (event == PRE_TOOL and facts.get("fails_shut"))

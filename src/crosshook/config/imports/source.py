@@ -10,8 +10,8 @@ from crosshook.config.sources import Sources
 from crosshook.editing import read_bytes
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.matching import secrets
 from crosshook.runtime.rules.native import Reading
+from crosshook.runtime.secrets import in_text
 
 PERSONAL = "it is one person's file, or lies outside the project"
 
@@ -49,4 +49,4 @@ class Source:
         self.left: list[Left] = []
 
     def leave(self, what: str, why: str) -> None:
-        self.left.append(Left(self.file, secrets.redact(what), why))
+        self.left.append(Left(self.file, in_text.redact(what), why))

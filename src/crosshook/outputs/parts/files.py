@@ -10,7 +10,7 @@ from crosshook.adapters.registry import Agent, every_agent
 from crosshook.config import Scope
 from crosshook.outputs.parts.model import NOUNS, USUAL_AGENT, SourceFile, UnsupportedError
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.matching import secrets
+from crosshook.runtime.secrets import in_text
 
 MAX_BYTES = 16 << 20
 MAX_FILES = 2000
@@ -56,7 +56,7 @@ def sweep(root: Path, name: str, left_out: list[str]) -> dict[str, SourceFile]:
 
 
 def refuse_key(text: str, what: str, advice: str) -> None:
-    key = next((each for each in secrets.find(text) if each.certain), None)
+    key = next((each for each in in_text.find(text) if each.certain), None)
     if key:
         raise CrosshookError(f"{what} holds a secret ({key.kind}); {advice}")
 
@@ -84,7 +84,7 @@ def _read(path: Path, name: str) -> SourceFile:
 
 
 def _is_secret(path: Path, root: Path, file: SourceFile) -> bool:
-    from crosshook.runtime.builtins.guard.secret_files import has_secret_name
+    from crosshook.runtime.secrets.files import has_secret_name
 
     for each in (path.relative_to(root), path.resolve().relative_to(root.resolve())):
         name = each.name.lower()

@@ -8,8 +8,8 @@ from crosshook.outputs.parts.files import refuse_key
 from crosshook.outputs.parts.model import Server
 from crosshook.outputs.parts.servers import REFERENCE, WORKSPACE
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.matching import secrets
-from crosshook.runtime.matching.secrets import SECRET_NAMES
+from crosshook.runtime.secrets import in_text
+from crosshook.runtime.secrets.in_text import SECRET_NAMES
 
 _URL_KEYS = ("url", "httpUrl", "serverUrl")
 _SECRET_NAME = re.compile(SECRET_NAMES["variable"])
@@ -125,7 +125,7 @@ def travelling(name: str, entry: Any, form: Mapping[str, Any], common: dict[str,
 
 def _is_secret(value: str, name: str) -> bool:
     literal = not re.search(r"\$\{|\{env:", value) and value.lower() not in ("", "true", "false")
-    return bool(secrets.find(value) or _SECRET_IN_TEXT.search(value) or (literal and _SECRET_NAME.search(name)))
+    return bool(in_text.find(value) or _SECRET_IN_TEXT.search(value) or (literal and _SECRET_NAME.search(name)))
 
 
 def is_alike(server: Server, entry: Any, form: Mapping[str, Any]) -> bool:

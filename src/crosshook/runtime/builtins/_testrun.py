@@ -8,7 +8,7 @@ import subprocess
 
 from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.launcher.process import run_shell
-from crosshook.runtime.matching.secrets import redact
+from crosshook.runtime.secrets.in_text import redact
 from crosshook.runtime.store.folders import make_private_folder, state_folder
 
 TIMEOUT = 280  # under the lowest limit that an agent puts on a hook

@@ -10,7 +10,7 @@ from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec import payload as results
 from crosshook.runtime.codec.arguments import USUAL_KEYS
-from crosshook.runtime.matching import secrets
+from crosshook.runtime.secrets import in_text
 from crosshook.runtime.store.folders import make_private_folder, replace_text, state_folder, state_home
 
 TYPE_CHECKING = False
@@ -77,7 +77,7 @@ def shape_of(payload: dict[str, Any], spoken: dialect.Dialect, *, opaque_result:
             chosen = depth <= 1 or path in fields or (path.endswith("[]") and not opaque_result)
             chosen = chosen and not _MAPS.fullmatch(path.rpartition(".")[2]) and not path.startswith(results_at)
             for key, item in value.items():
-                kept = key in known or (chosen and _IDENTIFIER.fullmatch(key) and not secrets.find(key))
+                kept = key in known or (chosen and _IDENTIFIER.fullmatch(key) and not in_text.find(key))
                 walk(item, f"{path}.{key if kept else MASK}".lstrip("."), depth + 1)
 
     walk(payload, "", 0)
@@ -85,4 +85,4 @@ def shape_of(payload: dict[str, Any], spoken: dialect.Dialect, *, opaque_result:
 
 
 def _name(name: str | None) -> str | None:
-    return name if name is None or (_NAME.fullmatch(name) and not secrets.find(name)) else MASK
+    return name if name is None or (_NAME.fullmatch(name) and not in_text.find(name)) else MASK

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.matching.secrets import redact
+from crosshook.runtime.secrets.in_text import redact
 from crosshook.runtime.store import logfiles
 
 TYPE_CHECKING = False

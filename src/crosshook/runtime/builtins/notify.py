@@ -53,7 +53,7 @@ def record(trace: Trace, setup: HookSetup) -> None:
     if news is None:
         return
     from crosshook.runtime.builtins.log import by_place
-    from crosshook.runtime.matching.secrets import redact
+    from crosshook.runtime.secrets.in_text import redact
 
     event, table = trace.event, setup.table
     if secrets := by_place(event.command or "", event.shell)[1]:

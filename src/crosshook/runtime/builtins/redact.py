@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from crosshook.runtime.builtins.guard.secret_files import has_secret_name
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.matching import secrets
 from crosshook.runtime.matching.paths import PathList
-from crosshook.runtime.matching.secrets import SECRET_NAMES
+from crosshook.runtime.secrets import in_text
+from crosshook.runtime.secrets.files import has_secret_name
+from crosshook.runtime.secrets.in_text import SECRET_NAMES
 from crosshook.runtime.values import saved_text
 
 TYPE_CHECKING = False
@@ -38,10 +38,10 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
     if not output:
         return None
     shown = output
-    for secret in reversed([each for each in secrets.find(output) if each.certain]):
-        shown = shown[: secret.start] + secrets.REDACTED + shown[secret.end :]
+    for secret in reversed([each for each in in_text.find(output) if each.certain]):
+        shown = shown[: secret.start] + in_text.REDACTED + shown[secret.end :]
     for value in sorted(set(_project_values(setup)), key=len, reverse=True):
-        shown = shown.replace(value, secrets.REDACTED)
+        shown = shown.replace(value, in_text.REDACTED)
     if shown == output:
         return None
     return Decision.transform(

@@ -10,7 +10,7 @@ from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.scanner import COMMAND
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.event import Event
-from crosshook.runtime.matching.secrets import REDACTED, SECRET_NAMES
+from crosshook.runtime.secrets.in_text import REDACTED, SECRET_NAMES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -137,7 +137,7 @@ def _digest(value: Any) -> str:
 def _stop(
     trace: Trace, due: Sequence[CompiledHook], hooks: HookList, root: str, fingerprint: str, liftable: bool
 ) -> Stop:
-    from crosshook.runtime.matching.secrets import redact
+    from crosshook.runtime.secrets.in_text import redact
 
     def brief(text: str) -> str:
         return redact(text[:20_000])[:1000]

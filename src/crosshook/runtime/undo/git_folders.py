@@ -54,6 +54,23 @@ def head_of(folder: str) -> str:
     return text(common, head[5:]) or next(packed, [""])[0]
 
 
+def length_of_moves(folder: str) -> int:
+    return _modified_at(os.path.join(folder, "logs", "HEAD"))[1]
+
+
+def modules_of(root: str, path: str) -> list[str]:
+    """The git folders of its submodules, which can go while it stays. Their names may hold slashes."""
+    found, waiting = [], [f"{path}/modules"]
+    for each in waiting:
+        folder = os.path.join(root, each)
+        if _has(folder, "HEAD"):
+            found.append(each)
+            waiting.append(f"{each}/modules")
+        elif os.path.isdir(folder) and not os.path.islink(folder):
+            waiting += [f"{each}/{name}" for name in os.listdir(folder)]
+    return found
+
+
 def look_at(store: Store, path: str, has_room: Callable[[int], bool]) -> tuple[str | None, str | None] | None:
     """Brings its copy up to date. Gives its versions if it has come, gone or been replaced."""
     repos, folder = store.notes["repos"], os.path.join(store.root, path)
@@ -123,6 +140,8 @@ def _files(source: str, target: str, immutable: bool = False) -> Iterator[tuple[
         remove(os.path.join(target, name))
     for name, entry in entries.items():
         copy = os.path.join(target, name)
+        if name == "modules" and _has(source, "HEAD", "objects"):  # each has a copy of its own
+            continue
         if entry.is_dir(follow_symlinks=False):
             is_objects = name == "objects" and (_has(source, "HEAD") or os.path.basename(source) == "lfs")
             yield from _files(entry.path, copy, (immutable or is_objects) and name != "info")

@@ -72,9 +72,9 @@ class Journal:
             if _may_collide(call, other):
                 self.doubt(other, OVERLAPPED)
                 self.doubt(call, OVERLAPPED)
-        # One that had changed nothing when the next began may be running beside it.
+        # One that had changed nothing when the next began may be running beside it. One that asked was refused.
         beside = (each for each in session.get("unheard", {}).values() if not each["step"]["id"])
-        if any(_may_collide(call, each) for each in beside):
+        if any(_may_collide(call, each) and WAITED not in each["step"]["doubts"] for each in beside):
             self.doubt(call, OVERLAPPED)
         if call["is_whole"] and ("background" in session or any(map(_is_busy_behind, self.sessions.values()))):
             self.doubt(call, BACKGROUND)

@@ -51,6 +51,7 @@ class Restore:
             if ".." not in change.path.replace("\\", "/").split("/"):
                 by_path.setdefault(change.path, []).append(change)
         now = self._present(by_path)
+        self._follow_moves(by_path, now)
         self.targets = [self._target(path, now[path], held, outside) for path, held in sorted(by_path.items())]
         self._keep_databases_whole(now)
         self._check_copies()
@@ -68,6 +69,17 @@ class Restore:
             repo = self._store.notes["repos"].get(path)
             found[path] = git_folders.version_of(repo) if repo else rows[folder].get(name, [0, None])[1]
         return found
+
+    def _follow_moves(self, by_path: dict[str, list[Change]], now: dict[str, str | None]) -> None:
+        """A file with no copy that was only moved has one, once it has been kept in its new place."""
+        moved = {
+            (each.step, each.after): now[path]
+            for path, (each, *_) in by_path.items()
+            if has_no_copy(each.after) and now[path] and not has_no_copy(now[path])
+            if self._is_as_marked(Target(path, None, [each]))
+        }
+        for each in (each for changes in by_path.values() for each in changes if each.after is None):
+            each.before = moved.get((each.step, each.before), each.before)
 
     def _target(self, path: str, now: str | None, changes: list[Change], outside: bool) -> Target:
         """Somebody else's edit between two of the steps ends the way back, unless forced."""
@@ -242,4 +254,4 @@ class Restore:
             if each.left not in (None, _STAYS) and (each.is_a_file or each.wanted):
                 yield each.path, str(each.left)
             elif each.earlier and each.left is None and any(map(is_of_a_file, each.earlier)):
-                yield each.path, "somebody changed it between two steps, and it is restored to that; --force goes on"
+                yield each.path, "it is back only as far as somebody's edit between two steps; --force goes past that"

@@ -171,6 +171,8 @@ class Scan:
         root, repos = self._store.root, {**dict.fromkeys(self._store.notes["repos"], True), **self._repos}
         if self._wanted and not os.path.isdir(os.path.join(root, ".git")) and (shared := git_folder(root)):
             repos.update({} if is_inside(shared, root) else {os.path.realpath(shared): False})
+        for path in [path for path in repos if path.rpartition("/")[2] == ".git" and not os.path.isabs(path)]:
+            repos.update({each: False for each in git_folders.modules_of(root, path) if each not in repos})
         for path, counts in repos.items():
             change = git_folders.look_at(self._store, path, keeper.has_room)
             if change and counts and not os.path.isabs(path):

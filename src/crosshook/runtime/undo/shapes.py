@@ -26,6 +26,7 @@ class OpenCall(TypedDict):
     named: list[str]  # from the root
     outside: dict[str, str | None]
     head: str
+    moves: int  # how long the record of HEAD's moves was
     by_git: bool  # nothing else in it writes
     allowed: bool  # a person has let it through
 

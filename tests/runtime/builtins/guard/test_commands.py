@@ -118,6 +118,7 @@ def test_every_rule_has_a_case_here_or_is_about_other_calls():
     elsewhere = ("secret-content.", "self-protection.sandbox-", "project-files.protected-path")
     elsewhere += ("analysis.unhooked", "git-worktree.discard-worktree", "secret-read.ignored")
     elsewhere += ("unsaved.files", "git-worktree.unsaved-file", "secret-read.mention")
+    elsewhere += ("unsaved.too-large", "unsaved.forced-undo")
     assert {rule.name for rule in RULES if not rule.name.startswith(elsewhere)} == set(CASES)
 
 

@@ -73,9 +73,9 @@ def _decision(judge: Judge) -> Decision | None:
         return None
     reason = "\n".join(f"crosshook guard: {objection}" for objection in active[:3])
     if all(each.rule.name.startswith(_UNDOABLE) for each in active):
-        from crosshook.runtime.builtins.guard.undoing import settings_in_force
+        from crosshook.runtime.builtins.guard.undoing import may_be_undone
 
-        reason += _CAN_BE_UNDONE * bool(settings_in_force(judge))
+        reason += _CAN_BE_UNDONE * may_be_undone(judge)
     evidence: dict[str, object] = {"rules": sorted({objection.rule.name for objection in active})}
     stops = [each for each in active if each.level in ("deny", "ask")]
     finals = [each for each in stops if each.is_final]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from crosshook.runtime.builtins.guard.judge import Judge
-from crosshook.runtime.builtins.guard.secret_files import is_env_file, is_listed, is_secret
+from crosshook.runtime.builtins.guard.secret_files import is_listed, is_secret
 from crosshook.runtime.effects.programs import INTERPRETERS, NETWORK, READERS, program
 from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk, is_known, placeholders, shown
 from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.secrets.files import is_env_file
 
 _SWALLOWERS = names(
     "wc md5 md5sum shasum sha1sum sha256sum sha512sum cksum read mapfile readarray ssh-add ssh-keygen source . "

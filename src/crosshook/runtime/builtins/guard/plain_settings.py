@@ -8,8 +8,8 @@ import re
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options, names
-from crosshook.runtime.matching.secrets import SECRET_NAMES, find
 from crosshook.runtime.matching.spelling import on_disk
+from crosshook.runtime.secrets.in_text import SECRET_NAMES, find
 
 # With any other option, or after any other program, the lines that are printed need not be those that match.
 _VALUED = "-e -m -g --regexp --include --exclude --exclude-dir --glob"

@@ -25,7 +25,7 @@ class Objection:
     __slots__ = ("level", "rule", "setting", "words")
 
     def __init__(self, rule: GuardRule, level: str, words: str, setting: Setting = None) -> None:
-        from crosshook.runtime.matching.secrets import excerpt
+        from crosshook.runtime.secrets.in_text import excerpt
 
         self.rule = rule
         self.level = level

@@ -18,6 +18,13 @@ def settings_in_force(judge: Judge) -> Settings | None:
     return None if table is None or places.fault_of(judge.setup.root) else Settings(table, judge.setup.root)
 
 
+def may_be_undone(judge: Judge) -> bool:
+    """Another worktree is not in this one's store."""
+    others = judge.effects.checkouts.others
+    is_elsewhere = any(judge.effects.checkouts.holding(path) in others for path in judge.effects.written())
+    return not is_elsewhere and settings_in_force(judge) is not None
+
+
 def not_made_by_the_session(paths: list[str], judge: Judge) -> list[str]:
     """In doubt, a file is somebody else's."""
     if not judge.session or len(paths) > _MOST_FILES or not places.exists(judge.setup.root):

@@ -66,7 +66,7 @@ def _stops(rules: RuleSet, effects: Effects) -> list[Decision]:
 
 
 def _reason(rule: CompiledRule, what: str) -> str:
-    from crosshook.runtime.matching.secrets import excerpt
+    from crosshook.runtime.secrets.in_text import excerpt
 
     where = f" on the branch {' or '.join(rule['branch'])}" if "branch" in rule else " here"
     advice = "" if rule["subject"] == "prompt" else _ADVICE.get(rule["action"], "")

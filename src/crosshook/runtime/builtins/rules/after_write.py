@@ -107,7 +107,7 @@ def _copy(path: str, base: str, scratch: str, effects: Effects) -> str | None:
 
 def _failure(template: str, paths: list[str], folder: str, ends: float) -> str | None:
     from crosshook.runtime.launcher.process import run_shell
-    from crosshook.runtime.matching.secrets import redact
+    from crosshook.runtime.secrets.in_text import redact
 
     for start in range(0, len(paths), _BATCH):
         batch = [os.path.join(".", file) if file[0] in "-@+" else file for file in paths[start : start + _BATCH]]

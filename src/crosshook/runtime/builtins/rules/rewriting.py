@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from crosshook.runtime.effects.shell.model import is_known, shown
 from crosshook.runtime.matching.commands import command_matches, is_line, split_commands, subcommand_starts
-from crosshook.runtime.matching.secrets import redact
 from crosshook.runtime.rules.evaluating import command_meets, holds, words_of
 from crosshook.runtime.rules.records import ruling, shell_keys
+from crosshook.runtime.secrets.in_text import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.undo.store import Change
 
 REVERT = "revert"
-_MOST_NAMED, _MOST_LOOKED_UP = 5, 50
+_MOST_NAMED = 5
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -81,13 +81,23 @@ class Policy:
         changes = [each for each in self._store.changes(step["id"]) if is_of_a_file(each) and each.path not in named]
         rules, guards = self._wired()
         met = {each.path: (each, *found) for each in changes if (found := self._objection(each, call, rules, guards))}
-        for path in self._brought_by_git(call, [each for each, _, _ in met.values()]) if met else ():
-            del met[path]
-        reverting = [each for each, action, _ in met.values() if action == REVERT and not self._is_a_database(each)]
+        if not met:
+            return
+        from crosshook.runtime.builtins.undo.git_effects import GitEffects
+
+        git = GitEffects(self._store.root, call, [each for each, _, _ in met.values()])
+        met = {path: found for path, found in met.items() if path not in git.brought}
+        reverting = [
+            each
+            for each, action, _ in met.values()
+            if action == REVERT and each.path not in git.involved and not self._is_a_database(each)
+        ]
         number, reverted = self._revert(call, reverting) if reverting and not step["doubts"] else (0, [])
         for paths, was_put_back in ((reverted, True), ([path for path in met if path not in reverted], False)):
             if paths:
                 whys = " ".join(dict.fromkeys(met[path][2] for path in paths))
+                whys += " The change is in a new commit." * (not git.committed.isdisjoint(paths))
+                whys += " The change stays staged, so unstage it." * (not git.staged.isdisjoint(paths))
                 files = ", ".join(paths[:_MOST_NAMED]) + f" and {len(paths) - _MOST_NAMED} more" * (
                     len(paths) > _MOST_NAMED
                 )
@@ -155,34 +165,6 @@ class Policy:
         others = (os.path.join(self._store.root, each) for each in versions.with_journals(change.path)[1:])
         has_journal = versions.database_of(change.path) != change.path or any(map(os.path.lexists, others))
         return has_journal or any(self._content(each).startswith(_SQLITE) for each in (change.before, change.after))
-
-    def _brought_by_git(self, call: OpenCall, changes: list[Change]) -> set[str]:
-        """Those that are as a new HEAD has them, as a merge under way has left them, or checked out from a commit."""
-        from crosshook.runtime.store.repos import own_git_folder, top_of
-        from crosshook.runtime.undo import asking_git, git_folders
-
-        root, top = self._store.root, top_of(self._store.root)
-        if top is None or not call["head"]:
-            return set()
-
-        def differing(*words: str) -> set[str]:
-            plainly = ("--name-only", "-z", "--relative", "--no-renames", "--no-ext-diff")
-            return set(asking_git.names(root, "diff", *plainly, *words))
-
-        folder = own_git_folder(top)
-        signs = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
-        is_merging = any(os.path.exists(os.path.join(folder, sign)) for sign in signs)
-        has_moved = git_folders.head_of(folder) != call["head"]
-        brought = differing("--cached", call["head"]) if is_merging else set()
-        brought |= differing(call["head"], "HEAD") if has_moved else set()
-        unstaged = differing()
-        found = (brought - unstaged) | (differing("--diff-filter=U") if is_merging else set())
-        tracked = set(asking_git.names(root, "ls-files", "-z")) - unstaged - found
-        for each in [each for each in changes if each.after and each.path in tracked][:_MOST_LOOKED_UP]:
-            held = f"--find-object={versions.held_by(each.after)}"
-            if asking_git.ask(root, "log", "--all", "-1", "--format=%h", held, "--", f":(literal){each.path}"):
-                found.add(each.path)
-        return found & {each.path for each in changes}
 
     def _revert(self, call: OpenCall, changes: list[Change]) -> tuple[int, list[str]]:
         from crosshook.runtime.undo.restoring import Restore

@@ -148,7 +148,7 @@ class Watch:
                 self._setup.memo["notices"].append(f"crosshook: undo has no room for {what}. See: crosshook status")
 
     def begin(self, reach: Reach, trace: Trace) -> None:
-        from crosshook.runtime.matching.secrets import excerpt
+        from crosshook.runtime.secrets.in_text import excerpt
 
         journal, event = self._journal, self._event
         if self._is_told_twice:
@@ -163,6 +163,7 @@ class Watch:
             "named": named,
             "outside": {},
             "head": git_folders.head_of(own_git_folder(top)) if top else "",
+            "moves": git_folders.length_of_moves(own_git_folder(top)) if top else 0,
             "by_git": event.kind == "shell" and reach.is_by_git,
             "allowed": bool(trace.grant) or reach.is_only_ours,
         }

@@ -23,7 +23,7 @@ def survey_undo(command: SimpleCommand, survey: Survey) -> None:
     root = places.project_at(on_disk(folder if is_known(folder) else survey.root))
     if root is None:
         return
-    from crosshook.runtime.builtins.guard.secret_files import has_secret_name
+    from crosshook.runtime.secrets.files import has_secret_name
     from crosshook.runtime.undo import choosing
     from crosshook.runtime.undo.store import Store
 

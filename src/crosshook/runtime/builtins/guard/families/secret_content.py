@@ -3,7 +3,7 @@
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.survey import Access
-from crosshook.runtime.matching.secrets import find
+from crosshook.runtime.secrets.in_text import find
 
 FAMILY = Family("secret-content")
 

@@ -54,7 +54,7 @@ def file(access: Access, judge: Judge) -> bool:
 
 @FAMILY.rule("source .", "prints a secret that the line has loaded", 'test it instead: [ -n "$NAME" ] && echo set')
 def loaded(command: SimpleCommand, judge: Judge) -> bool | str:
-    from crosshook.runtime.builtins.guard.secret_files import is_env_file
+    from crosshook.runtime.secrets.files import is_env_file
 
     if command.wraps or command not in judge.walk.commands[:64] or not any(map(is_env_file, command.args[:1])):
         return False
@@ -99,7 +99,7 @@ def stored_login(command: SimpleCommand, judge: Judge) -> bool:
 def load(subject: SimpleCommand | Access, judge: Judge) -> bool:
     if isinstance(subject, Access):
         return _reads_secret(subject, judge) and _is_loaded(subject.command, judge)
-    from crosshook.runtime.builtins.guard.secret_files import is_env_file
+    from crosshook.runtime.secrets.files import is_env_file
 
     return any(map(is_env_file, subject.args[:1]))
 

@@ -7,12 +7,13 @@ import os
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.places import is_made
-from crosshook.runtime.builtins.guard.secret_files import has_secret_name, is_backup, is_secret_file
+from crosshook.runtime.builtins.guard.secret_files import is_secret_file
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.survey import Access
 from crosshook.runtime.matching.globs import is_glob
 from crosshook.runtime.matching.spelling import on_disk
+from crosshook.runtime.secrets.files import has_secret_name, is_backup
 from crosshook.runtime.store.sessions import OwnFiles
 
 FAMILY = Family("unsaved")

@@ -1,6 +1,6 @@
 import pytest
 
-from crosshook.runtime.matching.secrets import find, redact
+from crosshook.runtime.secrets.in_text import find, redact
 
 # Joined here so that no scanner takes this file for a leak.
 KEYS = [
