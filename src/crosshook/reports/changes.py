@@ -13,6 +13,7 @@ from crosshook.runtime.matching.paths import PathList
 from crosshook.runtime.matching.spelling import portable
 from crosshook.runtime.secrets import in_text
 from crosshook.runtime.secrets.files import has_secret_name, holds_key, is_backup, is_template
+from crosshook.runtime.secrets.known import Known
 from crosshook.runtime.undo import choosing, places, versions
 from crosshook.runtime.undo.copies import id_of
 from crosshook.runtime.undo.scanning import LARGE, VAST
@@ -50,6 +51,7 @@ class _Private:
 
     def __init__(self, store: Store) -> None:
         self._root = store.root
+        self.known = Known(store.root, [store.notes.get("secret_paths", [])])
         self._listed = PathList(store.notes.get("secret_paths", ()), portable(store.root), gitignore=True)
         held = [
             (f"{top}/{name}".lstrip("/"), row[1]) for top in store.folders() for name, row in store.rows(top).items()
@@ -122,7 +124,9 @@ def _diff(store: Store, change: Change, private: _Private) -> str:
         return f"{change.path}: a binary file, so no diff\n"
     if old == new:
         return f"{change.path}: its mode went from {str(both[0])[3:6]} to {str(both[1])[3:6]}\n"
-    before, after = (each and in_text.redact(each.decode(errors="replace")).encode() for each in (old, new))
+    before, after = (
+        each and in_text.redact(each.decode(errors="replace"), private.known).encode() for each in (old, new)
+    )
     return (
         unified(editing.Change(Path(whole), before, after), change.path) or f"{change.path}: a secret in it changed\n"
     )

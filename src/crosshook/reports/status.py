@@ -12,7 +12,7 @@ from crosshook.outputs.sync import SyncResult
 from crosshook.reports.in_force import Inspection
 from crosshook.reports.in_force.places import Obstacle, is_problem
 from crosshook.runtime.decision import TRANSFORM
-from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS, POST_TOOL, PRE_TOOL, SESSION_END, TOOL_FAILURE
+from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS, POST_TOOL, PRE_TOOL, SESSION_END
 from crosshook.runtime.grades import NONE, enforcement_level, gaps, with_gaps
 
 ROOT_ONLY = "repo root only"
@@ -129,10 +129,9 @@ def _shortfalls(synced: SyncResult, each: Agent, hooks: Sequence[Hook]) -> Itera
     if watched and any(spoken.spec(watched)["event"] in hook.events and not hook.watch for hook in hooks):
         yield 'for file_changed, add watch = ["FILE", ...] to the hook'
     heard = {kind for native in spoken.natives(PRE_TOOL) for kind in spoken.events[native].get("kinds", KINDS)}
-    if any(hook.builtin == "redact" for hook in hooks) and not spoken.honours(POST_TOOL, TRANSFORM):
-        yield "cannot replace a tool's output, so builtin:redact hides nothing"
-    elif any(hook.builtin == "redact" for hook in hooks) and spoken.natives(TOOL_FAILURE):
-        yield from ["builtin:redact cannot hide a failed call's output"] * (not spoken.honours(TOOL_FAILURE, TRANSFORM))
+    builtins = {hook.builtin for hook in hooks}
+    if "redact" in builtins and "guard" not in builtins and not spoken.honours(POST_TOOL, TRANSFORM):
+        yield "cannot replace a tool's output, so builtin:redact hides nothing: add the guard, with crosshook guard init"
     unheard = [kind for kind in KINDS if kind not in heard and any(kind in hook.tools for hook in hooks)]
     if unheard:
         yield f"has no event for {', '.join(unheard)} tools"

@@ -49,7 +49,10 @@ export default (() => {
       beforeTool,
       async afterTool(context) {
         const { output, isError } = context.result
-        return { appendContext: (await inTime(ask("afterTool", context, { output, failed: isError })))?.context }
+        const late = ENTRIES.afterTool?.withholds ? NO_OUTPUT : {}
+        const reply = (await inTime(ask("afterTool", context, { output, failed: isError }))) ?? late
+        const result = typeof reply.output === "string" ? { ...context.result, output: reply.output } : undefined
+        return { result, appendContext: reply.context }
       },
       async afterRun(context) {
         if (!context.snapshot.parentAgentId) await inTime(ask("afterRun", context))

@@ -20,8 +20,15 @@ export default {
       const { deny, args } = await ask("before_tool_call", call, context)
       return deny ? { block: true, blockReason: deny } : args && { params: args }
     })
-    on("after_tool_call", (call, context) =>
-      ask("after_tool_call", call, context, { output: call.error ?? call.result, failed: Boolean(call.error) }),
-    )
+
+    // after_tool_call can only watch, and this comes at the same moment.
+    async function afterTool({ toolName, toolCallId, args, result, isError }, context) {
+      const failed = Boolean(isError) || result?.details?.status === "error"
+      const call = { toolName, toolCallId, params: args }
+      const { output } = await ask("after_tool_call", call, context, { output: result, failed })
+      if (typeof output === "string") return { result: { ...result, content: [{ type: "text", text: output }] } }
+    }
+
+    if (ENTRIES.after_tool_call) api.registerAgentToolResultMiddleware(afterTool, { runtimes: ["openclaw", "codex"] })
   },
 };

@@ -35,10 +35,12 @@ export default function crosshook(pi) {
     if (context) heldContext.set(event.toolCallId, context)
   })
   pi.on("tool_result", async (event, ctx) => {
-    const { context } = await ask(event, ctx, { ...ofCall(event), output: event.content, failed: event.isError })
+    const { context, output } = await ask(event, ctx, { ...ofCall(event), output: event.content, failed: event.isError })
     const text = [heldContext.get(event.toolCallId), context].filter(Boolean).join("\n")
     heldContext.delete(event.toolCallId)
-    if (text) return { content: [...event.content, { type: "text", text }] }
+    const content = typeof output === "string" ? [{ type: "text", text: output }] : event.content
+    if (text) return { content: [...content, { type: "text", text }] }
+    if (content !== event.content) return { content }
   })
   pi.on("agent_before_settle", async (event, ctx) => {
     const { deny } = await ask(event, ctx, { refusals: refusedStops })

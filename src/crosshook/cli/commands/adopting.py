@@ -69,7 +69,9 @@ def _lately(scope: Scope) -> str:
 def _screen(imported: Imported, rows: list[Row], problems: list[str], lately: str) -> list[str]:
     """What matters most, in one screen."""
     synced, user = imported.synced, imported.synced.config.scope.user
-    head = wrapped(f"{'' if user else taken_line(imported, False)} The guard, undo and the log are wired.".strip())
+    head = wrapped(
+        f"{'' if user else taken_line(imported, False)} The guard, redaction, undo and the log are wired.".strip()
+    )
     root = synced.config.scope.root
     head += [] if user or root == Path.cwd().resolve() else wrapped(f"The project is {root}.")
     head += wrapped(bound_line(synced))

@@ -165,4 +165,4 @@ def _wire_the_builtins(draft: Draft) -> None:
     if not hooked:
         raise CrosshookError(f"{', '.join(draft.targets)} cannot run hooks. Name other agents: --agents ID,ID")
     extend_to_targets(draft)
-    add_builtins(editor, hooked, "guard", "undo", "log")
+    add_builtins(editor, hooked, "guard", "redact", "undo", "log")

@@ -28,7 +28,7 @@ def init(scope: Scope, agents: Sequence[str], heads: Sequence[str] = (), *, dry_
 
     def edit(editor: ConfigEditor) -> None:
         add_hook(editor, chosen.listed, {"name": name, "command": "builtin:guard"})
-        add_builtins(editor, chosen.listed, "undo")
+        add_builtins(editor, chosen.listed, "redact", "undo")
         if wanted:
             editor.set(("guard", "heads"), wanted)
 

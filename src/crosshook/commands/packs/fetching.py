@@ -13,6 +13,7 @@ from crosshook.config import Scope, pack_copies
 from crosshook.config.loading import checked
 from crosshook.config.pack_copies import MAX_BYTES, MAX_DEPTH, MAX_FILES, PACKS, TOO_LARGE, PackFile, name_of
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.secrets import in_text, likeness
 
 _SECONDS = 300
 _SHA256_LENGTH = 64
@@ -82,8 +83,10 @@ def _refuse_odd(source: str, rev: str | None) -> None:
             raise CrosshookError(f"{text!r} cannot be a {what}: it is empty, or git would take it for an option")
     if re.match(r"\w+::|\w+://([^/@]*@)?-", source):
         raise CrosshookError(f"{source} cannot be a source: git would run it as a command, or take it for an option")
-    if re.match(r"\w+://[^/@]*:[^/@]*@", source):
-        raise CrosshookError("the source holds a password, which would be committed. Use git's credential helper")
+    if likeness.is_a_secret_address(re.sub(r"(?<=[^/:])/(?!/)[^?]*", "/", source)) or in_text.find(source):
+        raise CrosshookError(
+            "the source holds a password or a token, which would be committed. Use git's credential helper"
+        )
     if rev and re.search(r"[\s:*?^~\\]|^\+", rev):
         raise CrosshookError(f"{rev!r} is no tag, branch or commit")
 

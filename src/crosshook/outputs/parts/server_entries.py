@@ -8,11 +8,9 @@ from crosshook.outputs.parts.files import refuse_key
 from crosshook.outputs.parts.model import Server
 from crosshook.outputs.parts.servers import REFERENCE, WORKSPACE
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.secrets import in_text
-from crosshook.runtime.secrets.in_text import SECRET_NAMES
+from crosshook.runtime.secrets import in_text, labels, likeness
 
 _URL_KEYS = ("url", "httpUrl", "serverUrl")
-_SECRET_NAME = re.compile(SECRET_NAMES["variable"])
 _SECRET_IN_TEXT = re.compile(r"://[^/\s:@]+:(?!\$\{)[^/\s@]+@|(?:token|secret|password|key)[=:] ?(?!\$\{)[^\s&]", re.I)
 _EDITORS = {"workspaceRoot": WORKSPACE, "userHome": "${HOME}", "pathSeparator": "/", "/": "/"}
 # Keys that give an agent more freedom or patience. Any other may be a limit, which must not be dropped.
@@ -125,7 +123,10 @@ def travelling(name: str, entry: Any, form: Mapping[str, Any], common: dict[str,
 
 def _is_secret(value: str, name: str) -> bool:
     literal = not re.search(r"\$\{|\{env:", value) and value.lower() not in ("", "true", "false")
-    return bool(in_text.find(value) or _SECRET_IN_TEXT.search(value) or (literal and _SECRET_NAME.search(name)))
+    is_in_an_address = likeness.is_a_secret_address(value)
+    return bool(
+        in_text.find(value) or _SECRET_IN_TEXT.search(value) or is_in_an_address or (literal and labels.marks(name))
+    )
 
 
 def is_alike(server: Server, entry: Any, form: Mapping[str, Any]) -> bool:

@@ -50,7 +50,8 @@ def failure(command: str, setup: HookSetup, root: str) -> str | None:
         pass
     status, out, err = run_shell(command, max(setup.seconds - 3, setup.seconds * 0.7), cwd=root)
     if status != 0:
-        tail = redact(f"{out[-10 * _TAIL_CHARACTERS :]}{err[-10 * _TAIL_CHARACTERS :]}")[-_TAIL_CHARACTERS:].strip()
+        tail = redact(f"{out[-10 * _TAIL_CHARACTERS :]}{err[-10 * _TAIL_CHARACTERS :]}", setup.secrets)
+        tail = tail[-_TAIL_CHARACTERS:].strip()
         how = "did not finish within the hook's timeout" if status is None else f"failed with status {status}"
         return f"`{command}` {how}" + (f":\n{tail}" if tail else ".")
     after = _tree(root)

@@ -5,16 +5,18 @@ from __future__ import annotations
 import time
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.secrets.in_text import redact
+from crosshook.runtime.secrets.in_text import redact, without
 from crosshook.runtime.store import logfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.engine.trace import HookRun, Trace
     from crosshook.runtime.event import Event
+    from crosshook.runtime.secrets.known import Known
     from crosshook.runtime.store.records import Grant
 
 EVENTS = (
@@ -40,7 +42,8 @@ _OURS = ("agent", "session", "event", "tool", "kind", "call", "cwd", "transcript
 _FROM_OUR_OWN_LISTS = ("agent", "event", "kind", "outcome", "would")
 _PLACE_HINTS = (
     "pass pw token secret key auth cred cookie session bearer login curl wget http xh sudo mongo sql maria redis "
-    "valkey ldap zip 7z rar ftp smb mosquitto ipmi bcp openssl security kinit crypt vercel signature"
+    "valkey ldap zip 7z rar ftp smb mosquitto ipmi bcp openssl security kinit crypt vercel signature "
+    "literal parameter vault bao appsettings variable config:set"
 )
 _LONGEST_PARSED = 100_000
 
@@ -50,7 +53,7 @@ def record(trace: Trace, setup: HookSetup) -> None:
         return
     table = setup.table
     scope = {} if setup.scope == "project" else {"scope": setup.scope}
-    line = fastjson.dumps({**audit_record(trace, table, time.time()), **scope})
+    line = fastjson.dumps({**audit_record(trace, table, time.time(), setup.secrets), **scope})
     max_bytes = table.get("file_megabytes", logfiles.DEFAULT_FILE_MEGABYTES) * 1_000_000
     keep = table.get("keep_files", logfiles.DEFAULT_KEEP_FILES)
     logfiles.append(logfiles.log_folder(setup.root), f"{line}\n".encode(), max_bytes, keep)
@@ -71,12 +74,18 @@ def record_grant(given: Grant, what: str) -> None:
     logfiles.append(logfiles.log_folder(given["root"]), f"{line}\n".encode(), float("inf"), 0)
 
 
-def audit_record(trace: Trace, table: dict[str, Any], seconds: float) -> dict[str, Any]:
+def audit_record(trace: Trace, table: dict[str, Any], seconds: float, known: Known | None = None) -> dict[str, Any]:
     """The redacted record of a call made at that time."""
     fields = _fields(trace, table.get("include", ()))
     if fields["command"] and trace.event.kind == "shell":
         command, secrets = by_place(fields["command"], trace.event.shell)
-        fields = {**(_scrubbed(fields, secrets) if secrets else fields), "command": command}
+        if secrets:
+            from crosshook.runtime.secrets import in_commands
+
+            fields = _scrubbed(fields, lambda text: in_commands.without(text, secrets))
+        fields["command"] = command
+    if known and known.values:
+        fields = _scrubbed(fields, lambda text: without(text, known.spans(text)))
     fields = _cleaned(fields, table.get("max_characters", DEFAULT_MAX_CHARACTERS))
     return {"v": logfiles.VERSION, "time": _stamp(seconds), **fields}
 
@@ -131,15 +140,13 @@ def _without_content(event: Event) -> str | None:
     return without_content(event)
 
 
-def _scrubbed(value: Any, secrets: list[str], depth: int = 0) -> Any:
+def _scrubbed(value: Any, scrub: Callable[[str], str], depth: int = 0) -> Any:
     """A reason may quote the command's secret, with nothing beside it to show that it is one."""
-    from crosshook.runtime.effects.logged_commands import without
-
     if isinstance(value, dict) and depth < MAX_DEPTH:
-        return {k: v if k in _OURS and depth < 3 else _scrubbed(v, secrets, depth + 1) for k, v in value.items()}
+        return {k: v if k in _OURS and depth < 3 else _scrubbed(v, scrub, depth + 1) for k, v in value.items()}
     if isinstance(value, (list, tuple)) and depth < MAX_DEPTH:
-        return [_scrubbed(item, secrets, depth + 1) for item in value]
-    return without(value, secrets) if isinstance(value, str) else value
+        return [_scrubbed(item, scrub, depth + 1) for item in value]
+    return scrub(value) if isinstance(value, str) else value
 
 
 def _cleaned(value: Any, limit: int, depth: int = 0) -> Any:
@@ -182,9 +189,9 @@ def _stamp(seconds: float) -> str:
 
 
 def by_place(command: str, shell: str | None) -> tuple[str, list[str]]:
-    """See `secret_places.placed_secrets`. A command with no hint of one is not parsed."""
+    """See `in_commands.placed_secrets`. A command with no hint of one is not parsed."""
     if len(command) > _LONGEST_PARSED or not any(map(command.lower().__contains__, _PLACE_HINTS.split())):
         return command, []
-    from crosshook.runtime.effects.logged_commands import placed_secrets
+    from crosshook.runtime.secrets.in_commands import placed_secrets
 
     return placed_secrets(command, shell)

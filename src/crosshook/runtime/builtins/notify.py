@@ -57,11 +57,13 @@ def record(trace: Trace, setup: HookSetup) -> None:
 
     event, table = trace.event, setup.table
     if secrets := by_place(event.command or "", event.shell)[1]:
-        from crosshook.runtime.effects.logged_commands import without
+        from crosshook.runtime.secrets.in_commands import without
 
         news = without(news, secrets)
     title = f"{event.agent} in {os.path.basename(setup.root)}"
-    text = "".join(c if c.isprintable() else " " for c in redact(news[: 20 * MAX_CHARACTERS])[:MAX_CHARACTERS])
+    text = "".join(
+        c if c.isprintable() else " " for c in redact(news[: 20 * MAX_CHARACTERS], setup.secrets)[:MAX_CHARACTERS]
+    )
     webhook = table.get("webhook") or os.environ.get(table.get("webhook_env", ""))
     if webhook and webhook.startswith(("http://", "https://")):
         about = {

@@ -67,6 +67,9 @@ def as_text(value: Any, own_keys: Sequence[str] = ()) -> str | None:
     if isinstance(value, dict):
         if any(isinstance(value.get(stream), str) for stream in _STREAMS):
             return "\n".join(str(value[stream]) for stream in _STREAMS if value.get(stream))
+        if any(_is_bytes(value.get(stream)) for stream in _STREAMS):
+            streams = (value[stream] for stream in _STREAMS if _is_bytes(value.get(stream)))
+            return "\n".join(bytes(each).decode(errors="replace") for each in streams)
         keys = (*own_keys, *TEXT_KEYS)
         filled = next((value[key] for key in keys if value.get(key)), None)
         if filled is not None:
@@ -74,6 +77,10 @@ def as_text(value: Any, own_keys: Sequence[str] = ()) -> str | None:
         if any(value.get(key) == "" for key in keys):
             return ""
     return fastjson.dumps(value)
+
+
+def _is_bytes(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(type(each) is int and 0 <= each < 256 for each in value)
 
 
 def with_text(value: Any, text: str, own_keys: Sequence[str] = ()) -> Any:
@@ -86,12 +93,15 @@ def with_text(value: Any, text: str, own_keys: Sequence[str] = ()) -> Any:
         return text
     if any(isinstance(value.get(stream), str) for stream in _STREAMS):
         return {**value, "stdout": text, "stderr": ""}
+    if any(_is_bytes(value.get(stream)) for stream in _STREAMS):
+        return {**value, "stdout": list(text.encode()), "stderr": []}
     keys = (*own_keys, *TEXT_KEYS)
     key = next((key for key in keys if value.get(key)), None) or next(
         (key for key in keys if value.get(key) == ""), None
     )
     if key is not None:
-        return {**value, key: with_text(value[key], text, own_keys)}
+        twins = [name for name, part in value.items() if part and part == value[key]]
+        return {**value, **dict.fromkeys([key, *twins], with_text(value[key], text, own_keys))}
     edited = unwrapped(text)  # its text was its JSON
     return edited if isinstance(edited, dict) else _all_text(value, text)
 

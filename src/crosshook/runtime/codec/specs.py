@@ -32,6 +32,7 @@ class ToolSpec(_Within, total=False):
     shell: str
     language: str
     discards: str
+    skips: list[str]
     other_names: Fields  # not in the file: the dialect's `argument_names`
     command: str
     cwd: str
@@ -160,6 +161,8 @@ class DialectData(TypedDict, total=False):
     prompting_tools: list[str]
     shows_one_line: bool
     requests_every_permission: bool
+    shell_start_variable: str
+    shows_failed_commands: bool
     defers: bool
     context_prolongs: bool
     refuses_unknown_keys: bool

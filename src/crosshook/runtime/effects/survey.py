@@ -19,7 +19,8 @@ class Access:
 
     read, send, create, overwrite, edit, delete, delete-tree, move, link, disable (loses a permission bit),
     unpack (unknown files land below it), and mention (in a prompt) take a resolved path, which may hold globs and
-    unknowns. fetch takes a URL; sql, text and prompt take text; call takes the Event; unreadable takes the cause.
+    unknowns. fetch takes a URL; sql, text and prompt take text; unreadable takes the cause.
+    call, search and content take the Event.
     made takes a copy's path and its sources, and connect the databases that a one-liner opens.
     The rest (drop, destroy, discard, unhooked, run-download, send-environment) say all by their name.
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.event import Event
 
 _ACTIONS = {"write": "overwrite", "edit": "edit", "delete": "delete", "rename": "move", "read": "read"}
-_GLOB_KEYS = names("glob include includes includepattern filepattern globpattern")
+GLOB_KEYS = names("glob include includes includepattern filepattern globpattern")
 _PATH_KEYS = names(
     "path paths file files filepath filepaths filename absolutepath relativepath directory dir dirpath folder source "
     "src destination dest target oldpath newpath searchpath searchdirectory"
@@ -50,7 +50,7 @@ def survey_tool_call(event: Event, survey: Survey) -> None:
     if event.kind == "search":
         _survey_search(event, tool, survey)
     elif event.kind == "fetch":  # some take a prompt with any number of addresses in it
-        for word in (word for _, text in _texts(event.input) for word in text.split() if "://" in word):
+        for word in (word for _, text in texts_of(event.input) for word in text.split() if "://" in word):
             _survey_url(word.strip("()<>,\"'"), tool, survey)
     elif event.kind == "mcp":
         _survey_mcp(event, tool, survey)
@@ -90,13 +90,13 @@ def _survey_url(url: str, tool: str, survey: Survey) -> None:
 
 
 def _survey_search(event: Event, tool: str, survey: Survey) -> None:
-    texts = list(_texts(event.input))
+    texts = list(texts_of(event.input))
     folders = [text for key, text in texts if key in _PATH_KEYS]
     for path in folders:
         _survey_file("read", path, tool, survey)
     folders = [*(change.path for change in event.files[:1]), *folders]  # the first is as the agent will open it
     for key, pattern in texts:
-        if key in _GLOB_KEYS and not pattern.startswith("!"):
+        if key in GLOB_KEYS and not pattern.startswith("!"):
             before, _, rest = pattern.partition("{")
             choices, _, after = rest.partition("}")
             for choice in choices.split(","):
@@ -111,7 +111,7 @@ def _survey_mcp(event: Event, tool: str, survey: Survey) -> None:
     if words and words[-1] in _HOSTED and words[-2:-1] in (["delete"], ["destroy"], ["drop"]):
         survey.access("destroy", name, None, tool)
     is_database = any(hint in f"{event.mcp_server} {name}".lower() for hint in _DATABASES) and "search" not in words
-    for key, text in _texts(event.input):
+    for key, text in texts_of(event.input):
         if key in ("command", "cmd", "commandline", "shellcommand"):
             survey.shell(text, survey.cwd)
         elif key in ("sql", "statement", "statements") or (key == "query" and (is_database or "query" in words)):
@@ -132,7 +132,7 @@ def _survey_mcp_path(verb: str, key: str, path: str, tool: str, survey: Survey) 
         _survey_file(verb, path, tool, survey)
 
 
-def _texts(arguments: object) -> Iterator[tuple[str, str]]:
+def texts_of(arguments: object) -> Iterator[tuple[str, str]]:
     """Every string among the arguments, with its key in lower case and without separators."""
     waiting: list[tuple[str, object]] = [("", arguments)]
     for key, value in waiting:

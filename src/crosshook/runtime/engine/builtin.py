@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.engine.compiled import CompiledHook
     from crosshook.runtime.engine.trace import Trace
     from crosshook.runtime.event import Event
+    from crosshook.runtime.secrets.known import Known
     from crosshook.runtime.values import FileChange
 
     class Decider(Protocol):
@@ -76,6 +77,7 @@ class HookSetup:
     observing  true if its answer is only logged, so it must change nothing
     wired      gives every hook of this agent's with its table: of this layer, and unless `others=False` of the others
     memo       for what it works out from the disk and these; `replay` keeps it from one call to the next
+    shared     the same, for all the hooks of a call
     """
 
     def __init__(
@@ -92,6 +94,7 @@ class HookSetup:
         trial: bool = False,
         observing: bool = False,
         memo: dict[object, Any] | None = None,
+        shared: dict[object, Any] | None = None,
         wired: Callable[..., list[tuple[CompiledHook, dict[str, Any]]]] = lambda others=True: [],
     ) -> None:
         self.table = table
@@ -106,6 +109,25 @@ class HookSetup:
         self.observing = observing
         self.wired = wired
         self.memo = {} if memo is None else memo
+        self.shared = {} if shared is None else shared
+
+    @property
+    def secret_paths(self) -> list[list[str]]:
+        """Each layer's."""
+        tables = [self.table, *(table for hook, table in self.wired() if hook.get("builtin") == "guard")]
+        found = [table.get("secret_paths") for table in tables]
+        return [lines for at, lines in enumerate(found) if lines and lines not in found[:at]]
+
+    @property
+    def secrets(self) -> Known:
+        """The real ones, read once for all that ask."""
+        from crosshook.runtime.secrets.known import Known
+
+        listed = self.secret_paths
+        if (key := ("secrets", self.root, repr(listed))) not in self.shared:
+            self.shared[key] = Known(self.root, listed, remembers=not self.trial)
+        known: Known = self.shared[key]
+        return known
 
     @property
     def state_folder(self) -> str:

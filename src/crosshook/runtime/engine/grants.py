@@ -138,9 +138,12 @@ def _stop(
     trace: Trace, due: Sequence[CompiledHook], hooks: HookList, root: str, fingerprint: str, liftable: bool
 ) -> Stop:
     from crosshook.runtime.secrets.in_text import redact
+    from crosshook.runtime.secrets.known import Known
+
+    known = Known(root, [hooks.data["tables"].get("guard", {}).get("secret_paths", [])])
 
     def brief(text: str) -> str:
-        return redact(text[:20_000])[:1000]
+        return redact(text[:20_000], known)[:1000]
 
     event = trace.event
     subject = event.command if event.kind == "shell" else " ".join(event.paths) or event.url

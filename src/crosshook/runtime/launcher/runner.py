@@ -204,6 +204,7 @@ class Runner:
             trial=self.trial,
             observing="mode" in hook,
             memo=self._memos.setdefault(hook["name"], {}),
+            shared=self._memos.setdefault("", {}),
             wired=lambda others=True: self._wired(call, others),
         )
 

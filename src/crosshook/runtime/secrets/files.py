@@ -4,62 +4,19 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.matching.globs import is_glob, matches
 from crosshook.runtime.matching.spelling import on_disk
 
-_HARMLESS_SUFFIXES = frozenset(
-    [
-        "example",
-        "sample",
-        "template",
-        "tmpl",
-        "tpl",
-        "dist",
-        "pub",
-        "crt",
-        "cer",
-        "csr",
-        "md",
-        "rst",
-        "py",
-        "js",
-        "mjs",
-        "cjs",
-        "ts",
-        "tsx",
-        "jsx",
-        "go",
-        "rs",
-        "rb",
-        "java",
-        "php",
-        "c",
-        "h",
-        "sh",
-        "enc",
-        "gpg",
-        "age",
-        "sops",
-        "vault",
-    ]
+_HARMLESS_SUFFIXES = names(
+    "example sample template tmpl tpl dist pub crt cer csr md rst py js mjs cjs ts tsx jsx go rs rb java php c h sh "
+    "enc gpg age sops vault"
 )
-_TEMPLATES = frozenset(["example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema"])
-_LIVE = frozenset(["prod", "production", "staging", "secret", "secrets", "local"])
+_TEMPLATES = names("example examples sample template tmpl tpl dist defaults schema")
+_LIVE = names("prod production staging secret secrets local")
 _BACKUPS = (".backup", ".bak", ".old", ".orig", ".save", ".copy", "-backup", "_backup", "~")
-_ANYWHERE = frozenset(
-    [
-        ".env",
-        ".netrc",
-        "_netrc",
-        ".git-credentials",
-        ".pgpass",
-        ".pypirc",
-        ".vault-token",
-        ".my.cnf",
-        ".boto",
-        ".s3cfg",
-        ".databrickscfg",
-    ]
+_ANYWHERE = names(
+    ".env .netrc _netrc .git-credentials .pgpass .pypirc .vault-token .my.cnf .boto .s3cfg .databrickscfg"
 )
 _MAY_HOLD_A_KEY = ("secret", "credential", "account", "adminsdk")
 _KEY_TYPES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
@@ -112,11 +69,32 @@ def has_secret_name(path: str) -> bool:
     return name.startswith("ssh_host_") and name.endswith("_key")
 
 
+def is_for_secrets(path: str) -> bool:
+    """Whether its name says that it holds nothing but settings, some of them secret."""
+    name = path.rpartition("/")[2]
+    is_named_so = name.partition(".")[0] in ("secret", "secrets", "credentials") and (
+        _may_hold_a_key(name) or "." not in name
+    )
+    is_of_settings = is_named_so or name.endswith((".env", ".npmrc", ".envrc", ".tfvars"))
+    return has_secret_name(original(path)) or (is_of_settings and not is_template(name))
+
+
+def may_hold_secrets(path: str) -> bool:
+    """By its name alone, in any case."""
+    lowered = path.lower()
+    name = lowered.rpartition("/")[2]
+    return is_for_secrets(lowered) or (_may_hold_a_key(name) and not is_template(name))
+
+
+def _may_hold_a_key(name: str) -> bool:
+    is_data = name.endswith((".json", ".yaml", ".yml", ".toml")) and any(word in name for word in _MAY_HOLD_A_KEY)
+    return is_data or name.endswith((".pem", ".npmrc", ".envrc", ".tfvars"))
+
+
 def holds_key(path: str) -> bool:
     """A .pem may be a certificate, a key or both, and a project's .npmrc may hold a token. Only the text tells."""
     name = path.rpartition("/")[2].lower()
-    is_data = name.endswith((".json", ".yaml", ".yml", ".toml")) and any(word in name for word in _MAY_HOLD_A_KEY)
-    if not (is_data or name.endswith((".pem", ".npmrc", ".envrc", ".tfvars"))) or not os.path.isfile(on_disk(path)):
+    if not _may_hold_a_key(name) or not os.path.isfile(on_disk(path)):
         return False
     try:
         with open(on_disk(path), encoding="utf-8", errors="replace") as file:

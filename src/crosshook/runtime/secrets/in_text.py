@@ -6,7 +6,17 @@ at a word's edge, which keeps the time linear.
 
 from __future__ import annotations
 
-REDACTED = "[redacted]"
+from crosshook.runtime.secrets.likeness import REDACTED, is_reference
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Protocol
+
+    class Spotter(Protocol):
+        def spans(self, text: str) -> list[tuple[int, int]]: ...
+
+
 _LONGEST_EXCERPT = 200
 
 _EDGE = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"  # also after an escape such as \n or %3D
@@ -18,24 +28,6 @@ _NAMES += tuple(
 )
 _LABEL = "|".join(name.replace(".", "[.]") for name in _NAMES)
 _KEYED = rf"(?i:{_LABEL}|(?<=_)key|(?<![a-z])(?:pass|pwd))"
-# The names that mark a secret, from the widest. The more a wrong guess would cost, the fewer count.
-SECRET_NAMES = {
-    "suspect": (  # enough not to show its line
-        r"(?i)key|token|secret|pass|pw|auth|cred|private|dsn|salt|pepper|hook|cookie|session|cert|sign|jwt|seed|mnemonic"
-        r"|licen[sc]e|(?<![a-z])(?:pin|pat|sk|otp)(?![a-z])"
-    ),
-    "setting": (  # enough to hide its value everywhere
-        r"(?i)key|token|secret|pass|pwd|auth|credential|salt|pepper|private|dsn|signing|mnemonic"
-        r"|(?<![a-z])(?:pw|pat|jwt|cookie|seed(?:_?phrase)?|webhook(?:_?url)?)$"
-    ),
-    "variable": (  # enough not to copy its value
-        r"(?i)token|secret|passw|credential|auth|cookie|(?:api|access|private|[_-])key|[_-]pat$|^key$"
-    ),
-    "option": (  # of the word before a secret in a command
-        r"(?i)(?:pass(?:word|wd|phrase|in|out)?|(?<![a-z])pw|[_-]pwd|token|secret|bearer|credentials?|auth|authorization"
-        r"|cookie|signature|session(?:[_-]?id)?|(?:api|access|private|secret|account|auth|\w[_-])[_-]?key)$"
-    ),
-}
 _CAPITAL_HINTS = ("token_", "secret_", "pass=", "pass_", "password_", "_key")
 
 # (kind, lower-case hints, pattern). The secret is the last group that matched, or else the whole match.
@@ -63,7 +55,7 @@ _FORMATS = (
     ("JSON web token", ("eyj",), _EDGE + r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}"),
 )
 _LABELLED = (
-    ("URL password", ("://",), r"://[^\s/:@]{0,256}:(?!\d{1,5}[/?#])(\S{1,256})@"),
+    ("URL password", ("://",), r"://[^\s/:]{0,256}:(?!\d{1,5}[/?#])(\S{1,256})@"),
     ("URL password", ("://",), r"https?://([\w-]{16,256})@"),
     (
         "URL parameter",
@@ -144,11 +136,10 @@ def find(text: str) -> list[Secret]:
     lowered = text.lower()
     if not any(map(lowered.__contains__, _HINTS)):
         return []
-    found: list[Secret] = []
-    for patterns in (_FORMATS, _LABELLED):
-        for kind, hints, pattern in patterns:
-            if any(map(lowered.__contains__, hints)) and (kind != "URL password" or "@" in text):
-                found += _matches(kind, pattern, text, certain=patterns is _FORMATS)
+    found = of_known_formats(text, lowered)
+    for kind, hints, pattern in _LABELLED:
+        if any(map(lowered.__contains__, hints)) and (kind != "URL password" or "@" in text):
+            found += _matches(kind, pattern, text, certain=False)
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda each: each.start):
         if not merged or secret.start >= merged[-1].end:
@@ -161,18 +152,28 @@ def find(text: str) -> list[Secret]:
     return merged
 
 
-def redact(text: str) -> str:
-    """The text with each credential replaced by `[redacted]`."""
+def of_known_formats(text: str, lowered: str) -> list[Secret]:
+    hinted = ((kind, pattern) for kind, hints, pattern in _FORMATS if any(map(lowered.__contains__, hints)))
+    return [secret for kind, pattern in hinted for secret in _matches(kind, pattern, text, certain=True)]
+
+
+def without(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with `[redacted]` for each span. Those that overlap share one."""
     pieces, position = [], 0
-    for secret in find(text):
-        pieces += [text[position : secret.start], REDACTED]
-        position = secret.end
+    for start, end in sorted(spans):
+        pieces += [text[position:start], REDACTED] if start >= position else []
+        position = max(position, end)
     return "".join(pieces) + text[position:]
 
 
-def excerpt(text: str) -> str:
+def redact(text: str, known: Spotter | None = None) -> str:
+    """For what we write ourselves, where it is better to take out too much."""
+    return without(text, [*((each.start, each.end) for each in find(text)), *(known.spans(text) if known else ())])
+
+
+def excerpt(text: str, known: Spotter | None = None) -> str:
     """The start of the text, on one line and redacted, to quote in a reason."""
-    line = " ".join(redact(text[: 20 * _LONGEST_EXCERPT]).split())
+    line = " ".join(redact(text[: 20 * _LONGEST_EXCERPT], known).split())
     return line if len(line) <= _LONGEST_EXCERPT else line[:_LONGEST_EXCERPT] + "..."
 
 
@@ -180,11 +181,4 @@ def _matches(kind: str, pattern: str, text: str, certain: bool) -> list[Secret]:
     import re
 
     spans = [match.span(match.lastindex or 0) for match in re.finditer(pattern, text)]
-    return [Secret(kind, start, end, certain) for start, end in spans if not _is_reference(text[start:end])]
-
-
-def _is_reference(value: str) -> bool:
-    if value.startswith(("${", "$(", "{{", "<", REDACTED)):
-        return True
-    name = value[1:]
-    return value[0] == "$" and name.isidentifier() and (name.isupper() or name.islower())
+    return [Secret(kind, start, end, certain) for start, end in spans if not is_reference(text[start:end])]

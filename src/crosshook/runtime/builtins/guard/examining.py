@@ -82,6 +82,10 @@ def _of_the_whole_call(judge: Judge) -> Iterator[Access]:
         yield Access("discard", key, None, f"{event.tool} {key}")
     if mentions_sandbox(event):
         yield Access("call", event, None, "a request to run outside the sandbox")
+    if event.kind == "search":
+        yield Access("search", event, None, event.tool or "the search")
+    elif judge.effects.written() and event.content:
+        yield Access("content", event, None)
     if scans and event.content:
         yield Access("text", event.content, None, f"the text for {event.path or 'a file'}")
 

@@ -10,6 +10,7 @@ from crosshook.runtime.effects.programs import INTERPRETERS, NETWORK, READERS, p
 from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk, is_known, placeholders, shown
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.secrets.files import is_env_file
+from crosshook.runtime.secrets.labels import is_suspect
 
 _SWALLOWERS = names(
     "wc md5 md5sum shasum sha1sum sha256sum sha512sum cksum read mapfile readarray ssh-add ssh-keygen source . "
@@ -20,7 +21,7 @@ _FILTERS = READERS | names(
 )
 _ECHOERS = names("echo printf write-error write-warning write-information")
 _PICKERS = names("grep egrep rg sed awk jq yq Where-Object")
-_SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
+SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
 _COUNTING = ("-c", "-q", "-l", "--count", "--quiet", "--silent", "--files-with-matches", "--files-without-match")
 _KEEPERS = names("gh glab kubectl docker podman fly flyctl wrangler gcloud")
 _LOADERS = names("export env eval source . declare local readonly typeset test [ set")
@@ -30,11 +31,13 @@ _ONLY_NAMES = re.compile(rf"\^{_NAME}(?:=|\(\?==\))?|{_NAME}(?:=|\(\?==\))")
 _MASKS = re.compile(rf"\^?{_NAME}=(?:\\?[()])*(?:\.\\?\{{(?:\d,)?[1-8]\\?\}}\\?\))?\.(?:\*|\\?\+)\$?")
 _MAX_STEPS = 200
 
+Lines = list[tuple[str, str]]  # each with the secret in it
+
 
 def is_exposed(command: SimpleCommand, path: str, judge: Judge) -> bool:
     """What we cannot follow counts as shown."""
     name = path.rpartition("/")[2]
-    flow = _Flow(
+    flow = Flow(
         judge, path, has_names="env" in name or name in ("credentials", ".npmrc", ".pypirc", ".my.cnf", ".dev.vars")
     )
     printers = [command]
@@ -46,9 +49,13 @@ def is_exposed(command: SimpleCommand, path: str, judge: Judge) -> bool:
     return any(flow.used(mark, picked=False) for mark in lines)
 
 
-class _Flow:
-    def __init__(self, judge: Judge, source: str, has_names: bool) -> None:
-        self._source = source
+class Flow:
+    """With `lines`, only those hold secrets. With `trusts_programs`, one that is no filter only uses its input."""
+
+    def __init__(
+        self, judge: Judge, source: str, has_names: bool, lines: Lines | None = None, trusts_programs: bool = False
+    ) -> None:
+        self._source, self._lines, self._trusts_programs = source, lines, trusts_programs
         self._judge, self._walk, self._has_names = judge, judge.walk, has_names
         self._seen: set[tuple[object, bool]] = set()
 
@@ -59,9 +66,21 @@ class _Flow:
 
     def through(self, command: SimpleCommand, picked: bool) -> bool:
         """The command prints the secret. `picked` says that one value has been taken out of the file."""
+        if self._lines is not None and command.name in SEARCHERS:
+            from crosshook.runtime.builtins.guard import searches
+
+            search = searches.of_a_command(command)
+            sifts = not search.context
+            self._lines = [(t, s) for t, s in self._lines if not sifts or search.prints([t], 0, s, self._judge.memo)]
+        return self._lines != [] and self.onwards(command, picked)
+
+    def onwards(self, command: SimpleCommand, picked: bool) -> bool:
+        """For the command that the lines come from."""
         if not self._is_new(command, picked) or _hides(command, self._has_names):
             return False
-        if command.name in _SEARCHERS and self._picks_only_settings(command):
+        if self._trusts_programs and _prints_only_a_start(command):
+            return False
+        if command.name in SEARCHERS and self._picks_only_settings(command):
             return False
         if command.name in ("tee", "sponge"):
             kept = all(self._is_safe_file(command.path(each), command) for each in Options(command.args).operands)
@@ -84,6 +103,8 @@ class _Flow:
         is_bundle = path.endswith(".pem") and not self._has_names  # a key with its certificate
         if is_bundle:
             self._judge.made_from[path] = [self._source]
+        if self._trusts_programs and not any(_prints(each, path) for each in self._walk.commands):
+            return True
         return path == "/dev/null" or is_bundle or any(is_secret(each, self._judge) for each in (path, *moved))
 
     def _into(self, stream: Stream, writer: SimpleCommand, picked: bool) -> bool:
@@ -100,8 +121,11 @@ class _Flow:
 
     def _read_by(self, reader: SimpleCommand, picked: bool) -> bool:
         if reader.name in _SWALLOWERS or _logs_in(reader):
-            return reader.remote
-        if reader.name in NETWORK or not (reader.wraps or reader.name in _FILTERS or reader.name in _ECHOERS):
+            return reader.remote and not self._trusts_programs
+        is_a_filter = reader.wraps or reader.name in _FILTERS or reader.name in _ECHOERS
+        if self._trusts_programs and not is_a_filter:
+            return program(reader.name) in INTERPRETERS
+        if reader.name in NETWORK or not is_a_filter:
             return True
         return not reader.wraps and reader.name not in _ECHOERS and self.through(reader, picked)
 
@@ -148,10 +172,8 @@ def _is_name_read_from_a_line(mark: str, walk: Walk) -> bool:
 
 def shows_loaded_secret(loader: SimpleCommand, judge: Judge) -> SimpleCommand | None:
     """The command after `source .env` that prints one of its secrets, or every variable."""
-    from crosshook.runtime.builtins.guard.plain_settings import SECRET_NAME
-
     walk = judge.walk
-    flow = _Flow(judge, loader.path(loader.args[0]), has_names=True)
+    flow = Flow(judge, loader.path(loader.args[0]), has_names=True)
     for user in walk.commands[walk.commands.index(loader) + 1 :][:_MAX_STEPS]:
         asked = []
         if user.name in _ECHOERS:
@@ -159,9 +181,36 @@ def shows_loaded_secret(loader: SimpleCommand, judge: Judge) -> SimpleCommand | 
             asked = [mark for mark in marks if re.fullmatch(r"\$\{?\w+\}?", mark)]
         elif user.name in ("env", "printenv") and not user.wraps:
             asked = Options(user.args).operands or ["every secret"]
-        if any(map(SECRET_NAME.search, asked)) and flow.through(user, picked=user.name != "env" and bool(user.args)):
+        if any(map(is_suspect, asked)) and flow.through(user, picked=user.name != "env" and bool(user.args)):
             return user
     return None
+
+
+def printed_variables(command: SimpleCommand, walk: Walk) -> list[str] | None:
+    """The names of those whose values it prints whole. None stands for all."""
+    if command.name in _ECHOERS or command.name == "cat":
+        marks = placeholders(
+            " ".join([*command.args, command.stdin.text or ""] if command.name == "cat" else command.args)
+        )
+        found = (re.fullmatch(r"\$\{?(?:env:)?(\w+)(?::?[-=?].*)?\}?", shown(mark), re.I) for mark in marks)
+        return [match[1] for mark, match in zip(marks, found) if match and mark not in walk.origins]
+    if command.name in ("set", "bash", "sh", "zsh"):
+        return None if command.argv == ["set"] else []
+    if command.name in ("Get-ChildItem", "Get-Item"):
+        wanted = [arg[4:].lstrip("\\/") for arg in command.args if arg.lower().startswith("env:")]
+        return None if any(not name or "*" in name for name in wanted) else wanted
+    return (Options(command.args).operands or None) if _prints_variables(command) else []
+
+
+def _prints(command: SimpleCommand, path: str) -> bool:
+    is_given = command.stdin.path == path or path in map(command.path, command.args)
+    return path != "/dev/null" and is_given and command.name in READERS
+
+
+def _prints_only_a_start(command: SimpleCommand) -> bool:
+    options = Options(command.args, "-c -n -d -f")
+    count = (options.value("-c") or "").removeprefix("1-").removeprefix("-")
+    return command.name in ("head", "cut") and count.isdecimal() and len(count) < 3 and int(count) <= 12
 
 
 def _logs_in(command: SimpleCommand) -> bool:
@@ -182,7 +231,9 @@ def _prints_variables(command: SimpleCommand) -> bool:
 def _hides(command: SimpleCommand, has_names: bool) -> bool:
     """Whether it prints only a count, or of `NAME=value` lines only the names."""
     name = program(command.name)
-    if name in _SEARCHERS:
+    if name == "git" and "grep" in command.args:
+        return not {*_COUNTING, "-L", "--name-only"}.isdisjoint(Options(command.args).flags)
+    if name in SEARCHERS:
         options = Options(command.args, "-e -f -m -A -B -C -g -t --regexp")
         patterns = options.values("-e", "--regexp") or options.operands[:1]
         only_names = options.has("-o", "--only-matching") and all(_is(_ONLY_NAMES, each) for each in patterns)

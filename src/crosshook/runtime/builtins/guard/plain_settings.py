@@ -9,13 +9,13 @@ from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.matching.spelling import on_disk
-from crosshook.runtime.secrets.in_text import SECRET_NAMES, find
+from crosshook.runtime.secrets.in_text import find
+from crosshook.runtime.secrets.labels import is_suspect
 
 # With any other option, or after any other program, the lines that are printed need not be those that match.
 _VALUED = "-e -m -g --regexp --include --exclude --exclude-dir --glob"
 _PLAIN_OPTIONS = names(_VALUED + " -E -F -P -i -w -x -o -n -N -h -H -I -a -r -R -s --color --no-filename --hidden")
 _LINEWISE = names("cat grep egrep fgrep rg sort uniq head tail env")
-SECRET_NAME = re.compile(SECRET_NAMES["suspect"])
 _SETTING_NAME = re.compile(
     r"(?:NEXT_PUBLIC|EXPO_PUBLIC)_\w*|(?:\w*_)?(?:PORT|HOST|HOSTNAME|DOMAIN|ORIGINS?|(?:BASE|API|APP|SITE|PUBLIC)_URL"
     r"|ENV|ENVIRONMENT|STAGE|MODE|DEBUG|LEVEL|ENABLED?|DISABLED?|MODEL|PROVIDER|DRIVER|REGION|VERSION|NAME|ORG|PROJECT"
@@ -32,7 +32,7 @@ def picks_only_settings(search: SimpleCommand, path: str, judge: Judge) -> bool:
     if not options.flags <= _PLAIN_OPTIONS or any(each.name not in _LINEWISE for each in feeders):
         return False
     wanted = [start for each in options.values("-e", "--regexp") or options.operands[:1] for start in _starts(each)]
-    if not wanted or any(not start.strip("^=") or SECRET_NAME.search(start) for start in wanted):
+    if not wanted or any(not start.strip("^=") or is_suspect(start) for start in wanted):
         return False
     lines = None if search.remote else _lines_of(path, judge)
     if lines is None:
@@ -72,7 +72,7 @@ def _is_setting(line: str) -> bool:
     if equals and len(name) < 80 and value.strip(" \r\"'").lower() in _NOTHING_TO_HIDE:
         return not _is_opaque(name)
     is_plain = equals or line.lstrip().startswith("#")  # anything else continues a value
-    return bool(is_plain) and len(line) < 160 and not (SECRET_NAME.search(line) or _is_opaque(line) or find(line))
+    return bool(is_plain) and len(line) < 160 and not (is_suspect(line) or _is_opaque(line) or find(line))
 
 
 def _is_opaque(text: str) -> bool:

@@ -21,11 +21,15 @@ TRIGGERS = {
         "bfg git git-filter-repo "
     ),
     "secret_read": (
-        ". @mention @read @send aws az env gcloud gh kubectl printenv security source "
+        ". @mention @read @search @send Get-ChildItem Get-Item ack ag ansible-vault aws az bao bw cat declare "
+        "doppler echo egrep env export fgrep fly flyctl gcloud gh git glab gopass grep heroku infisical "
+        "kubectl netlify oc op pass printenv printf pulumi railway rg secret-tool security set sops source "
+        "typeset vault "
     ),
     "secret_send": (
-        "@send @send-environment aria2c aws az curl gcloud gh glab gsutil http https kubectl mail mailx mutt "
-        "nc ncat netcat rclone rsync scp sendmail sftp socat ssh telnet wget xh "
+        "@content @send @send-environment aria2c aws az busybox caddy curl gcloud gh git glab gsutil http "
+        "http-server http.server httpd https kubectl live-server mail mailx miniserve mutt nc ncat netcat php "
+        "python rclone rsync ruby scp sendmail serve sftp socat ssh telnet wget xh "
     ),
     "secret_content": (
         "@prompt @text "

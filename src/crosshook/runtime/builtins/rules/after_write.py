@@ -50,7 +50,7 @@ def run_after_write(rules: RuleSet, effects: Effects, setup: HookSetup) -> list[
                 names = [copy for path in paths if (copy := copies[path])]
             else:
                 names = [os.path.relpath(on_disk(path), folder) for path in paths]
-            failure = _failure(rule["template"], list(dict.fromkeys(names)), folder, ends)
+            failure = _failure(rule["template"], list(dict.fromkeys(names)), folder, ends, setup)
             words = (failure or "").replace(os.path.join(scratch, ""), "")
             reason = failure and " ".join(filter(None, [rule.get("reason"), words]))
             decisions.append(ruling([rule], "deny" if failure else "allow", reason))
@@ -105,7 +105,7 @@ def _copy(path: str, base: str, scratch: str, effects: Effects) -> str | None:
     return copy
 
 
-def _failure(template: str, paths: list[str], folder: str, ends: float) -> str | None:
+def _failure(template: str, paths: list[str], folder: str, ends: float, setup: HookSetup) -> str | None:
     from crosshook.runtime.launcher.process import run_shell
     from crosshook.runtime.secrets.in_text import redact
 
@@ -120,6 +120,6 @@ def _failure(template: str, paths: list[str], folder: str, ends: float) -> str |
         )
         if status != 0:
             how = "did not finish in time" if status is None else f"failed with status {status}"
-            output = redact((out + err)[: 10 * _MAX_OUTPUT])[:_MAX_OUTPUT].strip()
+            output = redact((out + err)[: 10 * _MAX_OUTPUT], setup.secrets)[:_MAX_OUTPUT].strip()
             return f"`{template.replace(FILES, ' '.join(batch))[:300]}` {how}" + (f":\n{output}" if output else ".")
     return None

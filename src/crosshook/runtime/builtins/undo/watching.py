@@ -157,7 +157,9 @@ class Watch:
         words = event.command or " ".join([event.tool or "", *named[:3]])
         top = top_of(self._store.root)
         call: OpenCall = {
-            "step": journal.new_step(self._name, excerpt(words), [WAITED] * (trace.decision.outcome == "escalate")),
+            "step": journal.new_step(
+                self._name, excerpt(words, self._setup.secrets), [WAITED] * (trace.decision.outcome == "escalate")
+            ),
             "thread": self._thread,
             "is_whole": reach.is_whole,
             "named": named,

@@ -61,10 +61,16 @@ def listing_search(command: SimpleCommand) -> ListingSearch | None:
         return ListingSearch(git, git.path, is_deep=True) if lists else None
     if name not in ("grep", "rg", "ag"):
         return None
-    options = Options(command.args, _WITH_SCRIPT[name][0])
+    options = search_options(command)[1]
     lists = options.has(*_WITH_A_MATCH, "--files", "--files-without-match") or (name != "rg" and options.has("-L"))
     is_deep = name != "grep" or options.has("-r", "-R", "--recursive")
     return ListingSearch(options, command.path, is_deep=is_deep) if lists else None
+
+
+def search_options(command: SimpleCommand) -> tuple[str, Options]:
+    """Of grep, rg, ag or one like them, with which of those it is."""
+    name = _LIKE.get(command.name, command.name)
+    return name, Options(command.args, _WITH_SCRIPT[name][0])
 
 
 def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:

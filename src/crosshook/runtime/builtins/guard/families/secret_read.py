@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
-from crosshook.runtime.effects.programs import program
-from crosshook.runtime.effects.shell.model import SimpleCommand
+from crosshook.runtime.codec import dialect
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.survey import Access
 
 FAMILY = Family("secret-read")
 
 _LOADERS = ("export", "env", "eval", "source", ".", "declare")
+_PRINTERS = ("cat", "tac", "nl", "head", "tail", "less", "more", "bat", "strings", "base64")
 
 
 def _is_loaded(command: SimpleCommand | None, judge: Judge) -> bool:
@@ -76,23 +77,105 @@ def ignored(access: Access, judge: Judge) -> bool:
     return judge.is_ignored(access.target)
 
 
-@FAMILY.rule("kubectl gh aws gcloud az security", "prints a stored login", "let the tool use its login itself")
-def stored_login(command: SimpleCommand, judge: Judge) -> bool:
-    if command.stdout is not judge.walk.stdout:
+def _prints_from_a_store(command: SimpleCommand, judge: Judge, *, logins: bool) -> bool:
+    from crosshook.runtime.builtins.guard import stores
+
+    if not stores.prints(command, stores.LOGINS if logins else stores.SECRETS):
         return False
-    options = Options(command.args)
-    words = " ".join(options.operands)
-    if program(command.name) == "kubectl":
-        return "config view" in words and options.has("--raw", "--flatten")
-    if command.name == "gh":
-        return words.startswith("auth token") or (words.startswith("auth status") and options.has("-t", "--show-token"))
-    if command.name == "security":
-        return words.startswith(("find-", "dump-keychain")) and options.has("-w", "-g", "-d")
-    if command.name in ("gcloud", "az"):
-        return any(verb in words.split() for verb in ("print-access-token", "get-access-token")) and not options.has(
-            "--query"
-        )
-    return "configure export-credentials" in words or "configure get aws_secret_access_key" in words
+    from crosshook.runtime.builtins.guard.exposure import Flow
+
+    return Flow(judge, "", has_names=False, trusts_programs=True).onwards(command, picked=True)
+
+
+@FAMILY.rule(
+    "kubectl oc gh glab aws gcloud az security heroku fly flyctl vault",
+    "prints a stored login",
+    "let the tool use its login itself, or capture it: NAME=$(...) program",
+    "ask",
+)
+def stored_login(command: SimpleCommand, judge: Judge) -> bool:
+    return _prints_from_a_store(command, judge, logins=True)
+
+
+@FAMILY.rule(
+    "kubectl oc aws gcloud az vault bao heroku doppler infisical op bw pass gopass secret-tool sops ansible-vault "
+    "railway netlify pulumi",
+    "prints a secret from a store",
+    "capture it, and do not print it: NAME=$(...) program",
+    "ask",
+)
+def stored_secret(command: SimpleCommand, judge: Judge) -> bool:
+    return _prints_from_a_store(command, judge, logins=False)
+
+
+def _would_reach_the_model(command: SimpleCommand | None, judge: Judge) -> bool:
+    """Whether there are real secrets, and nothing would hide one in this call's output."""
+    if "unhidden" not in judge.memo:
+        from crosshook.runtime.builtins.guard.live_git import assumes_work
+
+        judge.memo["unhidden"] = not (_is_hidden(judge) or assumes_work(judge))
+    is_local = command is None or not command.remote
+    return judge.memo["unhidden"] and is_local and bool(judge.setup.secrets.values or judge.setup.secrets.files)
+
+
+def _is_hidden(judge: Judge) -> bool:
+    spoken = dialect.find(judge.effects.event.agent)
+    hooks = (hook for hook, _ in judge.setup.wired() if hook.get("builtin") == "redact")
+    is_wired = any("post_tool" in hook["events"] and not hook.keys() & {"mode", "paths", "matcher"} for hook in hooks)
+    if not (is_wired and spoken and spoken.honours("post_tool", "transform")):
+        return False
+    return judge.effects.event.kind != "shell" or not spoken.data.get("shows_failed_commands")
+
+
+@FAMILY.rule(
+    "grep egrep fgrep rg ag ack git @search",
+    "would print a line that holds a secret",
+    "leave that file out (grep --exclude=NAME, rg -g '!NAME'), search one folder or kind of file, or list only names",
+)
+def search(subject: SimpleCommand | Access, judge: Judge) -> str | None:
+    command = None if isinstance(subject, Access) else subject
+    if (command and command.name == "git" and "grep" not in command.args) or not _would_reach_the_model(command, judge):
+        return None
+    from crosshook.runtime.builtins.guard.showing import by_a_search
+
+    path = by_a_search(command, judge)
+    return path and f"{subject}, in {path},"
+
+
+@FAMILY.rule(
+    "@read",
+    "would print the value of a secret",
+    "print the file without those lines, as with sed '3d;8d' FILE",
+)
+def value(access: Access, judge: Judge) -> str | None:
+    command = access.command
+    is_whole = judge.effects.event.kind == "read" if command is None else _prints_its_file(command)
+    if not (is_whole and _would_reach_the_model(command, judge) and judge.setup.secrets.values):
+        return None
+    from crosshook.runtime.builtins.guard.showing import by_a_read
+
+    lines = by_a_read(access.target, command, judge)
+    return f"{access}, at line {', '.join(map(str, lines[:20]))}," if lines else None
+
+
+def _prints_its_file(command: SimpleCommand) -> bool:
+    return command.name in _PRINTERS or (command.name == "sed" and "-n" in command.args)
+
+
+@FAMILY.rule(
+    "env printenv set export declare typeset echo printf cat Get-ChildItem Get-Item",
+    "would print a secret that the environment holds",
+    'print only the variables that are needed, list names with env | cut -d= -f1, or test one: [ -n "$NAME" ]',
+)
+def variable(command: SimpleCommand, judge: Judge) -> bool:
+    is_plain = command.name in ("echo", "printf", "cat") and is_known(
+        "".join([*command.args, command.stdin.text or ""])
+    )
+    if is_plain or not _would_reach_the_model(command, judge):
+        return False
+    from crosshook.runtime.builtins.guard.showing import by_the_environment
+
+    return by_the_environment(command, judge)
 
 
 @FAMILY.rule("source . @read", "loads secrets into the shell", "let the program load the file itself", "off")

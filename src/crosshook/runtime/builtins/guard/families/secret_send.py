@@ -1,4 +1,4 @@
-"""Sending secrets to another machine."""
+"""Sending secrets to another machine, or putting them where others will get them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs import NETWORK
 from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.survey import Access
+from crosshook.runtime.secrets.files import may_hold_secrets
 
 FAMILY = Family("secret-send")
 
@@ -42,3 +43,52 @@ def _dumps_environment(command: SimpleCommand) -> bool:
     if command.name == "set":
         return not command.args
     return command.name in ("env", "printenv", "export", "declare") and all(arg[:1] == "-" for arg in command.args)
+
+
+@FAMILY.rule(
+    "git", "stages a file that holds secrets", "add it to .gitignore first, or stage the others by name", "ask"
+)
+def staged(command: SimpleCommand, judge: Judge) -> str | None:
+    from crosshook.runtime.effects.programs.git import Git
+
+    git = Git(command)
+    stages = git.verb in ("add", "stage", "commit") and not git.has("--dry-run", *["-n"] * (git.verb != "commit"))
+    if not stages or command.remote:
+        return None
+    known, spelt = judge.setup.secrets, [*git.operands, *judge.effects.written()]
+    if not (known.files or known.values or any(map(may_hold_secrets, spelt))):
+        return None
+    from crosshook.runtime.builtins.guard import publishing
+
+    path = publishing.staged(git, judge)
+    judge.rests_on_state = True
+    return path and f"{command}, with {path},"
+
+
+@FAMILY.rule(
+    "http.server python php ruby busybox httpd caddy serve http-server live-server miniserve",
+    "serves a file that holds secrets to the network",
+    "serve a folder that holds none, or listen on 127.0.0.1 alone",
+    "ask",
+)
+def served(command: SimpleCommand, judge: Judge) -> str | None:
+    if command.remote or (command.name.startswith("python") and "-m" not in command.args):
+        return None
+    from crosshook.runtime.builtins.guard import publishing
+
+    path = publishing.served(command, judge)
+    return path and f"{command}, with {path},"
+
+
+@FAMILY.rule(
+    "@content",
+    "is a real secret's value, and git would take that file",
+    "write a placeholder or the variable's name, or use a file that git ignores",
+    "ask",
+)
+def written(access: Access, judge: Judge) -> str | None:
+    if not judge.setup.secrets.values:
+        return None
+    from crosshook.runtime.builtins.guard import publishing
+
+    return publishing.written(judge)

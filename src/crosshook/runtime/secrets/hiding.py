@@ -1,0 +1,83 @@
+"""Takes secrets out of a tool's output. The model works from that, so code, placeholders and words must stay."""
+
+from __future__ import annotations
+
+from crosshook.runtime.secrets import in_text, labels, likeness
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from crosshook.runtime.secrets.known import Known
+
+_LABEL_HINTS = "token secret passw passphrase key pass pwd auth credential"
+_SETTING = (
+    r"""(?<![\w.-])([\w.-]{2,80})\\?["'\]]{0,2}[ \t]{0,40}(=>|:=|[=:])[ \t]{0,40}(\\?["'`])?"""
+    r"""(?:(?:Bearer|Basic|Token|token) )?(?=((?:[^\s"'`\\]){8,4096}))"""
+)
+_ADDRESS = r"""://([^\s/:"'<>]{0,256}):([^\s/"'`<>]{1,256})@([\w.-]{1,256})"""
+_IN_CODE = frozenset("()[]{}<>")
+
+
+def hidden(text: str, known: Known) -> str:
+    return in_text.without(text, spans(text, known))
+
+
+def spans(text: str, known: Known) -> list[tuple[int, int]]:
+    lowered = text.lower()
+    formats = [(each.start, each.end) for each in in_text.of_known_formats(text, lowered)]
+    found = [(start, end) for start, end in formats if _is_real(text[start:end])]
+    found += _in_addresses(text) if "://" in text and "@" in text else []
+    found += _labelled(text) if any(map(lowered.__contains__, _LABEL_HINTS.split())) else []
+    return found + known.spans(text)
+
+
+def _is_real(key: str) -> bool:
+    if key.startswith("-----"):
+        return likeness.has_a_random_word(key.replace("\\n", " "))
+    is_in_words = key.replace("_", "").replace("-", "").isalpha() and not likeness.is_random(key)
+    return not (is_in_words or likeness.is_made_up(key))
+
+
+def _in_addresses(text: str) -> Iterator[tuple[int, int]]:
+    import re
+
+    for match in re.finditer(_ADDRESS, text):
+        user, password, host = match.groups()
+        if password != user and "example" not in host and _is_chosen(password, shortest=6):
+            yield match.span(2)
+
+
+def _labelled(text: str) -> Iterator[tuple[int, int]]:
+    import re
+
+    for match in re.finditer(_SETTING, text):
+        name, sign, quote, value = match.groups()
+        if not (marked := labels.marks(name)) or (marked != labels.YES and not name.isupper()):
+            continue
+        is_an_assignment = name.isupper() and text[match.end(1) : match.start(4)] == f"={quote or ''}"
+        if not quote:
+            lead = text[match.start() - 1 : match.start()]
+            value = (
+                value.rstrip(",;.")
+                if is_an_assignment and lead not in ("?", "&", ";")
+                else re.split("[&;,)}]", value)[0]
+            )
+        if "://" in value or "::" in value or not _IN_CODE.isdisjoint(value) or not likeness.is_plausible(value):
+            continue
+        is_a_name = not quote and sign != ":" and not is_an_assignment and "." in value
+        is_random = likeness.is_random(value) and not is_a_name
+        if is_random or (is_an_assignment and marked == labels.YES and _is_chosen(value, shortest=8)):
+            yield match.start(4), match.start(4) + len(value)
+
+
+def _is_chosen(value: str, shortest: int) -> bool:
+    """A password that a person made. Without a digit or a sign, it could as well be a name in code."""
+    is_marked = any(char.isdigit() or char in "!@#%^&*+" for char in value) and any(map(str.isalpha, value))
+    is_plain = _IN_CODE.isdisjoint(value) and value[:1] not in "%$*"
+    return (
+        len(value) >= shortest
+        and is_plain
+        and (is_marked or likeness.is_random(value))
+        and likeness.is_plausible(value)
+    )

@@ -1,0 +1,50 @@
+"""The real secrets: the values in a project's secret files, and in the agent's environment. None is ever stored."""
+
+from __future__ import annotations
+
+import os
+
+from crosshook.runtime.matching.spelling import portable
+from crosshook.runtime.secrets import labels
+from crosshook.runtime.secrets.finding import secret_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+
+    from crosshook.runtime.secrets.real_values import Value
+
+
+class Known:
+    """`files` may hold secrets, going by their names. `values` are those that they and the environment do hold."""
+
+    def __init__(
+        self,
+        root: str,
+        listed: Sequence[Sequence[str]] = (),
+        environment: Mapping[str, str] = os.environ,
+        *,
+        remembers: bool = False,
+    ) -> None:
+        self.files = secret_files(portable(root).rstrip("/"), listed, remembers=remembers)
+        self.values: list[Value] = []
+        suspects = [pair for pair in environment.items() if labels.is_suspect(pair[0]) or _may_be_one(pair[1])]
+        if self.files or suspects:
+            from crosshook.runtime.secrets import real_values
+
+            self.values += real_values.of_the_environment(suspects)
+            for path in self.files:
+                self.values += real_values.of_a_file(path, root)
+
+    def found_in(self, text: str) -> Iterator[tuple[int, int, Value]]:
+        """Where each stands. They may overlap."""
+        for value in self.values:
+            yield from ((start, end, value) for start, end in value.places_in(text))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, _ in self.found_in(text)]
+
+
+def _may_be_one(value: str) -> bool:
+    """Whatever its name: an address with a password, or one long word."""
+    return ("://" in value and "@" in value) or (len(value) >= 20 and "/" not in value and " " not in value)
