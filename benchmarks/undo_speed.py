@@ -20,6 +20,8 @@ from hook_speed import Bench, Case
 
 BARE = "python3 -c pass"
 
+OUTPUT = "tests/test_app.py ....\n" * 20 + "80 passed in 1.02s\n"
+
 
 def make_repo(bench: Bench, count: int) -> Path:
     root, chance = bench.base / f"repo{count}", random.Random(count)
@@ -27,6 +29,8 @@ def make_repo(bench: Bench, count: int) -> Path:
         path = root / f"p{number // 2000}/m{number // 14}/f{number}.c"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"int line{number};\n" * int(14 * 200 ** chance.random()))
+    (root / ".env").write_text("PORT=3000\nDB_PASSWORD=Zq81xLm0Hn4Rw8Tz\n")
+    (root / ".gitignore").write_text(".env\n")
     commit = "git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a"
     line = f"git init -q; crosshook init --agents claude_code; git add -A; {commit}; git gc -q; git status"
     bench.run(Case(["sh", "-ec", line], root))
@@ -37,6 +41,7 @@ def send(bench: Bench, root: Path, native: str, command: str = "") -> float:
     entry = json.loads((root / ".claude/settings.json").read_text())["hooks"][native][0]["hooks"][0]["command"]
     payload = {"hook_event_name": native, "session_id": "s", "cwd": str(root), "prompt": "go"}
     payload |= {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t"} if command else {}
+    payload |= {"tool_response": {"stdout": OUTPUT, "stderr": ""}} if native == "PostToolUse" else {}
     case = Case(["sh", "-c", entry], root, json.dumps(payload).encode())
     if said := bench.run(case):
         raise SystemExit(f"the hook objects, so its time would mean nothing: {said!r}")

@@ -34,7 +34,7 @@ def apply(plan: Plan) -> None:
         _clear_staged(plan.root)
         steps = [_step(change) for change in _in_order(plan)]
         try:
-            _stage_all(plan.root, steps)
+            _stage_all(plan, steps)
             for change in plan.changes:
                 if read_bytes(change.path) != change.before:
                     raise refusal(change.path, "the file changed while we were working", "Let that edit finish")
@@ -70,23 +70,23 @@ def _clear_staged(root: Path, staged: list[Path] | None = None) -> None:
                 os.unlink(path)
 
 
-def _stage_all(root: Path, steps: list[_Step]) -> None:
+def _stage_all(plan: Plan, steps: list[_Step]) -> None:
     if steps:
-        with suppress(OSError), open(root / _MANIFEST, "xb") as manifest:
+        with suppress(OSError), open(plan.root / _MANIFEST, "xb") as manifest:
             manifest.write(b"\0".join(os.fsencode(step.staged) for step in steps))
     for step in steps:
         try:
-            _stage(step)
+            _stage(step, plan.withheld.get(step.change.path, 0))
         except OSError as error:
             raise refusal(step.change.path, f"cannot be written ({error.strerror})", "Mend that") from None
 
 
-def _stage(step: _Step) -> None:
+def _stage(step: _Step, withheld: int) -> None:
     """A deletion stages an empty file, which proves that the folder can be written."""
     old = step.target.stat() if step.target.exists() else None
     if old and not os.access(step.target, os.W_OK):
         raise PermissionError(errno.EACCES, "the file is read-only")
-    fresh_mode = 0o777 if step.change.executable else 0o666
+    fresh_mode = (0o777 if step.change.executable else 0o666) & ~withheld
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     with open(os.open(step.staged, flags, 0o600 if old else fresh_mode), "wb") as file:
         if step.change.after is None:
@@ -98,7 +98,7 @@ def _stage(step: _Step) -> None:
         if hasattr(os, "chown"):
             with suppress(OSError):
                 os.chown(step.staged, old.st_uid, old.st_gid)
-        mode = stat.S_IMODE(old.st_mode)
+        mode = stat.S_IMODE(old.st_mode) & ~withheld
         os.chmod(step.staged, mode | (mode & 0o444) >> 2 if step.change.executable else mode)
 
 

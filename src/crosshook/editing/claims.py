@@ -1,5 +1,6 @@
 """What a feature may ask of a file. Every `path` is absolute."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -78,3 +79,4 @@ class Contribution(NamedTuple):
     notes: list[str]
     findings: list[str]
     advisory: bool = False  # no note is about a gate, so they need repeating only when the claimed files change
+    copies: Sequence[tuple[Claim, Path]] = ()  # each with the file that it comes from, where the claim does not say

@@ -1,7 +1,7 @@
 """Compares claims with the disk and the ledger. Reads only."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -40,6 +40,8 @@ class Plan(NamedTuple):
     #: Folders of ours to remove if they end up empty, deepest first.
     spent_folders: Sequence[Path] = ()
     edited: Sequence[EditedFile] = ()
+    #: The permission bits that a file must lack, as it holds what was copied from one that lacks them.
+    withheld: Mapping[Path, int] = {}
 
     def diff(self) -> str:
         from crosshook.editing.diffing import unified

@@ -92,9 +92,10 @@ def managed_row(managed: Installed, one: InstalledAgent) -> Row:
 
 
 def _unjudged(hooks: Sequence[Hook]) -> list[str]:
-    """Undo and redaction stop no call, so how well one can be stopped is no matter to them."""
+    """Undo stops no call, and redaction only a write, so how well one can be stopped elsewhere is no matter to them."""
     judges = (hook for hook in hooks if not hook.interface or hook.interface.judges)
-    judged = {event for hook in judges if hook.builtin not in ("undo", "redact") for event in hook.events}
+    own = {"undo": (), "redact": (PRE_TOOL,)}
+    judged = {event for hook in judges for event in hook.events if event in own.get(hook.builtin or "", EVENTS)}
     return [event for event in EVENTS if event not in judged and any(event in hook.events for hook in hooks)]
 
 
@@ -131,7 +132,7 @@ def _shortfalls(synced: SyncResult, each: Agent, hooks: Sequence[Hook]) -> Itera
     heard = {kind for native in spoken.natives(PRE_TOOL) for kind in spoken.events[native].get("kinds", KINDS)}
     builtins = {hook.builtin for hook in hooks}
     if "redact" in builtins and "guard" not in builtins and not spoken.honours(POST_TOOL, TRANSFORM):
-        yield "cannot replace a tool's output, so builtin:redact hides nothing: add the guard, with crosshook guard init"
+        yield "cannot replace a tool's output, so builtin:redact hides nothing: run crosshook guard init"
     unheard = [kind for kind in KINDS if kind not in heard and any(kind in hook.tools for hook in hooks)]
     if unheard:
         yield f"has no event for {', '.join(unheard)} tools"

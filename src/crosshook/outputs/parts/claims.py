@@ -22,7 +22,8 @@ from crosshook.outputs.parts.servers import render_server
 
 def contribute(config: Config) -> Contribution:
     """An agent that cannot take a part is a finding if the table named it, and else a note."""
-    result = Contribution(claims=[], notes=[], findings=[], advisory=True)
+    copies: list[tuple[Claim, Path]] = []
+    result = Contribution(claims=[], notes=[], findings=[], advisory=True, copies=copies)
     placer, remarks = _Placer(config.scope), _Remarks()
     for part in parts_of(config, result.notes, result.findings):
         for agent_id in part.agents:
@@ -33,6 +34,7 @@ def contribute(config: Config) -> Contribution:
                 remarks.add(part, agent_id, str(why), skipped=True)
                 continue
             result.claims.extend(claims)
+            copies += [(claim, part.source or config.scope.source) for claim in claims]
             for change in changes if claims else ():
                 remarks.add(part, agent_id, change, skipped=False)
     for is_finding, text in remarks.sentences():

@@ -19,7 +19,7 @@ from crosshook.editing.ledger import Ledger, refuse_newer
 from crosshook.editing.planning import OnEdit, read_ledger
 from crosshook.editing.sides import is_conflicted
 from crosshook.editing.text import supposing
-from crosshook.outputs.sync import edits, leftovers, merging, nesting, returning, sparse
+from crosshook.outputs.sync import edits, leftovers, merging, nesting, privacy, returning, sparse
 from crosshook.outputs.sync.binding import Cover, Rebinding, as_it_is, left_alone, rebind, remembered
 from crosshook.outputs.wiring.binding import admission
 from crosshook.outputs.wiring.bound_list import Binding
@@ -125,7 +125,7 @@ def sync(
         notes = [*_history(planned, ledger, dry_run), *edits.notes(scope, planned, dry_run=dry_run)]
         if not dry_run:
             edits.keep_copies(scope, planned)
-            write(planned)
+            write(privacy.kept_private(planned, config, parts))
             returning.note_what_is_trusted(wiring)
             rebinding = _applied(rebinding, scope)
     notes += [*gathered.notes, *rebinding.notes]

@@ -24,10 +24,10 @@ _SKIPPED = {".git", ".crosshook", "site-packages", *GENERATED} - {"bin", "tmp", 
 def secret_files(root: str, listed: Sequence[Sequence[str]], *, remembers: bool) -> list[str]:
     """The nearest folders first. `listed` has each layer's `secret_paths`."""
     listed = [lines for lines in listed if lines]
-    memory, about = os.path.join(state_folder(root), _FILE), [VERSION, [list(lines) for lines in listed]]
+    memory, about = os.path.join(state_folder(root), _FILE), [list(lines) for lines in listed]
     try:
         stored = fastjson.load_file(memory)
-        old: dict[str, Listing] = stored["folders"] if stored["about"] == about else {}
+        old: dict[str, Listing] = stored["folders"] if (stored["version"], stored["listed"]) == (VERSION, about) else {}
     except (OSError, ValueError, LookupError, TypeError):
         old = {}
     new: dict[str, Listing] = {}
@@ -47,7 +47,7 @@ def secret_files(root: str, listed: Sequence[Sequence[str]], *, remembers: bool)
     if has_news and remembers:
         try:
             os.makedirs(os.path.dirname(memory), 0o700, exist_ok=True)
-            replace_text(memory, fastjson.dumps({"about": about, "folders": new}))
+            replace_text(memory, fastjson.dumps({"version": VERSION, "listed": about, "folders": new}))
         except OSError:
             pass
     return [f"{root}/{folder}{name}" for folder, held in new.items() for name in held[2]]

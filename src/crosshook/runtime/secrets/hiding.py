@@ -52,7 +52,7 @@ def _labelled(text: str) -> Iterator[tuple[int, int]]:
     import re
 
     for match in re.finditer(_SETTING, text):
-        name, sign, quote, value = match.groups()
+        name, _, quote, value = match.groups()
         if not (marked := labels.marks(name)) or (marked != labels.YES and not name.isupper()):
             continue
         is_an_assignment = name.isupper() and text[match.end(1) : match.start(4)] == f"={quote or ''}"
@@ -65,7 +65,7 @@ def _labelled(text: str) -> Iterator[tuple[int, int]]:
             )
         if "://" in value or "::" in value or not _IN_CODE.isdisjoint(value) or not likeness.is_plausible(value):
             continue
-        is_a_name = not quote and sign != ":" and not is_an_assignment and "." in value
+        is_a_name = not quote and not is_an_assignment and "." in value and value.partition(".")[0].isalpha()
         is_random = likeness.is_random(value) and not is_a_name
         if is_random or (is_an_assignment and marked == labels.YES and _is_chosen(value, shortest=8)):
             yield match.start(4), match.start(4) + len(value)

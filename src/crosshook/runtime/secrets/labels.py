@@ -71,4 +71,6 @@ def is_suspect(text: str) -> bool:
 def marks_an_argument(name: str) -> bool:
     """For an option, a header or a variable of a command that is to be logged, where more may be taken out."""
     last = "".join(words_of(name)[-2:])
-    return marks(name) == YES or last.endswith(("passin", "passout", "signature", "session", "sessionid", *_ENDINGS))
+    return marks(name) == YES or last.endswith(
+        ("pass", "passin", "passout", "signature", "session", "sessionid", *_ENDINGS)
+    )

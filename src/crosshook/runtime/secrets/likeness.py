@@ -22,7 +22,8 @@ _FILLERS = names(
     "yes on off enabled disabled required optional undefined unset empty supersecret supersecretkey mysecret "
     "mysecretkey secretkey mypassword mysecretpassword testpass testpassword testsecret rootpassword rootpass "
     "devpassword devpass postgres postgresql mysql mariadb redis mongo mongodb minio minioadmin rabbitmq elastic "
-    "elasticsearch clickhouse wordpress keycloak airflow grafana neo j localstack ollama lm studio needed keyboard "
+    "elasticsearch clickhouse wordpress keycloak airflow grafana neo j localstack ollama lm studio "
+    "base encoded needed keyboard "
     "cat"
 )
 
@@ -40,7 +41,8 @@ def is_random(value: str) -> bool:
     if len(kinds) < 12:
         return False
     if "9" not in kinds:
-        return len(kinds) >= 16 and changes * 7 >= len(kinds) and 0.33 < kinds.count("A") / len(kinds) < 0.8
+        is_in_words = kinds.count("Aaaa") * 8 > len(kinds)
+        return len(kinds) >= 16 and changes * 7 >= len(kinds) and kinds.count("A") * 3 > len(kinds) and not is_in_words
     with_digits = changes - kinds.count("aA")
     return changes >= max(4, len(kinds) // 7) and (with_digits >= 3 or kinds.count("A") * 3 > len(kinds))
 

@@ -6,7 +6,9 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crosshook.runtime.secrets.settings import Settings
+    from collections.abc import Iterator
+
+    Settings = Iterator[tuple[str, str]]
 
 _DOUBLE = r'"(?:\\.|[^"\\])*"'
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[ \t]*\n\s*|.)", re.S)

@@ -84,7 +84,7 @@ def _of_the_whole_call(judge: Judge) -> Iterator[Access]:
         yield Access("call", event, None, "a request to run outside the sandbox")
     if event.kind == "search":
         yield Access("search", event, None, event.tool or "the search")
-    elif judge.effects.written() and event.content:
+    elif judge.effects.written():
         yield Access("content", event, None)
     if scans and event.content:
         yield Access("text", event.content, None, f"the text for {event.path or 'a file'}")

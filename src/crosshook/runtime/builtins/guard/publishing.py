@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.builtins.guard.exposure import printed_variables
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
-from crosshook.runtime.effects.shell.model import SimpleCommand, is_known, placeholders, shown
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.matching.paths import PathList
 from crosshook.runtime.matching.spelling import is_within, on_disk
@@ -80,9 +81,10 @@ def written(judge: Judge) -> str | None:
     known, texts = judge.setup.secrets, [(each.path, each.content or "") for each in judge.effects.event.files]
     texts += [(each.path, edit.new) for each in judge.effects.event.files for edit in each.edits]
     found = [(path, value) for path, text in texts for _, _, value in known.found_in(text)]
-    for path, stream in judge.walk.written.items():
-        variables = {shown(mark).strip("${}") for mark in placeholders(stream.text or "")}
-        found += [(path, value) for value in known.values if value.name in variables]
+    for walk, path, stream in ((walk, *each) for walk in judge.effects.walks for each in walk.written.items()):
+        for variables in (printed_variables(writer, walk) for writer in stream.writers[:64]):
+            is_all = variables is None
+            found += [(path, v) for v in known.values if v.name in (variables or ()) or (is_all and not v.source)]
     for path, value in found[:64]:
         is_in_a_checkout = judge.effects.checkouts.holding(path) and "/.git/" not in path
         is_new = value.text not in text_of(on_disk(path))

@@ -46,7 +46,7 @@ def is_harmless_search(judge: Judge) -> bool:
     plain = walk(text.replace("`", ""), judge.cwd, {}, "bash")
     if plain.problem or any(each.name not in _LOOKERS for each in plain.commands):
         return False
-    known = names(" ".join(TRIGGERS.values()) + " cd pushd eval xargs") | (programs.ACCESSORS - _LOOKERS)
+    known = (names(" ".join(TRIGGERS.values()) + " cd pushd eval xargs") | programs.ACCESSORS) - _LOOKERS
     folder = next((each.cwd for each in judge.walk.commands), judge.cwd)
     for word in re.split(r"[\s;&|()`=]+", re.sub(r"[\"'\\]", "", text)):
         name = programs.program(program_name(word)).lower()

@@ -38,6 +38,13 @@ htpasswd -b file me §
 vault login §
 redis-cli AUTH §
 tool --client-secret §
+kubectl create secret generic app --from-literal=db=§ --from-literal a=b
+aws ssm put-parameter --name /db --type SecureString --value §
+aws secretsmanager create-secret --name db --secret-string=§
+az keyvault secret set --name db --value §
+vault kv put kv/app db=§
+heroku config:set DB=§
+git clone https://me@example.com:§@host/repo
 tool --license-key=§
 tool --password 'it'"'"'s §'
 dotnet run 'Server=h;Uid=me;Pwd=§;'
