@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.secrets.known import Known
 
-_LABEL_HINTS = "token secret passw passphrase key pass pwd auth credential"
+_LABEL_HINTS: tuple[str, ...] = ("token", "secret", "passw", "passphrase", "credential", "authorization")
+_LABEL_HINTS += tuple(
+    word + after for word in ("key", "pass", "pwd", "pw", "auth", "jwt", "salt", "_pat") for after in "=: \"'\\_]"
+)
 _SETTING = (
     r"""(?<![\w.-])([\w.-]{2,80})\\?["'\]]{0,2}[ \t]{0,40}(=>|:=|[=:])[ \t]{0,40}(\\?["'`])?"""
     r"""(?:(?:Bearer|Basic|Token|token) )?(?=((?:[^\s"'`\\]){8,4096}))"""
@@ -28,7 +31,7 @@ def spans(text: str, known: Known) -> list[tuple[int, int]]:
     formats = [(each.start, each.end) for each in in_text.of_known_formats(text, lowered)]
     found = [(start, end) for start, end in formats if _is_real(text[start:end])]
     found += _in_addresses(text) if "://" in text and "@" in text else []
-    found += _labelled(text) if any(map(lowered.__contains__, _LABEL_HINTS.split())) else []
+    found += _labelled(text) if any(map(lowered.__contains__, _LABEL_HINTS)) else []
     return found + known.spans(text)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from crosshook.runtime.builtins.guard.exposure import printed_variables
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
@@ -81,10 +80,14 @@ def written(judge: Judge) -> str | None:
     known, texts = judge.setup.secrets, [(each.path, each.content or "") for each in judge.effects.event.files]
     texts += [(each.path, edit.new) for each in judge.effects.event.files for edit in each.edits]
     found = [(path, value) for path, text in texts for _, _, value in known.found_in(text)]
-    for walk, path, stream in ((walk, *each) for walk in judge.effects.walks for each in walk.written.items()):
-        for variables in (printed_variables(writer, walk) for writer in stream.writers[:64]):
-            is_all = variables is None
-            found += [(path, v) for v in known.values if v.name in (variables or ()) or (is_all and not v.source)]
+    for walk in (walk for walk in judge.effects.walks if walk.written):
+        from crosshook.runtime.builtins.guard.exposure import printed_variables
+
+        for path, writer in ((path, each) for path, stream in walk.written.items() for each in stream.writers[:64]):
+            names = printed_variables(writer, walk)
+            found += [
+                (path, each) for each in known.values if (not each.source if names is None else each.name in names)
+            ]
     for path, value in found[:64]:
         is_in_a_checkout = judge.effects.checkouts.holding(path) and "/.git/" not in path
         is_new = value.text not in text_of(on_disk(path))

@@ -87,7 +87,8 @@ def served(command: SimpleCommand, judge: Judge) -> str | None:
     "ask",
 )
 def written(access: Access, judge: Judge) -> str | None:
-    if not judge.setup.secrets.values:
+    known, is_redirected = judge.setup.secrets, any(walk.written for walk in judge.effects.walks)
+    if not (known.values and (is_redirected or known.spans(judge.effects.event.content or ""))):
         return None
     from crosshook.runtime.builtins.guard import publishing
 
