@@ -117,6 +117,7 @@ const token = await getAccessToken2FA(user)
 token: OAuth2AccessTokenResponse
 k1_key: zkvm.Secp256k1Pubkey,
 --- PASS: TestNewConnSkipTLSVerify (0.00s)
+const TOKEN_ADDRESS = "0x6B175474E89094C44Da98b954EedeAC495271d0F";
 MAX_TOKENS=100000000
 "cache_key": "3f8a9b2c1d4e5f60718293a4b5c6d7e8"
 NEXT_PUBLIC_MAP_KEY=Pq9VdHn4Rw8Tz1Kc6Yb3
@@ -182,3 +183,28 @@ def test_the_marker_is_not_written_back_in_place_of_a_value(project):
     assert outcome("Edit", old_string="small", new_string="large") == "allow"
     assert outcome("Edit", old_string="small", new_string="[redacted]") == "allow"
     assert outcome("Write", file_path=str(project.root / "notes.md"), content=seen) == "allow"
+    moved = {"file_path": str(project.root / "new.js"), "content": 'const apiKey = "[redacted]"'}
+    assert outcome("Write", **moved) == "allow"
+    shows = {
+        "tool_name": "Bash",
+        "tool_input": {"command": "x"},
+        "tool_response": {"stdout": project.read("tool.json")},
+    }
+    project.send("claude_code", "PostToolUse", {"hook_event_name": "PostToolUse", **shows})
+    assert outcome("Write", **moved) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("secrets.yaml", "api_keys:\n  - §\nregion: eu-west-1\n"),
+        ("credentials.toml", "[live]\nstripe = '§'\nregion = 'eu-west-1'\n"),
+        (".env", "MYSQL_DSN=app:§@tcp(localhost:3306)/app"),
+        (".env", "APP_KEY=base64:§"),
+        (".env", "# OLD_PASSWORD=§"),
+        (".netrc", "machine a login b password §"),
+    ],
+)
+def test_a_value_is_found_wherever_its_file_has_it(tmp_path, name, text):
+    (tmp_path / name).write_text(text.replace("§", "hunter2Blue"), "utf-8")
+    assert shown(tmp_path, "hunter2Blue eu-west-1") == "[redacted] eu-west-1"

@@ -19,7 +19,6 @@ _SETTING = (
     r"""(?:(?:Bearer|Basic|Token|token) )?(?=((?:[^\s"'`\\]){8,4096}))"""
 )
 _ADDRESS = r"""://([^\s/:"'<>]{0,256}):([^\s/"'`<>]{1,256})@([\w.-]{1,256})"""
-_IN_CODE = frozenset("()[]{}<>")
 
 
 def hidden(text: str, known: Known) -> str:
@@ -47,7 +46,7 @@ def _in_addresses(text: str) -> Iterator[tuple[int, int]]:
 
     for match in re.finditer(_ADDRESS, text):
         user, password, host = match.groups()
-        if password != user and "example" not in host and _is_chosen(password, shortest=6):
+        if password != user and "example" not in host and likeness.is_chosen(password, shortest=6):
             yield match.span(2)
 
 
@@ -66,21 +65,14 @@ def _labelled(text: str) -> Iterator[tuple[int, int]]:
                 if is_an_assignment and lead not in ("?", "&", ";")
                 else re.split("[&;,)}]", value)[0]
             )
-        if "://" in value or "::" in value or not _IN_CODE.isdisjoint(value) or not likeness.is_plausible(value):
+        if (
+            "://" in value
+            or "::" in value
+            or not likeness.BRACKETS.isdisjoint(value)
+            or not likeness.is_plausible(value)
+        ):
             continue
         is_a_name = not quote and not is_an_assignment and "." in value and value.partition(".")[0].isalpha()
         is_random = likeness.is_random(value) and not is_a_name
-        if is_random or (is_an_assignment and marked == labels.YES and _is_chosen(value, shortest=8)):
+        if is_random or (is_an_assignment and marked == labels.YES and likeness.is_chosen(value, shortest=8)):
             yield match.start(4), match.start(4) + len(value)
-
-
-def _is_chosen(value: str, shortest: int) -> bool:
-    """A password that a person made. Without a digit or a sign, it could as well be a name in code."""
-    is_marked = any(char.isdigit() or char in "!@#%^&*+" for char in value) and any(map(str.isalpha, value))
-    is_plain = _IN_CODE.isdisjoint(value) and value[:1] not in "%$*"
-    return (
-        len(value) >= shortest
-        and is_plain
-        and (is_marked or likeness.is_random(value))
-        and likeness.is_plausible(value)
-    )

@@ -28,6 +28,7 @@ class Known:
     ) -> None:
         self.files = secret_files(portable(root).rstrip("/"), listed, remembers=remembers)
         self.values: list[Value] = []
+        self._root, self._is_public = root, dict[str, bool]()
         suspects = [pair for pair in environment.items() if labels.is_suspect(pair[0]) or _may_be_one(pair[1])]
         if self.files or suspects:
             from crosshook.runtime.secrets import real_values
@@ -39,7 +40,28 @@ class Known:
     def found_in(self, text: str) -> Iterator[tuple[int, int, Value]]:
         """Where each stands. They may overlap."""
         for value in self.values:
-            yield from ((start, end, value) for start, end in value.places_in(text))
+            places = list(value.places_in(text))
+            if places and not self._is_committed_openly(value):
+                yield from ((start, end, value) for start, end in places)
+
+    def _is_committed_openly(self, value: Value) -> bool:
+        """A project's own default: one that a committed template has, or plain words that any committed file has."""
+        from crosshook.runtime.secrets import files, likeness
+
+        if value.source is None or likeness.has_a_random_word(value.text, 12) or "\n" in value.text:
+            return False
+        if value.text not in self._is_public:
+            from crosshook.runtime.store import asking_git
+
+            words = ("grep", "-lIFz", "--no-color", "-f", "-", "HEAD", "--", ":!.crosshook")
+            found = asking_git.ask(self._root, *words, stdin=value.text.encode(errors="replace")) or b""
+            paths = ["/" + each.removeprefix("HEAD:").lower() for each in os.fsdecode(found).split("\0")[:-1]]
+            is_plain = likeness.is_in_words(value.text)
+            self._is_public[value.text] = any(
+                files.is_template(path.rpartition("/")[2]) or (is_plain and not files.may_hold_secrets(path))
+                for path in paths
+            )
+        return self._is_public[value.text]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         return [(start, end) for start, end, _ in self.found_in(text)]

@@ -15,10 +15,12 @@ _LAST_PAIRS = ("seed phrase", "webhook url", "key base", "wallet seed")
 _QUALIFIERS = names("prod production staging dev local live test old new b64 base64 hex value v plain raw")
 # A last word that says the value is about a secret, and is none.
 _ABOUT = names(
+    "address contract "
     "url uri endpoint host port file path dir sock socket name names id ids arn ref type kind ttl expiry expires "
     "expiration lifetime length size count limit prefix suffix header provider method mode algorithm version domain "
     "enabled required field label hint hash sha digest checksum fingerprint issuer audience env var policy rounds"
 )
+_OF_AN_ACCOUNT = names("user username login email region bucket database db namespace image model project app tag")
 _PUBLIC = names("public pub publishable anon")
 _NO_KEYS = names(
     "primary foreign cache sort partition idempotency site storage object row routing issue project dedupe dedup "
@@ -56,6 +58,12 @@ def marks(name: str) -> int:
     if last in _LAST_WORDS or last.endswith(_ENDINGS):
         return YES
     return PERHAPS if any(word.endswith(_ENDINGS) or word in ("key", "keys", "secrets") for word in words) else NO
+
+
+def may_mark(name: str) -> bool:
+    """In a file of nothing but secrets, any name does, unless it says what else its value is."""
+    words = words_of(name)
+    return _PUBLIC.isdisjoint(words) and "".join(words[-1:]) not in (*_ABOUT, *_OF_AN_ACCOUNT)
 
 
 def is_suspect(text: str) -> bool:

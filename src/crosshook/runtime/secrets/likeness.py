@@ -6,6 +6,7 @@ from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.secrets.labels import words_of
 
 REDACTED = "[redacted]"
+BRACKETS = frozenset("()[]{}<>")
 
 _REFERENCES = ("${", "$(", "{{", "<", "%(", "op://", "vault:", "env:", "file:", "ENC[", "encrypted:", "arn:", REDACTED)
 _MADE_UP = (
@@ -41,8 +42,8 @@ def is_random(value: str) -> bool:
     if len(kinds) < 12:
         return False
     if "9" not in kinds:
-        is_in_words = kinds.count("Aaaa") * 8 > len(kinds)
-        return len(kinds) >= 16 and changes * 7 >= len(kinds) and kinds.count("A") * 3 > len(kinds) and not is_in_words
+        is_a_name = kinds.count("Aaaa") * 8 > len(kinds)
+        return len(kinds) >= 16 and changes * 7 >= len(kinds) and kinds.count("A") * 3 > len(kinds) and not is_a_name
     with_digits = changes - kinds.count("aA")
     return changes >= max(4, len(kinds) // 7) and (with_digits >= 3 or kinds.count("A") * 3 > len(kinds))
 
@@ -90,3 +91,15 @@ def is_a_secret_address(address: str) -> bool:
     has_login = (":" in login or is_random(login) or len(login) >= 32) and "${" not in login
     steps = rest.partition("/")[2].replace("?", "/").replace("=", "/").replace("&", "/").split("/")
     return has_login or any(len(step) >= 24 and is_random(step) and "." not in step for step in steps)
+
+
+def is_chosen(value: str, shortest: int) -> bool:
+    """A password that a person made. Without a digit or a sign, it could as well be a name in code."""
+    is_marked = any(char.isdigit() or char in "!@#%^&*+" for char in value) and any(map(str.isalpha, value))
+    is_plain = BRACKETS.isdisjoint(value) and " " not in value and "://" not in value and value[:1] not in "%$*"
+    return len(value) >= shortest and is_plain and (is_marked or is_random(value)) and is_plausible(value)
+
+
+def is_in_words(value: str) -> bool:
+    """Such as `myapp_development`."""
+    return all(word.isalpha() or word.isdigit() for word in words_of(value)) and not {*value} & {*"!@#%^&*+"}

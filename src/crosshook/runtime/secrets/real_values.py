@@ -9,7 +9,7 @@ from crosshook.runtime.values import saved_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
+    from collections.abc import Iterable, Iterator
 
 MAX_FILE_BYTES = 1 << 20
 _LONG = 16  # a shorter value counts only as a whole word
@@ -78,12 +78,19 @@ def of_a_file(path: str, root: str) -> Iterator[Value]:
     pairs = list(settings.read(name, text))
     found = [(key, each) for key, value in pairs for each in _secrets(key, value, is_sure)]
     found += [("", each) for each in _bare_lines(text)] if is_sure or "PRIVATE KEY" in text else []
+    if name.startswith(("secret", "credential")) and is_sure:  # there a name such as `stripe` says enough
+        found += [
+            (key, value) for key, value in pairs if labels.may_mark(key) and likeness.is_chosen(value, shortest=8)
+        ]
+    if is_sure and "#" in text:  # an old one may still work
+        comments = "\n".join(line.lstrip("# ") for line in text.splitlines() if line[:1] == "#")
+        old = ((key, each) for key, value in settings.of_dotenv(comments) for each in _secrets(key, value, False))
+        found += [(key, each) for key, each in old if likeness.is_chosen(each, shortest=8)]
     ordinary = {os.path.basename(root), *(value for key, value in pairs if not labels.marks(key))}
-    samples = _samples_beside(path) if found else ()
-    for key, each in found:
-        is_random = likeness.is_random(each)
-        if each not in samples and (is_sure or is_random):
-            yield Value(key, each, path, likeness.is_distinctive(each) and (is_random or each not in ordinary))
+    for key, each in dict.fromkeys(found):
+        is_random, is_its_own = likeness.is_random(each), each not in ordinary or not labels.marks(key)
+        if is_sure or is_random:
+            yield Value(key, each, path, likeness.is_distinctive(each) and (is_random or is_its_own))
 
 
 def text_of(path: str) -> str:
@@ -97,15 +104,6 @@ def text_of(path: str) -> str:
         return ""
 
 
-def _samples_beside(path: str) -> Collection[str]:
-    """What its template has as well is public."""
-    stems = (path, f"{path.rpartition('/')[0]}/.env")
-    texts = (
-        text_of(f"{stem}.{ending}") for stem in dict.fromkeys(stems) for ending in ("example", "sample", "template")
-    )
-    return {value for text in texts for _, value in settings.of_dotenv(text) if not likeness.has_a_random_word(value)}
-
-
 def _secrets(name: str, value: str, is_in_a_secret_file: bool) -> list[str]:
     value, marked = value.strip(), labels.marks(name)
     if "://" in value and "\n" not in value:
@@ -115,6 +113,8 @@ def _secrets(name: str, value: str, is_in_a_secret_file: bool) -> list[str]:
         return lines or [value] * (marked == labels.YES and likeness.is_plausible(value))
     if marked == labels.YES or (marked and likeness.is_random(value)):
         is_a_number = value.isdigit() and len(value) < 6
+        password = value.partition("@tcp(")[0].partition(":")[2] * ("@tcp(" in value)  # as Go's drivers write it
+        value = password or value.removeprefix("base64:")
         return [value] * (likeness.is_plausible(value) and not is_a_number)
     words = labels.words_of(name)
     if {"public", "publishable", "anon"} & {*words} or likeness.is_a_path(value):
@@ -150,5 +150,5 @@ def _bare_lines(text: str) -> list[str]:
         elif "://" in line and "=" not in line.partition("://")[0]:
             found += _in_an_address(line, False)
         elif not is_public and len(line) >= 20 and not {*" =:#\ufffd"} & {*line.rstrip("=")}:
-            found += [line] * (len(line) >= 40 or likeness.is_random(line))
+            found += [line.rstrip("=")] * (len(line) >= 40 or likeness.is_random(line))
     return found

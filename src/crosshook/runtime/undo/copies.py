@@ -86,7 +86,7 @@ class Copies:
             yield from self._from_git(lacking[start : start + _BATCH])
 
     def _from_git(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
-        from crosshook.runtime.undo.asking_git import blobs
+        from crosshook.runtime.store.asking_git import blobs
 
         kept = os.listdir(self.git_copies) if os.path.isdir(self.git_copies) else []
         live = [os.path.join(self._notes["root"], path) for path in self._notes["repos"]]

@@ -97,7 +97,7 @@ def is_up_to_date(store: Store, path: str) -> bool:
 
 def _goes_on(store: Store, old: Repo, folder: str) -> bool:
     """Whether it still holds the commit that was checked out, which a new repo in its place would not."""
-    from crosshook.runtime.undo.asking_git import blob_sizes
+    from crosshook.runtime.store.asking_git import blob_sizes
 
     head = head_of(os.path.join(store.copies.git_copies, str(old["number"])))
     return not head or bool(blob_sizes(folder, [head]))

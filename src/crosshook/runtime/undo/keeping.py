@@ -61,7 +61,7 @@ class Keeper:
         _keep_databases_whole(files, self._store.root)
 
     def _ask_git(self, files: list[Wanted]) -> None:
-        from crosshook.runtime.undo.asking_git import blob_sizes, in_the_index
+        from crosshook.runtime.store.asking_git import blob_sizes, in_the_index
 
         store = self._store
         for path, repo in store.notes["repos"].items():

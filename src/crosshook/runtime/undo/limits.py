@@ -165,7 +165,7 @@ def _thin_git_copies(store: Store, of_steps: set[str], names: set[str]) -> int:
 
 
 def _salvage(store: Store, names: set[str]) -> None:
-    from crosshook.runtime.undo.asking_git import blob_sizes
+    from crosshook.runtime.store.asking_git import blob_sizes
 
     lacking = [name for name in names if name.isalnum() and not os.path.exists(store.copies.path(name))]
     for path in (path for path in store.notes["repos"] if git_folders.is_up_to_date(store, path)):

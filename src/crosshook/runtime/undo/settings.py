@@ -67,7 +67,7 @@ def _is_generated(path: str) -> bool:
         return True
     if name not in GENERATED or top_of(os.path.dirname(path)) is None:
         return False
-    from crosshook.runtime.undo.asking_git import ask
+    from crosshook.runtime.store.asking_git import ask
 
     return ask(os.path.dirname(path), "check-ignore", "-q", "--", name) is not None
 

@@ -38,6 +38,22 @@ grep first conf/notes.txt
 cat conf/notes.txt
 sed 2d conf/notes.txt
 cat src/app.py
+grep -rn -B1 LAST .
+find . -type f -exec grep -H DB_PASSWORD {} +
+find . -name '*.py' | xargs grep DB_PASSWORD
+find . -name '*.yaml' | xargs cat
+ls -a | grep env | xargs cat
+git ls-files | xargs grep DB_PASSWORD
+awk 1 secrets.yaml
+cut -d= -f1 secrets.yaml
+cat conf/*
+cut -d= -f1 .env
+cut -d= -f1 .env.local
+sed 's/=.*/=x/' .env.local
+grep -o '^[A-Z0-9_]*=' .env.local
+git diff
+git diff --stat
+git diff -- ':!src/lib.py'
 env
 printenv
 export -p
@@ -60,7 +76,7 @@ set -e; echo $HOME
 @pytest.fixture
 def desk(project):
     desk = Desk(project, agents="claude_code,droid")
-    desk.put(".env", f"PORT=80\nDB_PASSWORD={KEY}\n")
+    desk.put(".env", f"PORT=80\nDB_PASSWORD={KEY}\nLAST=1\n")
     project.env["SERVICE_TOKEN"] = TOKEN
     return desk
 
@@ -73,6 +89,9 @@ def verdict(desk, event, agent="droid"):
 
 def test_where_nothing_hides_output_just_those_that_would_show_a_secret_are_stopped(desk):
     desk.put("conf/notes.txt", f"first\npasted {KEY}\n")
+    desk.put("secrets.yaml", f"stripe: {KEY}\n")
+    desk.put(".env.local", f'PRIVATE_KEY="-----BEGIN PRIVATE KEY-----\n{KEY * 2}\n-----END PRIVATE KEY-----"\n')
+    desk.sh(f"echo one > src/lib.py; git add src; git commit -qm lib; echo {KEY} >> src/lib.py")
     shows = {line: any(map(desk.sh(line, check=False).__contains__, (KEY, TOKEN))) for line in LOOKS}
     assert {line: verdict(desk, line) != "allow" for line in LOOKS} == shows
     assert 20 < sum(shows.values()) < len(LOOKS) - 20
@@ -129,6 +148,22 @@ def test_writing_a_real_value_asks_when_git_would_take_the_file(desk):
     assert write("data/local.json", KEY) == write("README.md", "use $DB_PASSWORD on port 80") == "allow"
     lines = [f"echo {KEY} >> README.md", 'echo "$SERVICE_TOKEN" > a.txt', "echo '$SERVICE_TOKEN' > a.txt"]
     assert [verdict(desk, line, "claude_code") for line in lines] == ["escalate", "escalate", "allow"]
+    lines = ["cp .env .env.example && git add -A", "mv .env a.txt", "cp .env data/", "cp src/app.py b.py"]
+    assert [verdict(desk, line, "claude_code") for line in lines] == ["escalate", "escalate", "allow", "allow"]
+
+
+def test_a_default_is_public_once_it_is_committed_and_a_fresh_template_hides_nothing_less(desk):
+    def shown(text):
+        answer = desk.project.fire("claude_code", testing.shell("x", event="post_tool", output=text))
+        return answer.decision.output or text
+
+    desk.put(".env", "A_PASSWORD=myapp_development\nB_PASSWORD=hunter2-Blue99\n")
+    desk.sh("cp .env .env.example")
+    assert shown("myapp_development hunter2-Blue99") == "[redacted] [redacted]"
+    desk.sh("cp .env notes.txt; git add notes.txt; git commit -qm x")
+    assert shown("myapp_development hunter2-Blue99") == "myapp_development [redacted]"
+    desk.sh("git add .env.example; git commit -qm x")
+    assert shown("myapp_development hunter2-Blue99") == "myapp_development hunter2-Blue99"
 
 
 def test_a_real_value_is_in_nothing_that_we_write(desk):

@@ -9,6 +9,7 @@ from crosshook.runtime.builtins.guard.secret_files import is_listed, is_secret
 from crosshook.runtime.effects.programs import INTERPRETERS, NETWORK, READERS, program
 from crosshook.runtime.effects.shell.model import SimpleCommand, Stream, Walk, is_known, placeholders, shown
 from crosshook.runtime.effects.shell.options import Options, names
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.secrets.files import is_env_file
 from crosshook.runtime.secrets.labels import is_suspect
 
@@ -40,6 +41,7 @@ def is_exposed(command: SimpleCommand, path: str, judge: Judge) -> bool:
     flow = Flow(
         judge, path, has_names="env" in name or name in ("credentials", ".npmrc", ".pypirc", ".my.cnf", ".dev.vars")
     )
+    flow.has_bare_lines = "env" in name and _has_a_value_over_lines(path)
     printers = [command]
     if command.name in _ECHOERS:  # in a loop that reads the file, where only a filter would print its input
         printers = [each for each in judge.walk.commands if each.stdin.path == path and each.name in _FILTERS]
@@ -47,6 +49,15 @@ def is_exposed(command: SimpleCommand, path: str, judge: Judge) -> bool:
         return True
     lines = [mark for mark, origin in judge.walk.origins.items() if origin.path == path]  # `read line < FILE`
     return any(flow.used(mark, picked=False) for mark in lines)
+
+
+def _has_a_value_over_lines(path: str) -> bool:
+    from crosshook.runtime.secrets import real_values, settings
+
+    text = real_values.text_of(on_disk(path))
+    return any(
+        "\n" in value and value.partition("\n")[2] in text.replace("\r", "") for _, value in settings.of_dotenv(text)
+    )
 
 
 class Flow:
@@ -57,6 +68,7 @@ class Flow:
     ) -> None:
         self._source, self._lines, self._trusts_programs = source, lines, trusts_programs
         self._judge, self._walk, self._has_names = judge, judge.walk, has_names
+        self.has_bare_lines = any(secret in line.partition("=")[0] for line, secret in lines or ())  # with no name
         self._seen: set[tuple[object, bool]] = set()
 
     def _is_new(self, step: object, picked: bool) -> bool:
@@ -76,7 +88,8 @@ class Flow:
 
     def onwards(self, command: SimpleCommand, picked: bool) -> bool:
         """For the command that the lines come from."""
-        if not self._is_new(command, picked) or _hides(command, self._has_names):
+        has_names = self._has_names and (command.name in SEARCHERS or not self.has_bare_lines)
+        if not self._is_new(command, picked) or _hides(command, has_names):
             return False
         if self._trusts_programs and _prints_only_a_start(command):
             return False

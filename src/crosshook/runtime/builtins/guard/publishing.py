@@ -12,7 +12,7 @@ from crosshook.runtime.matching.paths import PathList
 from crosshook.runtime.matching.spelling import is_within, on_disk
 from crosshook.runtime.secrets import files, hiding
 from crosshook.runtime.secrets.real_values import text_of
-from crosshook.runtime.undo import asking_git
+from crosshook.runtime.store import asking_git
 
 _MOST_READ = 500
 _SERVER_OPTIONS = "-d --directory -b --bind -a -l --listen -p --port -S -t -h --root --host -i --interfaces -c --cache"
@@ -80,6 +80,9 @@ def written(judge: Judge) -> str | None:
     known, texts = judge.setup.secrets, [(each.path, each.content or "") for each in judge.effects.event.files]
     texts += [(each.path, edit.new) for each in judge.effects.event.files for edit in each.edits]
     found = [(path, value) for path, text in texts for _, _, value in known.found_in(text)]
+    found += [
+        (path, each) for path, sources in judge.made_from.items() for each in known.values if each.source in sources
+    ]
     for walk in (walk for walk in judge.effects.walks if walk.written):
         from crosshook.runtime.builtins.guard.exposure import printed_variables
 

@@ -9,15 +9,19 @@ from crosshook.runtime.builtins.guard.exposure import Flow, printed_variables
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.secret_files import is_secret
 from crosshook.runtime.codec import dialect
-from crosshook.runtime.effects.shell.model import SimpleCommand
-from crosshook.runtime.matching.spelling import on_disk
+from crosshook.runtime.effects.programs.git import Git
+from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
+from crosshook.runtime.effects.shell.options import Options
+from crosshook.runtime.matching.globs import is_glob, matches
+from crosshook.runtime.matching.spelling import is_within, on_disk
 from crosshook.runtime.secrets import hiding
 from crosshook.runtime.secrets.real_values import text_of
-from crosshook.runtime.undo import asking_git
+from crosshook.runtime.store import asking_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.exposure import Lines
+    from crosshook.runtime.effects.survey import Access
 
 _MOST_LINES = 200
 
@@ -28,12 +32,16 @@ def by_a_search(command: SimpleCommand | None, judge: Judge) -> str | None:
     spoken = dialect.find(event.agent)
     skips = spoken.tools.get(event.tool or "", {}).get("skips", []) if spoken else []
     search = searches.of_a_command(command) if command else searches.of_a_tool(event, judge.cwd, skips)
-    if search is None or not searches.may_reach(search, judge.root):
+    if search is None:
         return None
+    listed = [each for each in judge.effects.accesses if each.command is command and each.listed]
+    search.paths = [path for each in listed for path in _listed(each, judge)] if listed else search.paths
     named = [path for path in search.paths[:64] if os.path.isfile(on_disk(path))]
-    holders = _holders(judge) if len(named) < len(search.paths) else []
+    holders = _holders(judge) if len(named) < len(search.paths) and searches.may_reach(search, judge.root) else []
     for path in dict.fromkeys([*named, *holders]):
-        if not search.opens(path) or (path in named and is_secret(path, judge)):  # which has a rule of its own
+        if not search.opens(path) or (
+            path in named and not listed and is_secret(path, judge)
+        ):  # which has a rule of its own
             continue
         lines, found = _secret_lines(path, judge)
         label = os.path.relpath(path, command.cwd if command else judge.cwd)
@@ -44,16 +52,58 @@ def by_a_search(command: SimpleCommand | None, judge: Judge) -> str | None:
     return None
 
 
-def by_a_read(path: str, command: SimpleCommand | None, judge: Judge) -> list[int]:
-    """The numbers of the lines with which it would, for a file that is not one of secrets."""
-    lines, found = _secret_lines(path, judge)
-    if (
-        not found
-        or is_secret(path, judge)
-        or (command and not _reaches(command, [(lines[n], s) for n, s in found], judge))
-    ):
-        return []
-    return sorted({at + 1 for at, _ in found})
+def by_a_read(access: Access, judge: Judge) -> str | None:
+    """The file and the lines with which it would. A secret file that is named has a rule of its own."""
+    command, target = access.command, access.target
+    paths = _listed(access, judge) if access.listed else [] if is_secret(target, judge) else [target]
+    if is_glob(target) and not access.listed:
+        paths += [path for path in _holders(judge) if searches.Search([target], "").names(path)]
+    for path in paths:
+        lines, found = _secret_lines(path, judge)
+        found = [(at, secret) for at, secret in found if not (command and _is_dropped(at + 1, command))]
+        if found and (not command or _reaches(command, [(lines[at], secret) for at, secret in found], judge)):
+            numbers = sorted({at + 1 for at, _ in found})[:20]
+            return f"{os.path.relpath(path, judge.cwd)}, line {', '.join(map(str, numbers))}"
+    return None
+
+
+def _is_dropped(line: int, command: SimpleCommand) -> bool:
+    steps = (step.strip() for arg in command.args for step in arg.split(";")) if command.name == "sed" else ()
+    return f"{line}d" in steps
+
+
+def _listed(access: Access, judge: Judge) -> list[str]:
+    """The files with a secret that a `find` or the like may hand on."""
+    folder, _, name = access.target.rpartition("/")
+    found = [path for path in _holders(judge) if is_within(path, folder)]
+    found = [path for path in found if not is_known(name) or matches(name, path.rpartition("/")[2])]
+    if any(each.name in ("git", "rg", "fd") for each in access.listers):
+        return [path for path in found if not asking_git.ask(on_disk(folder), "check-ignore", "--", on_disk(path))]
+    is_shallow = all(each.name == "ls" for each in access.listers)
+    shows_all = not is_shallow or any(Options(each.args).has("-a", "-A") for each in access.listers)
+    return [
+        p
+        for p in found
+        if not is_shallow or (p.count("/") == folder.count("/") + 1 and (shows_all or f"{folder}/." not in p))
+    ]
+
+
+def by_a_diff(command: SimpleCommand, judge: Judge) -> bool:
+    git = Git(command)
+    if git.has("--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "--check"):
+        return False
+    options = ["--no-ext-diff", "--no-textconv", "--no-color", *git.flags & {"--cached", "--staged"}]
+    operands = [each for each in git.operands if is_known(each) and each[:1] != "-"]
+    text = (asking_git.ask(on_disk(git.directory), "diff", *options, *operands) or b"").decode(errors="replace")
+    spans = judge.setup.secrets.spans(text)[:_MOST_LINES]
+    lines = [(text[text.rfind("\n", 0, start) + 1 : end], text[start:end]) for start, end in spans]
+    return bool(lines) and _reaches(command, lines, judge)
+
+
+def by_compose(command: SimpleCommand, judge: Judge) -> bool:
+    """It prints the services with the values that it has put in from `.env`."""
+    lines = [(f"{v.name}: {v.text}", v.text) for v in judge.setup.secrets.values if v.source == command.path(".env")]
+    return bool(lines) and _reaches(command, lines, judge)
 
 
 def by_the_environment(command: SimpleCommand, judge: Judge) -> bool:

@@ -46,6 +46,7 @@ SECRETS = {
     "ansible-vault": "view",
     "railway": "variables",
     "netlify": "env:get, env:list --plain --json",
+    "rails": "credentials:show, credentials:fetch",
     "pulumi": "--show-secrets",
 }
 _VALUED = "-n --namespace --context -o --output --profile --region --project --query -a --app -f -l --out-file"

@@ -22,9 +22,9 @@ TRIGGERS = {
     ),
     "secret_read": (
         ". @mention @read @search @send Get-ChildItem Get-Item ack ag ansible-vault aws az bao bw cat declare "
-        "doppler echo egrep env export fgrep fly flyctl gcloud gh git glab gopass grep heroku infisical "
-        "kubectl netlify oc op pass printenv printf pulumi railway rg secret-tool security set sops source "
-        "typeset vault "
+        "docker docker-compose doppler echo egrep env export fgrep fly flyctl gcloud gh git glab gopass grep "
+        "heroku infisical kubectl netlify oc op pass printenv printf pulumi rails railway rg secret-tool "
+        "security set sops source typeset vault "
     ),
     "secret_send": (
         "@content @send @send-environment aria2c aws az busybox caddy curl gcloud gh git glab gsutil http "

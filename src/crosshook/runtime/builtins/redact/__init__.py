@@ -38,8 +38,15 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
     from crosshook.runtime.secrets.hiding import hidden
 
     shown = hidden(output, setup.secrets)
-    reason = "Secrets in this output were to be hidden."
-    return None if shown == output else Decision.transform(output=shown, reason=reason, evidence={"rule": "redact"})
+    if shown == output:
+        return None
+    from crosshook.runtime.builtins.redact.writing_back import markers_seen
+
+    if not setup.trial:
+        markers_seen(event, setup).add()
+    return Decision.transform(
+        output=shown, reason="Secrets in this output were to be hidden.", evidence={"rule": "redact"}
+    )
 
 
 def _prepare_the_shell(event: Event, setup: HookSetup) -> None:

@@ -10,6 +10,7 @@ from crosshook.runtime.secrets import files, labels
 from crosshook.runtime.secrets.hiding import hidden
 from crosshook.runtime.secrets.likeness import REDACTED
 from crosshook.runtime.secrets.real_values import text_of
+from crosshook.runtime.store.sessions import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,10 @@ _REASON = (
     "place of the real value. Instead: edit only the text around it, with no `{marker}` in the old or the new text, or "
     "change the file with a command such as sed. To take a secret out, use another placeholder."
 )
+
+
+def markers_seen(event: Event, setup: HookSetup) -> Tally:
+    return Tally(setup.root, "redacted", event.session_id)
 
 
 def refusal(event: Event, setup: HookSetup) -> Decision | None:
@@ -41,7 +46,8 @@ def _loses_a_value(change: FileChange, event: Event, setup: HookSetup) -> bool:
     if REDACTED not in new:
         return False
     added = _leads(new) - _leads(old)
-    if files.is_for_secrets(change.path.lower()) and any(map(labels.marks, added)):
+    may_be_moved = markers_seen(event, setup).count() and not change.path.lower().endswith((".md", ".rst", ".txt"))
+    if (may_be_moved or files.is_for_secrets(change.path.lower())) and any(map(labels.marks, added)):
         return True
     is_whole = change.action == "write" and not (event.kind == "shell" and ">>" in (event.command or ""))
     has_more = new.count(REDACTED) > old.count(REDACTED) * is_whole

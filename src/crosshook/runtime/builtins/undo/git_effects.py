@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.store import asking_git
 from crosshook.runtime.store.repos import own_git_folder, top_of
-from crosshook.runtime.undo import asking_git, git_folders, versions
+from crosshook.runtime.undo import git_folders, versions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

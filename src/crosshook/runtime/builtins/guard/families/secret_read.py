@@ -5,6 +5,7 @@ from __future__ import annotations
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.codec import dialect
+from crosshook.runtime.effects.programs import READERS
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.survey import Access
@@ -12,7 +13,7 @@ from crosshook.runtime.effects.survey import Access
 FAMILY = Family("secret-read")
 
 _LOADERS = ("export", "env", "eval", "source", ".", "declare")
-_PRINTERS = ("cat", "tac", "nl", "head", "tail", "less", "more", "bat", "strings", "base64")
+_SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "ack")
 
 
 def _is_loaded(command: SimpleCommand | None, judge: Judge) -> bool:
@@ -34,7 +35,7 @@ def _reads_secret(access: Access, judge: Judge) -> bool:
 @FAMILY.rule(
     "@read",
     "shows the contents of a file that holds secrets",
-    "list its names with cut -d= -f1, read its .example file, or let the program load it",
+    "list a .env's names with grep -o '^[A-Z0-9_]*=', read its .example file, or let the program load it",
 )
 def file(access: Access, judge: Judge) -> bool:
     if not _reads_secret(access, judge):
@@ -99,7 +100,7 @@ def stored_login(command: SimpleCommand, judge: Judge) -> bool:
 
 @FAMILY.rule(
     "kubectl oc aws gcloud az vault bao heroku doppler infisical op bw pass gopass secret-tool sops ansible-vault "
-    "railway netlify pulumi",
+    "railway netlify pulumi rails",
     "prints a secret from a store",
     "capture it, and do not print it: NAME=$(...) program",
     "ask",
@@ -128,7 +129,7 @@ def _is_hidden(judge: Judge) -> bool:
 
 
 @FAMILY.rule(
-    "grep egrep fgrep rg ag ack git @search",
+    " ".join([*_SEARCHERS, "git", "@search"]),
     "would print a line that holds a secret",
     "leave that file out (grep --exclude=NAME, rg -g '!NAME'), search one folder or kind of file, or list only names",
 )
@@ -139,27 +140,39 @@ def search(subject: SimpleCommand | Access, judge: Judge) -> str | None:
     from crosshook.runtime.builtins.guard.showing import by_a_search
 
     path = by_a_search(command, judge)
-    return path and f"{subject}, in {path},"
+    return path and f"{subject}  # {path}"
 
 
 @FAMILY.rule(
-    "@read",
+    "@read git docker docker-compose",
     "would print the value of a secret",
-    "print the file without those lines, as with sed '3d;8d' FILE",
+    "leave those lines or that file out: sed 'Nd' FILE drops line N, and git diff -- ':!FILE' a file",
 )
-def value(access: Access, judge: Judge) -> str | None:
-    command = access.command
-    is_whole = judge.effects.event.kind == "read" if command is None else _prints_its_file(command)
-    if not (is_whole and _would_reach_the_model(command, judge) and judge.setup.secrets.values):
-        return None
-    from crosshook.runtime.builtins.guard.showing import by_a_read
+def value(subject: Access | SimpleCommand, judge: Judge) -> str | bool:
+    command = subject.command if isinstance(subject, Access) else subject
+    if not (_may_print_lines(subject, judge) and _would_reach_the_model(command, judge) and judge.setup.secrets.values):
+        return False
+    from crosshook.runtime.builtins.guard import showing
 
-    lines = by_a_read(access.target, command, judge)
-    return f"{access}, at line {', '.join(map(str, lines[:20]))}," if lines else None
+    if isinstance(subject, Access):
+        place = showing.by_a_read(subject, judge)
+        return bool(place) and f"{subject}  # {place}"
+    return (showing.by_a_diff if subject.name == "git" else showing.by_compose)(subject, judge)
 
 
-def _prints_its_file(command: SimpleCommand) -> bool:
-    return command.name in _PRINTERS or (command.name == "sed" and "-n" in command.args)
+def _may_print_lines(subject: Access | SimpleCommand, judge: Judge) -> bool:
+    """A search has a rule of its own."""
+    if isinstance(subject, Access):
+        command = subject.command
+        return (
+            command.name in READERS and command.name not in _SEARCHERS
+            if command
+            else judge.effects.event.kind == "read"
+        )
+    if subject.name == "git":
+        return "diff" in subject.args[:4]
+    is_compose = "config" in subject.args and "compose" in f"{subject.name} {subject.args[0]}"
+    return is_compose and not Options(subject.args).has("-q", "--quiet", "--services", "--images", "--volumes")
 
 
 @FAMILY.rule(

@@ -46,7 +46,10 @@ def _dumps_environment(command: SimpleCommand) -> bool:
 
 
 @FAMILY.rule(
-    "git", "stages a file that holds secrets", "add it to .gitignore first, or stage the others by name", "ask"
+    "git",
+    "stages a file that holds secrets",
+    "take the value out, put a secret file in .gitignore, or stage the others by name",
+    "ask",
 )
 def staged(command: SimpleCommand, judge: Judge) -> str | None:
     from crosshook.runtime.effects.programs.git import Git
@@ -62,7 +65,7 @@ def staged(command: SimpleCommand, judge: Judge) -> str | None:
 
     path = publishing.staged(git, judge)
     judge.rests_on_state = True
-    return path and f"{command}, with {path},"
+    return path and f"{command}  # {path}"
 
 
 @FAMILY.rule(
@@ -77,7 +80,7 @@ def served(command: SimpleCommand, judge: Judge) -> str | None:
     from crosshook.runtime.builtins.guard import publishing
 
     path = publishing.served(command, judge)
-    return path and f"{command}, with {path},"
+    return path and f"{command}  # {path}"
 
 
 @FAMILY.rule(
@@ -87,8 +90,8 @@ def served(command: SimpleCommand, judge: Judge) -> str | None:
     "ask",
 )
 def written(access: Access, judge: Judge) -> str | None:
-    known, is_redirected = judge.setup.secrets, any(walk.written for walk in judge.effects.walks)
-    if not (known.values and (is_redirected or known.spans(judge.effects.event.content or ""))):
+    known, may_copy = judge.setup.secrets, judge.made_from or any(walk.written for walk in judge.effects.walks)
+    if not (known.values and (may_copy or known.spans(judge.effects.event.content or ""))):
         return None
     from crosshook.runtime.builtins.guard import publishing
 
