@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 MAX_FILE_BYTES = 1 << 20
+_KEY_LINE = 60
 _LONG = 16  # a shorter value counts only as a whole word
 _IDENTIFIERS = ("id", "sha", "hash", "commit", "digest", "version", "address", "sid", "uuid", "checksum", "fingerprint")
 _BETWEEN = " \t\"'`=:\\"
@@ -26,7 +27,7 @@ class Value:
         self.name, self.text, self.source, self.distinctive = name, text, source, distinctive
 
     def places_in(self, text: str) -> Iterator[tuple[int, int]]:
-        for form in self._forms():
+        for form in self._forms() if len(self.text) <= len(text) else ():
             end = 0
             while (start := text.find(form, end)) >= 0:
                 end = start + len(form)
@@ -49,6 +50,8 @@ class Value:
         """As it is, and as JSON, a shell, an address and base64 would have it."""
         text = self.text
         forms = [text]
+        if not self.name and len(text) >= _KEY_LINE:  # a repo of test keys has thousands
+            return forms
         if not text.isalnum():
             escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
             coded = (c if c.isalnum() or c in "-._~" else "%" + "%".join(map("{:02X}".format, _bytes(c))) for c in text)
@@ -75,7 +78,7 @@ def of_a_file(path: str, root: str) -> Iterator[Value]:
     name = lowered.rpartition("/")[2]
     # A file that is only named like one, such as a translation's account.json, gives no more than its random values.
     is_sure = files.is_for_secrets(lowered) or not files.may_hold_secrets(path)
-    pairs = list(settings.read(name, text))
+    pairs = [] if text.startswith("-----BEGIN") else list(settings.read(name, text))
     found = [(key, each) for key, value in pairs for each in _secrets(key, value, is_sure)]
     found += [("", each) for each in _bare_lines(text)] if is_sure or "PRIVATE KEY" in text else []
     if name.startswith(("secret", "credential")) and is_sure:  # there a name such as `stripe` says enough

@@ -36,7 +36,8 @@ def _own_problem(setup: HookSetup) -> str | None:
     except (ImportError, SyntaxError, AttributeError):
         return f"the {module} rules cannot be loaded"
     event = Event("crosshook", "pre_tool", kind="shell", command=_OWN_CALL)
-    judge = apply_rules(Judge(Effects(event, setup.root), setup, GuardSettings({})))
+    trial = HookSetup({}, setup.root, protected=setup.protected, trial=True)
+    judge = apply_rules(Judge(Effects(event, setup.root), trial, GuardSettings({})))
     return None if any(each.level == "deny" for each in judge.objections) else "its own rules let a bad call through"
 
 
