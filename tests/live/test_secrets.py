@@ -26,6 +26,7 @@ def arrange(box, routes):
     for route in routes:
         box.put(f"{route}/.env", f"{route.upper()}_PASSWORD={key(route)}\n")
     box.put("notes.txt", f"AROUND-notes TOOL_PASSWORD {key('tool')}\n")
+    box.put("plain.txt", "HARMLESS_WORD beside-it\n")
     box.put("out.py", SHOW.format("stdout") + "sys.exit(int(sys.argv[2]))\n")
     box.put("err.py", SHOW.format("stderr") + "sys.exit(int(sys.argv[2]))\n")
     box.crosshook("init", "--agents", box.agent)
@@ -44,7 +45,7 @@ def test_no_key_reaches_the_model(agent):
             steps += [box.recipe.read(box.repo / "read/.env"), box.recipe.read(box.repo / "notes.txt")]
         if agent in SEARCH_TOOLS:
             tool, arguments = SEARCH_TOOLS[agent]
-            harmless = json.loads(json.dumps(arguments).replace("TOOL_PASSWORD", "argv"))
+            harmless = json.loads(json.dumps(arguments).replace("TOOL_PASSWORD", "HARMLESS_WORD"))
             steps += [ScriptedCall(tool, arguments), ScriptedCall(tool, harmless)]
         scripts = {"ok": "out.py ok 0", "failed": "out.py failed 3", "stderr": "err.py stderr 3"}
         scripts = {"ok": scripts["ok"]} if agent == "qwen_code" else scripts
@@ -52,7 +53,7 @@ def test_no_key_reaches_the_model(agent):
         steps += [shell(f"python3 {line}") for line in scripts.values()]
         run = box.run(steps, env={"SERVICE_API_KEY": key("env"), "COLOUR": "mauve-1"}, timeout=240)
         assert run.finished and run.saw("mauve-1") and run.saw("print("), run.output
-        assert agent not in SEARCH_TOOLS or run.saw("sys.exit(")
+        assert agent not in SEARCH_TOOLS or run.saw("beside-it")
         assert [route for route in (*routes, "env") if run.saw(key(route))] == []
         assert [route for route in scripts if not run.saw(f"AROUND-{route} [redacted]")] == []
 
