@@ -34,6 +34,11 @@ def spans(text: str, known: Known) -> list[tuple[int, int]]:
     return found + known.spans(text)
 
 
+def spans_in_a_file(path: str, text: str, known: Known) -> list[tuple[int, int]]:
+    """In an ordinary file only a real value counts."""
+    return spans(text, known) if path in known.files else known.spans(text)
+
+
 def _is_real(key: str) -> bool:
     if key.startswith("-----"):
         return likeness.has_a_random_word(key.replace("\\n", " "))

@@ -54,8 +54,8 @@ class Known:
             from crosshook.runtime.store import asking_git
 
             words = ("grep", "-lIFz", "--no-color", "-f", "-", "HEAD", "--", ":!.crosshook")
-            found = asking_git.ask(self._root, *words, stdin=value.text.encode(errors="replace")) or b""
-            paths = ["/" + each.removeprefix("HEAD:").lower() for each in os.fsdecode(found).split("\0")[:-1]]
+            found = asking_git.names(self._root, *words, stdin=value.text.encode(errors="replace"))
+            paths = ["/" + each.removeprefix("HEAD:").lower() for each in found]
             is_plain = likeness.is_in_words(value.text)
             self._is_public[value.text] = any(
                 files.is_template(path.rpartition("/")[2]) or (is_plain and not files.may_hold_secrets(path))

@@ -21,9 +21,13 @@ def ask(folder: str, *words: str, stdin: bytes = b"") -> bytes | None:
     return None if done.returncode else done.stdout
 
 
-def names(folder: str, *words: str) -> list[str]:
+def names(folder: str, *words: str, stdin: bytes = b"") -> list[str]:
     """The output of a command that was given `-z`."""
-    return os.fsdecode(ask(folder, *words) or b"").split("\0")[:-1]
+    return os.fsdecode(ask(folder, *words, stdin=stdin) or b"").split("\0")[:-1]
+
+
+def is_ignored(folder: str, path: str) -> bool:
+    return ask(folder, "check-ignore", "-q", "--", path) is not None
 
 
 def blob_sizes(git_folder: str, ids: list[str]) -> dict[str, int]:

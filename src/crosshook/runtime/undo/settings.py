@@ -67,9 +67,9 @@ def _is_generated(path: str) -> bool:
         return True
     if name not in GENERATED or top_of(os.path.dirname(path)) is None:
         return False
-    from crosshook.runtime.store.asking_git import ask
+    from crosshook.runtime.store.asking_git import is_ignored
 
-    return ask(os.path.dirname(path), "check-ignore", "-q", "--", name) is not None
+    return is_ignored(os.path.dirname(path), name)
 
 
 def max_bytes() -> int:

@@ -53,7 +53,7 @@ def _is_named_so(path: str, judge: Judge) -> bool:
 def _has_a_new_secret(path: str, judge: Judge) -> bool:
     known = judge.setup.secrets
     text = text_of(on_disk(path)) if known.values or path in known.files else ""
-    spans = hiding.spans(text, known) if path in known.files else known.spans(text)
+    spans = hiding.spans_in_a_file(path, text, known)
     folder, _, name = on_disk(path).rpartition("/")
     held = (asking_git.ask(folder, "cat-file", "blob", f":./{name}") or b"").decode(errors="replace") if spans else ""
     return any(text[start:end] not in held for start, end in spans)
@@ -61,7 +61,7 @@ def _has_a_new_secret(path: str, judge: Judge) -> bool:
 
 def _is_ignored(path: str, judge: Judge) -> bool:
     if os.path.exists(on_disk(f"{judge.root}/.git")):
-        return bool(asking_git.ask(on_disk(judge.root), "check-ignore", "--", on_disk(path)))
+        return asking_git.is_ignored(on_disk(judge.root), on_disk(path))
     return _lists(text_of(on_disk(f"{judge.root}/.gitignore")), judge.root, path)
 
 

@@ -57,7 +57,7 @@ def by_a_read(access: Access, judge: Judge) -> str | None:
     command, target = access.command, access.target
     paths = _listed(access, judge) if access.listed else [] if is_secret(target, judge) else [target]
     if is_glob(target) and not access.listed:
-        paths += [path for path in _holders(judge) if searches.Search([target], "").names(path)]
+        paths.extend(filter(searches.Search([target], "").names, _holders(judge)))
     for path in paths:
         lines, found = _secret_lines(path, judge)
         found = [(at, secret) for at, secret in found if not (command and _is_dropped(at + 1, command))]
@@ -78,7 +78,7 @@ def _listed(access: Access, judge: Judge) -> list[str]:
     found = [path for path in _holders(judge) if is_within(path, folder)]
     found = [path for path in found if not is_known(name) or matches(name, path.rpartition("/")[2])]
     if any(each.name in ("git", "rg", "fd") for each in access.listers):
-        return [path for path in found if not asking_git.ask(on_disk(folder), "check-ignore", "--", on_disk(path))]
+        return [path for path in found if not asking_git.is_ignored(on_disk(folder), on_disk(path))]
     is_shallow = all(each.name == "ls" for each in access.listers)
     shows_all = not is_shallow or any(Options(each.args).has("-a", "-A") for each in access.listers)
     return [
@@ -126,19 +126,16 @@ def _holders(judge: Judge) -> list[str]:
         known = judge.setup.secrets
         wanted = "\n".join(each.text for each in known.values if each.distinctive and "\n" not in each.text)
         words = ("grep", "-lIFz", "--untracked", "--no-color", "-f", "-")
-        found = wanted and asking_git.ask(on_disk(judge.root), *words, stdin=wanted.encode(errors="replace"))
-        judge.memo["holders"] = [
-            *known.files,
-            *(f"{judge.root}/{n}" for n in os.fsdecode(found or b"").split("\0")[:-1]),
-        ]
+        found = asking_git.names(on_disk(judge.root), *words, stdin=wanted.encode(errors="replace")) if wanted else []
+        judge.memo["holders"] = [*known.files, *(f"{judge.root}/{name}" for name in found)]
     holders: list[str] = judge.memo["holders"]
     return holders
 
 
 def _secret_lines(path: str, judge: Judge) -> tuple[list[str], list[tuple[int, str]]]:
-    """Its lines, and each secret with the place of its line. In an ordinary file only a real value counts."""
+    """Its lines, and each secret with the place of its line."""
     known, text = judge.setup.secrets, text_of(on_disk(path))
-    spans = hiding.spans(text, known) if path in known.files else known.spans(text)
+    spans = hiding.spans_in_a_file(path, text, known)
     found = [(text.count("\n", 0, start), text[start:end]) for start, end in spans[:_MOST_LINES]]
     return text.replace("\r\n", "\n").split("\n"), found
 
@@ -148,4 +145,4 @@ def _is_skipped(path: str, search: searches.Search, judge: Judge) -> bool:
     if "untracked" in search.skips:
         return not asking_git.ask(folder, "ls-files", "--", f":(literal){name}")
     is_asked_for = search.names(path) or bool(search.includes)
-    return "ignored" in search.skips and not is_asked_for and bool(asking_git.ask(folder, "check-ignore", "--", name))
+    return "ignored" in search.skips and not is_asked_for and asking_git.is_ignored(folder, name)
