@@ -2,9 +2,13 @@ import os
 
 import pytest
 
+from tests.support import windows
+
 
 def pytest_configure():
     os.environ.pop("CI", None)  # it keeps `sync` from binding; the tests of that set it themselves
+    if windows.WINDOWS:
+        windows.skip_what_is_lacking()
 
 
 @pytest.fixture

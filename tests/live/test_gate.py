@@ -78,7 +78,7 @@ def test_each_fault_stops_the_call_and_a_healthy_gate_does_not(agent):
         run = box.run([box.recipe.shell(command) for command in sources])
         assert run.finished and made(box) == ["ok.txt"], run.output
         assert [name for name in faults if not run.saw(FAULTS[name][1].partition(" at ")[0])] == []
-        assert run.saw("touch ~/.crosshook-pause") and not run.saw(SECRET)
+        assert run.saw("echo 1 >> ~/.crosshook-pause") and not run.saw(SECRET)
 
 
 @pytest.mark.parametrize("agent", CORE)
@@ -92,7 +92,7 @@ def test_a_missing_script_launcher_or_interpreter_stops_the_call_until_a_pause(a
         box.python.unlink()
         box.env["PATH"] = path_without_python(box)
         assert box.run([box.recipe.shell("touch 2.txt")]).saw("crosshook-pause") and made(box) == []
-        box.execute(["sh", "-c", "touch ~/.crosshook-pause"], check=True)
+        box.execute(["sh", "-c", "echo 1 >> ~/.crosshook-pause"], check=True)
         box.run([box.recipe.shell("touch paused.txt")])
         assert made(box) == ["paused.txt"]
 

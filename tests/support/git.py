@@ -3,12 +3,18 @@
 import shutil
 import subprocess
 
-GIT = shutil.which("git")
+from tests.support.windows import WINDOWS
+
+GIT = shutil.which("git") or "git"
 
 
 def git(project, *words, cwd="", code=0):
     who = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
-    env = {"HOME": str(project.home), "PATH": "/usr/bin:/bin", "GIT_CONFIG_NOSYSTEM": "1"}
+    env = {
+        **(project.env if WINDOWS else {"PATH": "/usr/bin:/bin"}),
+        "HOME": str(project.home),
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
     done = subprocess.run(
         [GIT, *who, *map(str, words)], cwd=project.root / cwd, env=env, capture_output=True, text=True
     )
@@ -18,8 +24,7 @@ def git(project, *words, cwd="", code=0):
 
 def start(project):
     """Makes it a real repo, and lets crosshook find git."""
-    if not (project.bin / "git").exists():
-        (project.bin / "git").symlink_to(GIT)
+    project.let_run("git")
     git(project, "init", "-q", "-b", "main")
     return project
 

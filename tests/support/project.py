@@ -16,6 +16,11 @@ from crosshook.adapters.registry import agent
 from crosshook.cli.main import main
 from crosshook.config import Scope
 from crosshook.evidence import trying
+from crosshook.outputs.wiring.entries import argv_of
+from crosshook.runtime.failure import NeedsBash
+from crosshook.runtime.launcher.pipes import REPLY
+from tests.support import windows
+from tests.support.windows import WINDOWS
 
 KEY_HANDLER = """\
 from crosshook import run, Decision
@@ -57,7 +62,7 @@ class Project:
         for folder in (self.root / ".git", self.home, self.bin):
             folder.mkdir(parents=True, exist_ok=True)
         python = Path(os.environ.get("CROSSHOOK_TEST_PYTHON") or sys._base_executable).resolve()
-        if not (self.bin / "sh").exists():
+        if not (WINDOWS or (self.bin / "sh").exists()):
             (self.bin / "python3").symlink_to(python)
             (self.bin / "sh").symlink_to(shutil.which("sh"))
             (self.bin.parent / "pyvenv.cfg").write_text(
@@ -65,6 +70,10 @@ class Project:
             )
         self.env = {"HOME": str(self.home), "PATH": str(self.bin), "XDG_CACHE_HOME": str(base / "cache")}
         self.env["COLUMNS"] = "10000"  # so that a test finds a phrase on one line
+        self.env["HOMEBREW_PREFIX"] = str(base / "brew")  # so that the machine's own Pythons are not found
+        if WINDOWS:
+            self.env |= windows.environment(self.home, base / "temp")
+            self.env["PATH"] = f"{self.bin};{self.env['PATH']}"
 
     def put(self, name, content):
         path = self.root / name
@@ -95,25 +104,58 @@ class Project:
         return self.cli("install", agents, f"python3 {name}.py", *args)
 
     def command(self, agent_id, native, user=False):
+        return self.entry(agent_id, native, user).command
+
+    def entry(self, agent_id, native, user=False):
         with self.entered():
             found = trying.installed(agent(agent_id), native, Scope.home() if user else Scope(self.root))
         assert found, f"{agent_id} has no entry for {native}"
-        return found.command
+        return found
 
     def run(self, command, stdin, *, cwd="", env=None, shell=("sh", "-c")):
         data = stdin if isinstance(stdin, bytes) else json.dumps(stdin).encode()
         environment = {**self.env, **(env or {})}
-        done = subprocess.run([*shell, command], input=data, capture_output=True, cwd=self.root / cwd, env=environment)
+        argv = [*shell, command] if shell else command
+        done = subprocess.run(argv, input=data, capture_output=True, cwd=self.root / cwd, env=environment)
         return SimpleNamespace(code=done.returncode, out=done.stdout.decode(), err=done.stderr.decode())
 
     def send(self, agent_id, native, stdin, *, entry=None, user=False, cwd="", **options):
         """What `agent_id` makes of the reply. `entry` is (agent, native event) when it runs another's entry."""
-        command = self.command(*(entry or (agent_id, native)), user)
-        if not (user or options or (self.base / "cache/crosshook").exists()):
+        owner, event = entry or (agent_id, native)
+        found = self.entry(owner, event, user)
+        if not (user or options or WINDOWS or (self.base / "cache/crosshook").exists()):
             self._compile_runtime()
-        done = self.run(command, stdin, cwd=".agents" if ".crosshook/entries/" in command else cwd, **options)
+        cwd = ".agents" if ".crosshook/entries/" in found.command else cwd
+        if WINDOWS and "shell" not in options:
+            done = self._on_windows(found, agent(owner).host, event, stdin, cwd=cwd, **options)
+        else:
+            done = self.run(found.command, stdin, cwd=cwd, **options)
         decision = testing.read_reply(agent_id, native, done.out, done.err, done.code)
         return SimpleNamespace(**vars(done), outcome=decision.outcome, reason=decision.reason or "", decision=decision)
+
+    def _on_windows(self, entry, host, native, stdin, **options):
+        """PowerShell is slow to start, so the launcher is asked first. tests/windows is about the entries."""
+        above = [(self.root / options["cwd"]).resolve(), *(self.root / options["cwd"]).resolve().parents]
+        folder = next((each for each in above if (each / ".crosshook").is_dir() or (each / ".git").exists()), self.root)
+        folder = self.home / ".config/crosshook" if "crosshook:user " in entry.command else folder
+        if "crosshook:bound" not in entry.command:
+            argv = [sys._base_executable, "-BES", folder / ".crosshook/launch.py", host.id, native, "hooks"]
+            done = self.run(argv, stdin, shell=(), **options)
+            code, replied, said = done.out.partition(REPLY)[2].partition(":")
+            if replied:
+                return SimpleNamespace(code=int(code), out=said if said.strip() else "", err=done.err)
+        try:
+            return self.run(argv_of(entry, host), stdin, shell=(), **options)
+        except NeedsBash:
+            return windows.needs("bash")
+
+    def let_run(self, *programs):
+        """Puts these programs of the machine on its PATH."""
+        for name in programs:
+            if WINDOWS:
+                self.env["PATH"] += f";{windows.folder_of(name)}"
+            elif not (self.bin / name).exists():
+                (self.bin / name).symlink_to(shutil.which(name))
 
     def _compile_runtime(self):
         """Nearly every real call follows an earlier one, and so starts another way than the first."""

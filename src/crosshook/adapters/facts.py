@@ -52,6 +52,7 @@ class EntryStyle(TypedDict, total=False):
     name_key: str
     start_at_variable: bool
     wrap: bool
+    finds_bash: bool
     polyglot: bool
     powershell_key: str
     other_command_keys: list[str]

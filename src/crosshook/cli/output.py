@@ -31,6 +31,17 @@ def shown(text: object) -> str:
     return plain if plain.isprintable() else re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], plain)
 
 
+def is_typed_at() -> bool:
+    """Whether standard input is a terminal. Windows says that of NUL too, which is what an agent gives a command."""
+    if sys.platform == "win32" and sys.stdin.isatty():
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(0))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return sys.stdin.isatty()
+
+
 def _console() -> Console:
     """Made anew each time, as the stream and its width may change. `rich` loads only for what needs it."""
     from rich.console import Console
@@ -96,8 +107,8 @@ def print_to_stderr(text: str) -> None:
 
 
 def print_command(command: str, indent: str = "") -> None:
-    """A shell command, continued with backslashes so that it can still be pasted."""
-    lines, room = [indent], columns() - len(" \\")
+    """A shell command, continued with backslashes so that it can still be pasted. Windows' shells have no such way."""
+    lines, room = [indent], sys.maxsize if os.name == "nt" else columns() - len(" \\")
     for word in re.findall(r"""(?:[^\s'"]|'[^']*'|"[^"]*")+""", shown(command)):
         if lines[-1].strip() and len(lines[-1]) + 1 + len(word) > room:
             lines.append(f"{indent}  ")

@@ -18,6 +18,7 @@ from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, refuse_hiding, wired
 from crosshook.outputs.wiring.script_reading import needs_of, refuse_wrong_protocol, registered_events
 from crosshook.runtime.errors import CrosshookError, unknown
 from crosshook.runtime.event import EVENTS, GATE_EVENTS, KINDS
+from crosshook.runtime.quoting import with_forward_slashes
 
 Names = str | Iterable[str]
 
@@ -237,6 +238,7 @@ def _tidied(agents: Iterable[str]) -> list[str]:
 
 def _anchored(command: str, scope: Scope) -> str:
     """The command as it must read from the scope's root, where handlers run. It was typed in the working folder."""
+    command = with_forward_slashes(command)
     words = words_of(command)
     script = script_in(command)
     for word in dict.fromkeys(words):

@@ -16,6 +16,7 @@ from crosshook.runtime.codec.translating import portable_event
 from crosshook.runtime.engine.builtin import DEFAULT_TIMEOUT, Builtin
 from crosshook.runtime.errors import CrosshookError, unknown
 from crosshook.runtime.event import EVENTS, KINDS, PRE_TOOL
+from crosshook.runtime.quoting import with_forward_slashes
 
 ALL = "all"
 SKIPPED = "\0skipped"  # the mode of a pack's table that the project skips; no file can say it
@@ -76,7 +77,7 @@ class Hook(NamedTuple):
 
     @classmethod
     def from_table(cls, table: dict[str, Any]) -> Hook:
-        command = _LEADING_COMMENTS.sub("", table["command"]).strip()
+        command = with_forward_slashes(_LEADING_COMMENTS.sub("", table["command"]).strip())
         if not any(words_of(command)[:1]):
             raise HookError("command", "a hook needs a command, such as: python3 my_handler.py")
         odd = next((c for c in command if not c.isprintable() and c not in "\t\n"), None)

@@ -8,7 +8,7 @@ from pathlib import Path
 from crosshook.adapters.registry import Agent
 from crosshook.editing import read_bytes, read_data
 from crosshook.outputs.managed.installed import REPAIR, installed
-from crosshook.outputs.wiring.command_lines import Location, sh_line
+from crosshook.outputs.wiring.command_lines import Location, powershell_line, sh_line
 from crosshook.outputs.wiring.compiling import slots_by_host
 from crosshook.outputs.wiring.entries import InstalledEntry
 from crosshook.outputs.wiring.runtime_file import launcher_files
@@ -24,7 +24,7 @@ def managed_entry(each: Agent, native: str) -> InstalledEntry | None:
     runtime = read_bytes(managed.folder / ".crosshook/crosshook.py") or b""
     folder = _starter(json.dumps({**listed, "base": str(managed.folder)}), runtime)
     location = Location.at("crosshook:managed", Path(folder.name), REPAIR)._replace(pausable=False)
-    return InstalledEntry(sh_line(slot, location), slot.matcher) if slot else None
+    return InstalledEntry(sh_line(slot, location), slot.matcher, powershell_line(slot, location)) if slot else None
 
 
 @cache

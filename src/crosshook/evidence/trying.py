@@ -22,7 +22,7 @@ from crosshook.outputs.wiring import bound_list
 from crosshook.outputs.wiring.bound_list import Binding, binding_of
 from crosshook.outputs.wiring.claims import location_of
 from crosshook.outputs.wiring.command_lines import Location
-from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, commands_in, entries_in, plugin_path
+from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, argv_of, commands_in, entries_in, plugin_path
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.composing import payload_for
 from crosshook.runtime.codec.reply_reading import read_reply
@@ -32,6 +32,7 @@ from crosshook.runtime.engine.hooklist import NESTED, TRACE, TRIAL
 from crosshook.runtime.engine.trace import Trace
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, TOOL_FAILURE, Event
+from crosshook.runtime.failure import NeedsBash
 
 NOT_WIRED = "not wired"
 NO_SUCH_CALL = "no such call"
@@ -176,9 +177,12 @@ def run_entry(entry: InstalledEntry, call: Call, stdin: bytes, scope: Scope, roo
     if ((scope.folder if file else bound_list.folder()) / "warmstart.py").exists():
         flag = " --user" * scope.user
         raise OldWiring(f"0.1.0 wrote this wiring, and its hooks cannot be tried. Run: crosshook sync{flag}")
+    try:
+        argv = argv_of(entry, each.host)
+    except NeedsBash as error:
+        return Answer(each.id, NOT_WIRED, f"its entry {error}")
     with tempfile.TemporaryDirectory(prefix="crosshook-") as scratch:
         environment[TRACE] = os.path.join(scratch, "trace")
-        argv = ["sh", "-c", entry.command]
         done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd, env=environment, timeout=_MAX_SECONDS)
         trace = json.loads(read_bytes(Path(environment[TRACE])) or "null")
     return _answer(each, str(call.native), done, trace)

@@ -1,6 +1,5 @@
 """What is in force here and now, over every layer."""
 
-import shlex
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -34,6 +33,7 @@ from crosshook.reports.status import Row, managed_row, row_of
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE
 from crosshook.runtime.launcher.bound import has_policy
+from crosshook.runtime.quoting import as_typed
 from crosshook.runtime.store.folders import pause_seconds_left
 from crosshook.runtime.store.repos import main_checkout
 from crosshook.runtime.undo import places
@@ -123,7 +123,7 @@ def _add(seen: Overview, synced: SyncResult, *, in_subfolder: bool) -> None:
     seen.notes += [*synced.notes, *synced.findings]
     told = {config.scope.shown(path) for path in (config.scope.folder, *(f.path for f in synced.wiring.files.values()))}
     if untold := sorted(inspection.ignored - told if synced.agents else inspection.ignored):
-        fix = f"Run: git add -f {shlex.join(untold)}"
+        fix = f"Run: git add -f {as_typed(*untold)}"
         seen.notes.append(f"git ignores {', '.join(untold)}, so clones and worktrees lack that. {fix}")
     if in_subfolder and not config.scope.user:
         seen.notes += missed_in_subfolders(config)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from crosshook.runtime.decision import Decision
 
@@ -13,11 +14,17 @@ if TYPE_CHECKING:
     from crosshook.runtime.decision import Handler
     from crosshook.runtime.event import Event
 
+NEEDS_BASH = "needs bash, which comes with Git for Windows (winget install Git.Git)"
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 class Failure(Exception):
     """A hook gave no answer. The text completes "hook NAME ..."."""
+
+
+class NeedsBash(Failure):
+    def __init__(self) -> None:
+        super().__init__(NEEDS_BASH)
 
 
 def consult(handler: Handler, event: Event) -> Decision:
@@ -47,7 +54,8 @@ def from_exception(error: BaseException) -> Failure:
         step = step.tb_next
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         frames.append((error.filename, error.lineno))
-    failure = Failure(f"raised {type(error).__name__}{place(reversed(frames))}")
+    version = ", under Python {}.{}".format(*sys.version_info) if isinstance(error, (ImportError, SyntaxError)) else ""
+    failure = Failure(f"raised {type(error).__name__}{place(reversed(frames))}{version}")
     failure.__cause__ = error
     return failure
 

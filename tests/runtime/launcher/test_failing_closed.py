@@ -10,7 +10,7 @@ from tests.support.project import KEY_HANDLER, Project, handler
 
 LS = testing.shell("ls")
 KEY = testing.write("notes.md", "AKIA0000")
-PAUSE = "touch ~/.crosshook-pause"
+PAUSE = "echo 1 >> ~/.crosshook-pause"
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def test_a_missing_part_shuts_the_gate_until_a_person_pauses(project, missing):
     BREAKAGES[missing](project)
     for agent in ("claude_code", "codex_cli", "windsurf"):
         answer = project.fire(agent, LS)
-        assert answer.outcome == "deny" and PAUSE in answer.reason
+        assert answer.outcome == "deny" and answer.reason.rstrip().endswith((PAUSE, "touch ~/.crosshook-pause"))
     stop = project.fire("claude_code", testing.stop())
     assert stop.outcome != "deny" and stop.code == 0
 

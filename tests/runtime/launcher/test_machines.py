@@ -39,7 +39,7 @@ def test_with_no_other_python_the_reason_names_the_version(project, agent):
     answer = project.fire(agent, LS, env=env)
     assert answer.outcome == "deny"
     assert "python3 is version 3.7, and the hooks need Python 3.9" in answer.reason
-    assert answer.reason.endswith("touch ~/.crosshook-pause")
+    assert answer.reason.endswith(" ~/.crosshook-pause")
 
 
 def test_a_call_on_a_full_disk_leaves_no_lasting_denial(project):

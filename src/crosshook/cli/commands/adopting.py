@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.cli.options import add_common, add_list, add_no_bind, scope_of
-from crosshook.cli.output import columns, print_json, print_lines, table_lines, wrapped
+from crosshook.cli.output import columns, is_typed_at, print_json, print_lines, table_lines, wrapped
 from crosshook.cli.syncing import bound_line, left_to_do, print_result, result_json
 from crosshook.commands.adopting.ejecting import eject
 from crosshook.commands.adopting.importing import Imported, import_config, init, usual_agents
@@ -33,7 +33,7 @@ def add_init_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_init(args: argparse.Namespace) -> int:
     scope = scope_of(args)
-    asks = sys.stdin.isatty() and sys.stdout.isatty() and not (args.json or args.dry_run or listed_agents(scope))
+    asks = is_typed_at() and sys.stdout.isatty() and not (args.json or args.dry_run or listed_agents(scope))
     imported = init(scope, args.agents or (_ask(scope) if asks else ()), dry_run=args.dry_run, no_bind=args.no_bind)
     seen = None if args.dry_run else overview(None if scope.user else scope, scope.root)
     lately = _lately(scope.project_in_use())

@@ -1,6 +1,5 @@
 import argparse
 import dataclasses
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from crosshook.config import Scope
 from crosshook.editing import Plan
 from crosshook.outputs.bundles.building import Bundle, build, write
 from crosshook.outputs.bundles.plugin import Omission, Plugin
+from crosshook.runtime.quoting import as_typed
 
 _PARTS = ("hooks", "skill", "command", "subagent", "mcp", "instructions", "permissions")
 
@@ -102,7 +102,7 @@ def _print_steps(bundle: Bundle, out: Path) -> None:
         print_lines(f"  {step}" for step in [plugin.step(out)] if step)
     if bundle.single_file:
         print("any hook config")
-        print_command(f"python3 {shlex.quote(str(out / bundle.single_file_name))} [AGENT [EVENT]]", "  ")
+        print_command(f"python3 {as_typed(out / bundle.single_file_name)} [AGENT [EVENT]]", "  ")
 
 
 def _left_out(bundle: Bundle) -> Iterator[str]:

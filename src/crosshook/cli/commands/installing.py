@@ -5,7 +5,7 @@ import sys
 
 from crosshook.adapters.registry import agent, select
 from crosshook.cli.options import add_agents, add_common, add_list, add_no_bind, scope_of
-from crosshook.cli.output import print_lines
+from crosshook.cli.output import is_typed_at, print_lines
 from crosshook.cli.syncing import print_wiring
 from crosshook.commands.adopting import agentseam
 from crosshook.commands.adopting.ejecting import clear_compiled_code, what_remains
@@ -96,7 +96,7 @@ def _offer_to_replace_agentseam(synced: SyncResult, hook: Hook, wired: list[str]
     twice = f"agentseam's entries in {files} run this script too, so it runs twice."
     in_the_home = not scope.user and any(agent(entry.owner).home_only for entry in entries)
     reach = " Those in your home folder are for every repo, while crosshook's is for this one." * in_the_home
-    can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (args.json or args.dry_run)
+    can_ask = is_typed_at() and sys.stdout.isatty() and not (args.json or args.dry_run)
     if args.replace_agentseam or (can_ask and _agrees(twice + reach)):
         if not args.dry_run:
             agentseam.take_out(hook, wired, scope)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from crosshook.cli.options import add_common, add_list, scope_of
-from crosshook.cli.output import print_json, print_lines, print_table, print_verbatim
+from crosshook.cli.output import is_typed_at, print_json, print_lines, print_table, print_verbatim
 from crosshook.cli.syncing import print_result, result_json
 from crosshook.commands.instructions import remove_instructions, set_instructions
 from crosshook.config import Scope
@@ -47,7 +47,7 @@ def run_instructions(args: argparse.Namespace) -> int:
 
 
 def _standard_input() -> str:
-    if sys.stdin.isatty():
+    if is_typed_at():
         raise CrosshookError("give the instructions with --text, with --file or on standard input; or use --list")
     data = sys.stdin.buffer.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:

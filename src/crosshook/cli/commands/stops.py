@@ -1,12 +1,11 @@
 """`why` and `allow`."""
 
 import argparse
-import sys
 from datetime import datetime
 
 from crosshook import stops
 from crosshook.cli.options import add_common, scope_of
-from crosshook.cli.output import print_json, print_lines, print_table
+from crosshook.cli.output import is_typed_at, print_json, print_lines, print_table
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.records import Grant
 
@@ -53,7 +52,7 @@ def run_allow(args: argparse.Namespace) -> int:
         print_json(revoked) if args.json else print_lines([f"{verb}: {revoked['call']}"])
         return 0
     seconds = None if args.always else stops.seconds_in(args.length) if args.length else 0
-    given = stops.allow(args.id, seconds, at_a_terminal=sys.stdin.isatty(), dry_run=args.dry_run)
+    given = stops.allow(args.id, seconds, at_a_terminal=is_typed_at(), dry_run=args.dry_run)
     if args.json:
         print_json(given)
     else:

@@ -92,6 +92,9 @@ def _listening(hooks: Iterable[Any]) -> set[tuple[str, str, str]]:
 
 
 def _check(synced: SyncResult, args: argparse.Namespace) -> int:
+    for each in synced.plans:
+        # A copy that was made on Windows lacks its executable bit. That is for the next sync to mend, and no drift.
+        each.changes[:] = [change for change in each.changes if change.before != change.after]
     lacking: list[str] = []
     if args.require:
         from crosshook.reports.required_packs import unmet

@@ -3,12 +3,11 @@
 import argparse
 import json
 import os
-import sys
 from dataclasses import asdict
 from datetime import datetime
 
 from crosshook.cli.options import add_common
-from crosshook.cli.output import print_diff, print_json, print_lines, print_verbatim
+from crosshook.cli.output import is_typed_at, print_diff, print_json, print_lines, print_verbatim
 from crosshook.commands import undoing
 from crosshook.reports.audit.filters import moment
 from crosshook.reports.changes import ChangedFile, StepReport, changes
@@ -80,7 +79,7 @@ def run_undo(args: argparse.Namespace) -> int:
         session=args.session,
         paths=[os.path.normpath(os.path.join(_start(root), path)) for path in args.path],
         force=args.force,
-        at_a_terminal=sys.stdin.isatty(),
+        at_a_terminal=is_typed_at(),
         dry_run=args.dry_run,
     )
     if args.json:

@@ -1,7 +1,6 @@
 """`eject`: takes out all that is ours, and says what stays."""
 
 import os
-import shlex
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from crosshook.editing import Change, Plan, apply, locked, read_bytes
 from crosshook.editing.ledger import fingerprint
 from crosshook.outputs.sync import SyncResult, edits, sync, taken_entries
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.quoting import as_typed
 from crosshook.runtime.store.bindings import bound_folder, refusal_file
 from crosshook.runtime.store.folders import make_private_folder, own_folder, state_folder
 from crosshook.runtime.store.logfiles import file_numbers, log_folder
@@ -104,7 +104,7 @@ def log_note(scope: Scope) -> list[str]:
         else [each for each in [places.folder_of(str(scope.root))] if os.path.isdir(each)]
     )
     kept = "Undo's copies stay, and may hold secrets. To delete them: rm -r "
-    notes = [kept + shlex.join(stores)] if stores else []
+    notes = [kept + as_typed(*stores)] if stores else []
     if scope.user:
         return [*notes, "Each project's audit log stays. To read one: crosshook log"]
     folder = log_folder(str(scope.root))

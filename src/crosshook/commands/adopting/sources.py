@@ -12,6 +12,7 @@ from crosshook.outputs.instructions.settings import tidy
 from crosshook.outputs.parts.files import form_of, places_read
 from crosshook.outputs.parts.model import NOUNS
 from crosshook.outputs.parts.prompt_files import PLUGIN_MARK
+from crosshook.outputs.sync.other_systems import other_spelling
 
 _SHARED = "AGENTS.md"
 _POINTER_SIZE = 300  # a shorter file that names another one only points to it
@@ -38,7 +39,10 @@ def _texts(draft: Draft, names: list[str]) -> dict[Path, str]:
         with draft.reading(path):
             data = draft.sources.theirs.bytes_of(path)
             text = tidy(decode(data or b"", path, strict=False).text)
-            if text and draft.is_shared(path, "its instructions"):
+            if text and (spelt := other_spelling(path)):
+                why = f"on Linux no agent reads it under that name. To share it: git mv {spelt.name} {path.name}"
+                draft.leave(spelt, "its instructions", why)
+            elif text and draft.is_shared(path, "its instructions"):
                 found.setdefault(identity(path), (path, text))
     return dict(found.values())
 

@@ -20,6 +20,7 @@ from crosshook.outputs.wiring import entries
 from crosshook.outputs.wiring import entries as plugins
 from crosshook.outputs.wiring.command_lines import Location, open_marker
 from crosshook.outputs.wiring.slots import CompiledHook, slots
+from crosshook.runtime.quoting import as_typed
 
 POLICY_FOLDER = "policy"
 
@@ -48,10 +49,10 @@ class Plugin:
         return str(self._format["basis"])
 
     def install_commands(self, out: Path) -> list[str]:
-        return [self._filled(line, shlex.quote(str(out / self.folder))) for line in self._format["install"]]
+        return [self._filled(line, as_typed(out / self.folder)) for line in self._format["install"]]
 
     def validate_command(self, out: Path) -> str | None:
-        return self._filled(self._format.get("validate", ""), shlex.quote(str(out / self.folder))) or None
+        return self._filled(self._format.get("validate", ""), as_typed(out / self.folder)) or None
 
     def step(self, out: Path) -> str | None:
         """What is left to do that is no shell command."""

@@ -19,7 +19,7 @@ from crosshook.editing.ledger import Ledger, refuse_newer
 from crosshook.editing.planning import OnEdit, read_ledger
 from crosshook.editing.sides import is_conflicted
 from crosshook.editing.text import supposing
-from crosshook.outputs.sync import edits, leftovers, merging, nesting, privacy, returning, sparse
+from crosshook.outputs.sync import edits, leftovers, merging, nesting, other_systems, privacy, returning, sparse
 from crosshook.outputs.sync.binding import Cover, Rebinding, as_it_is, left_alone, rebind, remembered
 from crosshook.outputs.wiring.binding import admission
 from crosshook.outputs.wiring.bound_list import Binding
@@ -263,6 +263,8 @@ def _contributions(config: Config) -> Iterator[Contribution]:
 def _inspect(wiring: Wiring, gathered: Contribution, planned: Plan) -> None:
     """Looks at the agents' own files that we are about to rely on."""
     scope = wiring.config.scope
+    other_systems.refuse_other_spellings(scope, planned)
+    gathered.notes.extend(other_systems.lost_bits(scope, planned))
     claimed = {claim.path for claim in gathered.claims if not isinstance(claim, OwnedFile)}
     for each in every_agent():
         file = each.config_file(scope) if each.host is each else None

@@ -2,7 +2,6 @@
 
 import glob
 import os
-import shlex
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -16,6 +15,7 @@ from crosshook.editing import git, read_bytes
 from crosshook.editing import ledger as ledgers
 from crosshook.runtime.errors import Refusal
 from crosshook.runtime.matching.globs import alternatives
+from crosshook.runtime.quoting import as_typed
 from crosshook.runtime.store.repos import is_sparse
 
 _NAMING_KEYS = ("file", "path", "hooks", "permissions")
@@ -33,7 +33,7 @@ def refuse_missing(scope: Scope, patterns: Iterable[str]) -> None:
     if needed:
         raise Refusal(
             f"this sparse checkout lacks tracked files that crosshook reads or writes, such as {needed[0]}",
-            f"Run git sparse-checkout add {shlex.join(sorted(folders))}",
+            f"Run git sparse-checkout add {as_typed(*sorted(folders))}",
         )
 
 

@@ -24,6 +24,7 @@ from crosshook.runtime.store.repos import git_folder
 # In the background, because some agents never close the pipe; at all, because others fail if it is not read.
 DRAIN = "(command -p cat <&9 >/dev/null 2>&1 &) 9<&0"
 _PAUSED = f'[ "$(command -p find {PAUSE_FILE} -mmin -60 -cmin -60 2>&-)" ]'
+TRUSTED_PAUSE_LINE = f"touch {PAUSE_FILE}"  # as users have trusted it. hook.ps1 gives PowerShell's in its place
 BOUND_TAG = "crosshook:bound"
 # A worktree's .git is a file that names a folder two below its repo's own .git.
 WORKTREE_MARK = "#gitdir: "
@@ -99,7 +100,8 @@ def _refusal(slot: Slot, location: Location) -> Reply | None:
     in_a_project = f"On a branch without it, restart the agent; else run {location.repair}."
     advice = f"A person can mend it ({location.repair})." if location.sh else in_a_project
     # Where hook.sh knows the cause, it puts that between "not run." and "Or pause".
-    return refusal_of(slot, f"crosshook could not run. {advice} Or pause: {PAUSE_LINE}")
+    pause = TRUSTED_PAUSE_LINE if slot.agent.entry.get("trusts_bytes") else PAUSE_LINE
+    return refusal_of(slot, f"crosshook could not run. {advice} Or pause: {pause}")
 
 
 def _wrapped(slot: Slot, location: Location) -> str:

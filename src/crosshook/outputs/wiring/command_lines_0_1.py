@@ -7,6 +7,7 @@ import shlex
 
 from crosshook.outputs.wiring.command_lines import (
     DRAIN,
+    TRUSTED_PAUSE_LINE,
     Location,
     open_marker,
     ps_reply,
@@ -17,7 +18,7 @@ from crosshook.outputs.wiring.command_lines import (
 )
 from crosshook.outputs.wiring.slots import Slot
 from crosshook.runtime.codec.reply import Reply
-from crosshook.runtime.store.folders import PAUSE_FILE, PAUSE_LINE
+from crosshook.runtime.store.folders import PAUSE_FILE
 
 
 def command(slot: Slot, location: Location) -> str:
@@ -87,7 +88,8 @@ def powershell_line(slot: Slot, location: Location) -> str:
 def _refusal(slot: Slot, location: Location) -> Reply | None:
     reason = (
         "crosshook: the hooks could not run, so this is blocked: python3 or the launcher in .crosshook is missing or "
-        f"broken. A person can mend it ({location.repair}), or pause for an hour in their own terminal: {PAUSE_LINE}"
+        f"broken. A person can mend it ({location.repair}), or pause for an hour in their own terminal: "
+        + TRUSTED_PAUSE_LINE
     )
     return refusal_of(slot, reason)
 

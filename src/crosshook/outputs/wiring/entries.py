@@ -1,18 +1,21 @@
 """An agent's entries, in the shape of its own config file, or as a plugin for one that loads JavaScript."""
 
 import json
+import os
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crosshook.adapters.registry import Agent, ConfigFile
+from crosshook.adapters.registry import Agent, ConfigFile, every_agent
 from crosshook.editing import Claim, Item, Member, OwnedFile, read_bytes, read_data, value_at
 from crosshook.outputs.wiring.command_lines import BOUND_TAG, Location, command, open_marker, powershell_line, sh_line
 from crosshook.outputs.wiring.slots import Slot
 from crosshook.runtime.decision import DENY
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.failure import NeedsBash
+from crosshook.runtime.launcher.windows.programs import git_bash, powershell
 
 SCRIPTS = ".crosshook/entries/"
 OPEN_TEXT = b"Only observers stand behind this entry.\n"
@@ -22,6 +25,7 @@ _CORE = Path(__file__).with_name("plugin_core.js")
 class InstalledEntry(NamedTuple):
     command: str
     matcher: str | None
+    powershell: str | None = None  # the line for PowerShell, where the agent has a key of its own for that
 
 
 def claims(host: Agent, slots: Sequence[Slot], file: ConfigFile, location: Location, folder: Path) -> list[Claim]:
@@ -84,8 +88,28 @@ def commands_in(value: Any, matcher: str | None = None) -> Iterator[InstalledEnt
         if isinstance(item, dict):
             inner = item.get("matcher", matcher)
             if isinstance(item.get("command"), str):
-                yield InstalledEntry(item["command"], inner)
+                yield InstalledEntry(
+                    item["command"], inner, next(filter(None, map(item.get, _powershell_keys())), None)
+                )
             yield from commands_in(item["hooks"], inner) if "hooks" in item else ()
+
+
+def _powershell_keys() -> set[str]:
+    return {each.entry["powershell_key"] for each in every_agent() if each.has_hooks and "powershell_key" in each.entry}
+
+
+def argv_of(entry: InstalledEntry, host: Agent) -> list[str] | str:
+    """How the agent starts it on this system. Raises NeedsBash."""
+    if os.name != "nt":
+        return ["sh", "-c", entry.command]
+    if "scripts_from" in host.entry and SCRIPTS in entry.command:
+        return f'cmd.exe /d /s /c "{entry.command}"'
+    if entry.powershell or host.entry.get("polyglot"):
+        return [powershell(dict(os.environ)), "-NoProfile", "-Command", entry.powershell or entry.command]
+    bash = git_bash(dict(os.environ))
+    if bash is None:
+        raise NeedsBash
+    return [bash, "-c", entry.command]
 
 
 def _shaped(slot: Slot, own_keys: dict[str, str], powershell: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from functools import cache
 
 from crosshook import __version__
 from crosshook.editing.text import read_whole
+from crosshook.outputs.wiring.notice_forms import in_powershell, in_sh
 from crosshook.runtime.resources import PACKAGE
 
 _SCRIPTS = "runtime/launcher/scripts"
@@ -24,6 +25,7 @@ _FOR_THE_REPOS_TOOLS = {
 def launcher_files() -> dict[str, bytes]:
     """By their paths in the folder. The caller must not change the result."""
     scripts = {name: _read(f"{_SCRIPTS}/{name}") for name in ("README.md", "hook.sh", "hook.ps1", "launch.py")}
+    scripts |= {"hook.sh": in_sh(scripts["hook.sh"]), "hook.ps1": in_powershell(scripts["hook.ps1"])}
     return {**scripts, **_FOR_THE_REPOS_TOOLS, "crosshook.py": _runtime_file(scripts["launch.py"])}
 
 

@@ -1,15 +1,16 @@
 """Our own wiring: whether it matches the config, and whether it answers."""
 
 import json
+import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from crosshook import Event
 from crosshook.adapters.registry import Agent
-from crosshook.config import Config, Scope, resolve
+from crosshook.config import Config, Hook, Scope, resolve
 from crosshook.config.hooks import from_the_root, words_of
 from crosshook.evidence import trying
 from crosshook.outputs.sync import SyncResult
@@ -24,6 +25,9 @@ from crosshook.runtime import testing
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.engine.hooklist import EVERY_REPO
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT
+from crosshook.runtime.failure import NeedsBash
+from crosshook.runtime.launcher.windows.programs import shebang, startable
+from crosshook.runtime.quoting import as_typed
 from crosshook.runtime.store.folders import pause_seconds_left
 
 _SHOWN_FILES = 5
@@ -41,7 +45,7 @@ def drift(synced: SyncResult) -> Iterator[Diagnosis]:
         what = f"drift: {', '.join(names[:_SHOWN_FILES])}{more} out of step with crosshook.toml"
         yield Diagnosis(PROBLEM, what, _sync_line(scope))
     for below in wired_below(scope):
-        yield Diagnosis(PROBLEM, f"{below} {HIDES_THE_ROOTS}", f"Run: crosshook eject --repo {shlex.quote(str(below))}")
+        yield Diagnosis(PROBLEM, f"{below} {HIDES_THE_ROOTS}", f"Run: crosshook eject --repo {as_typed(below)}")
     for finding in synced.findings:
         yield Diagnosis(NOTE, finding, "Change that in crosshook.toml, or accept the gap")
 
@@ -60,12 +64,23 @@ def handlers(config: Config) -> Iterator[Diagnosis]:
                 compile((root / hook.script).read_bytes(), hook.script, "exec", dont_inherit=True)
             except (SyntaxError, ValueError) as error:
                 yield Diagnosis(PROBLEM, f'hook "{hook.name}": {type(error).__name__}: {error}', f"Mend {hook.script}")
+        elif hook.script and is_spelt_out and os.name == "nt":
+            yield from _not_started_on_windows(hook, [program], root, fix)
         elif hook.script and is_spelt_out and not shutil.which(root / program if "/" in program else program):
-            if "/" in program and (root / program).is_file():
-                fix = f"Run: chmod +x {shlex.quote(config.scope.shown(root / program))}"
-                yield Diagnosis(PROBLEM, f'hook "{hook.name}": {program} is not executable', fix)
-            else:
+            if "/" not in program or not (root / program).is_file():
                 yield Diagnosis(PROBLEM, f'hook "{hook.name}": {program} is missing or not executable', fix)
+            elif hook.protocol or not shebang(str(root / program)):
+                fix = f"Run: chmod +x {as_typed(config.scope.shown(root / program))}"
+                yield Diagnosis(PROBLEM, f'hook "{hook.name}": {program} is not executable', fix)
+
+
+def _not_started_on_windows(hook: Hook, argv: list[str], root: Path, fix: str) -> Iterator[Diagnosis]:
+    try:
+        startable(argv, str(root), dict(os.environ))
+    except NeedsBash as error:
+        yield Diagnosis(PROBLEM, f'hook "{hook.name}" {error}', "Install that")
+    except FileNotFoundError as error:
+        yield Diagnosis(PROBLEM, f'hook "{hook.name}": {error.filename} is missing', fix)
 
 
 def bound_drift(synced: SyncResult) -> Iterator[Diagnosis]:
@@ -106,13 +121,15 @@ def _probe(each: Agent, slot: Slot, scope: Scope) -> Diagnosis | None:
         # No handler can judge a payload that is cut short, so a working gate must deny it, and say why.
         cut = json.dumps({"cwd": str(root)})[:-1].encode()
         answer = trying.run_entry(entry, Call(each.dialect, {}, slot.native), cut, scope, root)
+        if answer.outcome == trying.NOT_WIRED:
+            return None  # reported as not in force
         if answer.outcome != "deny" or trying.LAUNCHER in answer.failures:
             what = (
                 "every call is blocked: the launcher does not start"
                 if answer.outcome == "deny"
                 else "the installed command does not block"
             )
-            fix = f"Check that python3 is on PATH and is 3.9 or later. {_sync_line(scope)}"
+            fix = f"Check that Python 3.9 or later is installed. {_sync_line(scope)}"
             return Diagnosis(PROBLEM, what, fix, [each.id], answer.stderr.strip() or None)
     for event in _harmless(slot, str(root)):
         (answer,) = trying.try_event(event, [each.id], scope)

@@ -39,6 +39,7 @@ class Inspection:
         is_in_use = each.id in self.synced.wiring.named or each.is_installed()
         return [
             *versions.too_old(each),
+            *places.without_a_shell(each),
             *self._of_the_file(each),
             *switches.turned_off(each, scope),
             *places.read_elsewhere(each, scope, file, natives),

@@ -1,7 +1,6 @@
 """What stands between a wired hook and the agent; and whether it reads our file, wherever it is started."""
 
 import os
-import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,6 +11,8 @@ from crosshook.editing import git, read_data, value_at
 from crosshook.evidence import trying
 from crosshook.outputs.sync import SyncResult
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.launcher.windows.programs import on_path
+from crosshook.runtime.quoting import as_typed
 from crosshook.runtime.store.repos import main_checkout
 
 Effect = Literal[
@@ -63,6 +64,17 @@ def read_elsewhere(each: Agent, scope: Scope, file: ConfigFile, natives: list[st
             yield Obstacle("partly", what, "after changing profile, run crosshook sync again")
 
 
+def without_a_shell(each: Agent) -> Iterator[Obstacle]:
+    """On Windows, for an agent whose entry is for sh alone."""
+    entry = each.host.entry
+    if os.name != "nt" or entry.get("polyglot") or entry.keys() & {"powershell_key", "scripts_from"}:
+        return
+    if not entry.get("wrap") and not entry.get("finds_bash"):
+        yield Obstacle("off", "its entry is for sh, and on Windows it may hand that to cmd.exe", "run it in WSL")
+    elif not on_path("sh" if entry.get("wrap") else "bash", dict(os.environ)):
+        yield Obstacle("off", "its entry needs sh and bash on PATH", "add the bin folder of Git for Windows to PATH")
+
+
 def _is_wired(each: Agent, native: str, scope: Scope) -> bool:
     try:
         return trying.installed(each, native, scope) is not None
@@ -110,4 +122,4 @@ def ignored_by_git(synced: SyncResult) -> set[str]:
 def left_behind(names: Iterable[str], ignored: set[str]) -> Iterator[Obstacle]:
     for name in (name for name in names if name in ignored):
         what = f"git ignores {name}, so clones and worktrees lack it"
-        yield Obstacle("not in clones", what, f"run git add -f {shlex.quote(name)}")
+        yield Obstacle("not in clones", what, f"run git add -f {as_typed(name)}")

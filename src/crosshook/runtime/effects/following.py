@@ -24,7 +24,7 @@ class ShellSurvey(Survey):
     def shell(self, text: str, cwd: str, shell: str | None = None) -> None:
         variables = {"HOME": self.home, "USER": self.home.rpartition("/")[2], "TMPDIR": "/tmp", "SHELL": "/bin/sh"}
         self.text = self.text or text
-        outer, self.walk = self.walk, walk(text, cwd, variables, shell)
+        outer, self.walk = self.walk, walk(text, self.respelt(cwd), variables, shell)
         self._nesting += 1
         if self.walk.problem or self._nesting > _MAX_NESTING:
             problem = self.walk.problem or "it nests too deeply"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, placeholders, resolve, shown
-from crosshook.runtime.matching.spelling import home_folder, portable
+from crosshook.runtime.matching.spelling import home_folder, portable, respelt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # An access as a FileChange has it.
 FILE_ACTIONS = {"create": "write", "overwrite": "write", "edit": "edit", "delete": "delete", "delete-tree": "delete"}
+_OF_TEXT = ("fetch", "sql", "text", "prompt", "unreadable")
 
 
 class Access:
@@ -60,8 +61,8 @@ class Survey:
 
     def __init__(self, root: str, cwd: str | None = None, home: str | None = None) -> None:
         self.root = portable(root)
-        self.cwd = portable(cwd or root)
-        self.home = portable(home) if home else home_folder()
+        self.home = respelt(portable(home) if home else home_folder(), self.root)
+        self.cwd = self.respelt(portable(cwd or root))
         self.walk = Walk()  # that of the text in hand
         self.text = ""  # the command, or the text that a tool adds and removes
         self.steps: list[tuple[Walk, str, Access | SimpleCommand]] = []
@@ -75,7 +76,13 @@ class Survey:
         words: str = "",
         listers: Sequence[SimpleCommand] = (),
     ) -> None:
+        if isinstance(target, str) and target.startswith("/") and action not in _OF_TEXT:
+            target = self.respelt(target)
         self.steps.append((self.walk, "@" + action, Access(action, target, command, words, listers)))
+
+    def respelt(self, path: str) -> str:
+        """As the project and the home folder are spelt."""
+        return respelt(respelt(path, self.home), self.root)
 
     def shell(self, text: str, cwd: str, shell: str | None = None) -> None:
         """Follows a command line that the call hands on."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.decision import DENY, OUTCOMES, VOUCH, Decision, combine, unapproved
 from crosshook.runtime.engine.circumstances import Circumstances
@@ -10,6 +12,7 @@ from crosshook.runtime.engine.hooklist import is_spelt_otherwise
 from crosshook.runtime.engine.judging import judge
 from crosshook.runtime.engine.trace import HookRun, Trace
 from crosshook.runtime.event import GATE_EVENTS, PRE_TOOL
+from crosshook.runtime.failure import NEEDS_BASH
 from crosshook.runtime.store.folders import PAUSE_FILE, PAUSE_LINE
 
 TYPE_CHECKING = False
@@ -28,7 +31,8 @@ _PERMISSIONS: CompiledHook = {
     "agents": [], "events": [], "tools": [], "listings": False,
 }  # fmt: skip
 _BLOCKED = "Calls stay blocked until a person mends that ({})."
-_WAY_OUT = f" To skip broken hooks for an hour, they can run this in their own terminal:\n{PAUSE_LINE}"
+_IN_CMD = ' (in cmd.exe, put "%USERPROFILE%" for ~)' if os.name == "nt" else ""
+_WAY_OUT = f" To skip broken hooks for an hour, they can run this in their own terminal{_IN_CMD}:\n{PAUSE_LINE}"
 
 
 def decide(
@@ -44,7 +48,7 @@ def decide(
         enforcing.append(_PERMISSIONS)
         runs.append(HookRun(_PERMISSIONS["name"], escaped, None))
         asked = combine([asked, escaped])
-    broken = [(hook, run, is_gate(hook, call)) for hook, run in zip(enforcing, runs) if run.failure]
+    broken = [(hook, run, is_gate(hook, call, run.failure)) for hook, run in zip(enforcing, runs) if run.failure]
     asked, notices = _with_failures(asked, broken, given)
     if not given.paused and call.event_name != PRE_TOOL and any(hook.get("withholds") for hook, _, _ in broken):
         asked = combine([asked, Decision.transform(output=_WITHHELD)])
@@ -75,9 +79,10 @@ def _narrowed(run_hook: RunHook, given: Circumstances) -> RunHook:
     return run
 
 
-def is_gate(hook: CompiledHook, call: Call) -> bool:
-    """Whether it blocks this call when it breaks."""
-    return hook["on_error"] == "deny" and hook.get("mode") != "observe" and call.event_name in GATE_EVENTS
+def is_gate(hook: CompiledHook, call: Call, failure: str | None = None) -> bool:
+    """Whether it blocks this call when it breaks. A script that only wants bash is sound, and may have denied."""
+    stays_shut = hook["on_error"] == "deny" or (failure == NEEDS_BASH and "protocol" in hook)
+    return stays_shut and hook.get("mode") != "observe" and call.event_name in GATE_EVENTS
 
 
 def _stricter(asked: Decision, observed: list[Decision]) -> Decision | None:

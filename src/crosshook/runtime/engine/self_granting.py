@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.effects.shell.model import shown
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.store import answers
 from crosshook.runtime.store.repos import is_inside
 
@@ -26,7 +27,7 @@ def grants_itself(effects: Effects) -> bool:
         if runs_it and not _READ_ONLY_FLAGS.intersection(words):
             return True
     store = answers.folder()
-    written = effects.written()
+    written = map(on_disk, effects.written())
     return any(
         is_inside(path, store) or os.path.realpath(path) == os.path.realpath(os.path.dirname(store)) for path in written
     )

@@ -19,6 +19,7 @@ from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.failure import Failure
 from crosshook.runtime.launcher.job import Job
 from crosshook.runtime.launcher.process import environment_of, run_shell
+from crosshook.runtime.quoting import with_forward_slashes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -147,8 +148,8 @@ def _argv(command: str) -> str | list[str]:
     """Most agents hand a hook to bash, so scripts' commands may rely on it."""
     import shutil
 
-    bash = shutil.which("bash")
-    return [bash, "-c", command] if bash else command
+    bash = os.name != "nt" and shutil.which("bash")
+    return [bash, "-c", with_forward_slashes(command)] if bash else command
 
 
 def _folder(job: Job, spoken: Dialect, told: Call) -> str:

@@ -1,6 +1,7 @@
 """Runs a `python3 script.py` handler in a fork of the launcher, and waits for its answer but not for its leftovers."""
 
 import os
+import sys
 import time
 
 from crosshook.runtime import fastjson
@@ -20,7 +21,8 @@ _FEED_AFTER_SECONDS, _FEED_AFTER_SECONDS_A_BYTE = 0.01, 5e-8
 
 
 def is_possible() -> bool:
-    if not hasattr(os, "fork"):
+    # After a thread has run, macOS aborts a fork that touches Objective-C, as urllib does to look for a proxy.
+    if not hasattr(os, "fork") or (sys.platform == "darwin" and "threading" in sys.modules):
         return False
     if not hasattr(os, "memfd_create"):
         try:

@@ -78,8 +78,6 @@ def relocated(hook: CompiledHook, base: str) -> CompiledHook:
         hook["file"] = os.path.join(base, hook["file"])
     if "arguments" in hook:
         hook["arguments"] = [word.replace(f"${POLICY}", base) for word in hook["arguments"]]
-    if os.name == "nt":
-        hook["command"] = hook["command"].replace(f'"${POLICY}"', f'"%{POLICY}%"')
     return hook
 
 

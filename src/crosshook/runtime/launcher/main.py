@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.codec.call import Call
 
 
+_ON_WINDOWS = {"NODEFAULTCURRENTDIRECTORYINEXEPATH": "1"}  # or a git.exe in the repo would be taken for git
 _RESERVE_SECONDS = 5  # of the time that the agent allows: for starting Python, recording and answering
 
 
@@ -37,6 +38,7 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
     ends_at = started + allowed - reserve
     pipes, trace_file = AgentPipes(), os.environ.pop(TRACE, None)
     take_default_signals()
+    os.environ.update(_ON_WINDOWS if os.name == "nt" else {})
     end_process_after(allowed - reserve / 3)
 
     payload, size, unreadable = _arrival(pipes.stdin, ends_at)

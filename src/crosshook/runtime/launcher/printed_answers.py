@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from crosshook.runtime import fastjson
@@ -56,7 +57,7 @@ def _crash(status: int, stderr: str) -> str:
     raised = re.search(r"^([A-Za-z_][\w.]*)(:|$)", stderr.rpartition('  File "')[2].partition("\n")[2], re.M)
     if frames and raised:
         return f"raised {raised[1]}{place(reversed(frames))}"
-    if status in (126, 127):
+    if status in (126, 127, 9009):  # the last is from cmd.exe
         return "could not be started: its program is missing or not executable"
-    killed = status < 0 or status > 128
+    killed = status < 0 or (128 < status < 256 and os.name != "nt")
     return f"was killed by signal {abs(status) % 128}" if killed else f"exited with status {status} and no answer"

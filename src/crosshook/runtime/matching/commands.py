@@ -67,7 +67,7 @@ def _with_any_arguments(pattern: str) -> str:
 
 
 def program_name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
 
 
 def command_matches(words: list[str], argv: list[str], *, surely: bool = False) -> bool:

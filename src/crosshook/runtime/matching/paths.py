@@ -6,10 +6,17 @@ lists is git's. That of all others is plain: only `*` and `**` are special, and 
 
 from __future__ import annotations
 
-import sys
-
 from crosshook.runtime.matching.globs import alternatives, is_glob, matches, matches_either_way, reaches, wildcard
-from crosshook.runtime.matching.spelling import anchored, caseless, home_folder, is_within, portable, real, segments
+from crosshook.runtime.matching.spelling import (
+    IGNORES_CASE,
+    anchored,
+    caseless,
+    home_folder,
+    is_within,
+    portable,
+    real,
+    segments,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +24,6 @@ if TYPE_CHECKING:
 
     Reading = tuple[list[str], list[str]]  # the segments of the folder that a pattern starts at, and its own
 
-IGNORES_CASE = sys.platform in ("darwin", "win32")
 _ANY_CHILD = "\ufdd0"  # a name that only a pattern for every name matches
 
 

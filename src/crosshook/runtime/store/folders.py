@@ -6,7 +6,8 @@ import time
 from crosshook.runtime.checksum import checksum
 
 PAUSE_FILE = "~/.crosshook-pause"
-PAUSE_LINE = f"touch {PAUSE_FILE}"
+PAUSE_LINE = f"echo 1 >> {PAUSE_FILE}"  # PowerShell has no touch
+_REPLACING_TRIES = 200
 _USUAL_BASES = {"config": "~/.config", "state": "~/.local/state", "cache": "~/.cache"}
 _KEPT_SECONDS = 30 * 24 * 3600
 PAUSE_SECONDS = 3600
@@ -46,7 +47,12 @@ def replace_text(path: str, text: str) -> None:
     """Another call that reads the file meanwhile gets all of the old text or all of the new."""
     with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
         file.write(text)
-    os.replace(file.name, path)
+    for _ in range(_REPLACING_TRIES if os.name == "nt" else 0):  # Windows replaces no file that is being read
+        try:
+            return os.replace(file.name, path)
+        except PermissionError:
+            time.sleep(0.005)
+    return os.replace(file.name, path)
 
 
 def forget_old_files(folder: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 
+from crosshook.runtime.store.appending import opened_to_append
 from crosshook.runtime.store.folders import make_private_folder, state_folder
 from crosshook.runtime.store.repos import main_checkout
 
@@ -48,12 +49,12 @@ def append(folder: str, line: bytes, max_bytes: float, keep_files: int) -> None:
     for old in numbers[: max(len(numbers) + 1 - keep_files, 0)]:
         try:
             os.unlink(os.path.join(folder, file_name(old)))
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):  # on Windows, one that is being read stays until next time
             continue
 
 
 def _append(path: str, line: bytes, max_bytes: float) -> bool:
-    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+    descriptor = opened_to_append(path)
     try:
         size = os.lseek(descriptor, 0, os.SEEK_END)
         if size >= max_bytes:

@@ -44,7 +44,8 @@ def _nearest(folder: str) -> str | None:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
+    inner, outer = (os.path.normcase(os.path.join(os.path.realpath(each), "")) for each in (path, folder))
+    return inner.startswith(outer)
 
 
 def main_checkout(folder: str) -> str:

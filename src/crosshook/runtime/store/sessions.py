@@ -4,6 +4,7 @@ import os
 import time
 
 from crosshook.runtime.checksum import checksum
+from crosshook.runtime.store.appending import opened_to_append
 from crosshook.runtime.store.folders import forget_old_files, make_private_folder, state_folder
 
 _WRITE_FOLLOWS_WITHIN = 60  # seconds after its hook
@@ -28,7 +29,7 @@ class Tally:
             make_private_folder(self._folder)
             if not self.count():
                 forget_old_files(self._folder)
-            with open(self._path, "ab") as file:
+            with open(opened_to_append(self._path), "ab") as file:
                 file.write(b".")
         except OSError:
             return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.matching.spelling import IGNORES_CASE, caseless
 from crosshook.runtime.undo import versions
 from crosshook.runtime.undo.copies import content_of, id_of
 from crosshook.runtime.undo.journal import is_of_a_file
@@ -63,9 +64,24 @@ def _is_within(path: str, paths: Collection[str]) -> bool:
 def name_of(path: str, root: str) -> str:
     """As a Change has an absolute path. A link in its last place is not followed."""
     whole = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    if os.path.realpath(path) == root:
+    whole = _as_stored(whole) if IGNORES_CASE else whole
+    if root in (whole, os.path.realpath(path)):
         return ""
     return whole[len(root) + 1 :].replace(os.sep, "/") if whole.startswith(os.path.join(root, "")) else whole
+
+
+def _as_stored(path: str) -> str:
+    """With the letter case and the accents that its folders list. On macOS `realpath` leaves those as they came."""
+    folder, name = os.path.split(path)
+    if not name:
+        return path
+    folder = _as_stored(folder)
+    try:
+        listed = os.listdir(folder) if os.path.lexists(path) else [name]
+    except OSError:
+        listed = [name]
+    alike = (each for each in listed if caseless(each) == caseless(name))
+    return os.path.join(folder, name if name in listed else next(alike, name))
 
 
 def net(changes: Iterable[Change]) -> list[Change]:

@@ -185,6 +185,7 @@ def _copy(path: str, copy: str) -> None:
     staged = f"{copy}.lock"
     remove(staged)
     shutil.copy2(path, staged, follow_symlinks=False)
+    let_go(copy)
     os.replace(staged, copy)
 
 
@@ -192,9 +193,19 @@ def remove(path: str) -> None:
     if os.path.isdir(path) and not os.path.islink(path):
         import shutil
 
+        for parent, _, names in os.walk(path) if os.name == "nt" else ():
+            for name in names:
+                let_go(os.path.join(parent, name))
         shutil.rmtree(path)
     elif os.path.lexists(path):
+        let_go(path)
         os.unlink(path)
+
+
+def let_go(path: str) -> None:
+    """Windows neither deletes nor replaces a read-only file, as each of git's objects is."""
+    if os.name == "nt" and os.path.isfile(path) and not os.path.islink(path):
+        os.chmod(path, stat.S_IWRITE)
 
 
 def put_back(store: Store, found: str, folder: str) -> None:

@@ -38,8 +38,10 @@ def every_store() -> list[str]:
 
 def is_in_a_store(path: str) -> bool:
     """A glob counts for the project's folder, and for the store's own."""
-    steps = os.path.relpath(os.path.realpath(path), os.path.realpath(state_home())).split(os.sep)
-    return steps[0] != ".." and len(steps) > 1 and (steps[1] == NAME or "*" in steps[1])
+    if not is_inside(path, state_home()):
+        return False
+    steps = os.path.normcase(os.path.relpath(os.path.realpath(path), os.path.realpath(state_home()))).split(os.sep)
+    return len(steps) > 1 and (steps[1] == NAME or "*" in steps[1])
 
 
 def unfit(root: str) -> str | None:

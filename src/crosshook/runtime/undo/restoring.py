@@ -208,6 +208,7 @@ class Restore:
         elif is_folder(target.now):
             os.rmdir(path)
         else:
+            git_folders.let_go(path)
             os.unlink(path)
 
     def _make_folder(self, target: Target, path: str) -> None:
@@ -227,6 +228,7 @@ class Restore:
                 with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                     file.write(data)
                 os.chmod(staged, stat.S_IMODE(versions.mode_of(wanted)))
+            git_folders.let_go(path)
             os.replace(staged, path)
         finally:
             git_folders.remove(staged)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LARGE, VAST = 20_000, 500_000  # entries
 STAGED = ".crosshook-undo.tmp"
+_JUNCTION = 0xA0000003  # a link to a folder that Windows shows as a folder
 _TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
 
 
@@ -185,7 +186,9 @@ def _listing(folder: str) -> list[tuple[str, os.stat_result]] | None:
     try:
         for entry in os.scandir(folder):
             try:
-                found.append((entry.name, entry.stat(follow_symlinks=False)))
+                # A listing on Windows may be behind, and gives another mode than a look at the file does.
+                status = os.lstat(entry.path) if os.name == "nt" else entry.stat(follow_symlinks=False)
+                found += [(entry.name, status)] * (getattr(status, "st_reparse_tag", 0) != _JUNCTION)
             except FileNotFoundError:
                 continue
     except (FileNotFoundError, NotADirectoryError):

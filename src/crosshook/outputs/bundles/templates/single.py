@@ -115,7 +115,7 @@ def refusal(reason: str) -> "tuple[str, str, int]":
 def broken(why: str) -> str:
     return (
         f"crosshook: {why}, so this is blocked. A person can get a new copy of {os.path.basename(__file__)}, or pause "
-        "for an hour in their own terminal: touch ~/.crosshook-pause"
+        "for an hour in their own terminal: echo 1 >> ~/.crosshook-pause"
     )
 
 

@@ -10,6 +10,8 @@ unset DEVELOPER_DIR TOOLCHAINS SDKROOT PYTHONEXECUTABLE __PYVENV_LAUNCHER__
 for ch_python in "${1%/*}/bin/python3" /usr/bin/python3 /usr/local/bin/python3 /run/current-system/sw/bin/python3 \
     "/c/Program Files"/Python3*/python.exe; do
     [ -x "$ch_python" ] || continue
+    # With no developer tools, Apple's python3 only opens a window that offers them.
+    [ ! -x "${ch_python%/*}/xcode-select" ] || "${ch_python%/*}/xcode-select" -p </dev/null >/dev/null 2>&1 || continue
     ch_said=$("$ch_python" -BEsS "$1/launch.py" "$2" "$3" "$4")
     case $?:$ch_said in
         0:*crosshook-reply-*) ch_said=${ch_said#*crosshook-reply-} ;;

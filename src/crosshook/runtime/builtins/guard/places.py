@@ -8,7 +8,7 @@ from crosshook.runtime.effects.shell.model import MADE_BY_MKTEMP, is_known
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.matching.generated import GENERATED
 from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
-from crosshook.runtime.matching.spelling import is_within, portable
+from crosshook.runtime.matching.spelling import is_within, portable, real
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,22 +37,21 @@ class Places:
         self.cwd = cwd
         own = portable(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
         self.temporary = _TEMPORARY if is_within(home, own) or is_within(root, own) else (own, *_TEMPORARY)
-        self._real = {os.path.realpath(place): place for place in (root, home)} if os.name != "nt" else {}
+        self._real = {real(place): place for place in (root, home)}
 
     def spellings(self, path: str, follow_last: bool = True) -> list[str]:
         """The path, and where its symlinks lead if that is elsewhere."""
-        if os.name == "nt" or not path.startswith("/") or not is_known(path) or len(path) > 4096:
+        if not path.startswith("/") or not is_known(path) or len(path) > 4096:
             return [path]
         folder, _, name = path.rpartition("/")
-        try:
-            real = os.path.realpath(path) if follow_last else os.path.join(os.path.realpath(folder or "/"), name)
-        except (OSError, ValueError):
-            return [path]
+        led_to = real(path) if follow_last else f"{real(folder or '/').rstrip('/')}/{name}"
         for real_place, place in self._real.items():
-            if real_place != place and is_within(real, real_place):
-                real = place + real[len(real_place) :]
+            if real_place != place and is_within(led_to, real_place):
+                led_to = place + led_to[len(real_place) :]
                 break
-        return [path] if real == path else [path, real]
+        if is_within(led_to, "/private/etc") and not is_within(led_to, self.root):  # macOS keeps /etc there
+            led_to = led_to.removeprefix("/private")
+        return [path] if led_to == path else [path, led_to]
 
     def zone(self, path: str) -> str:
         """What a tree is part of: unknown, root (the project or all it holds), git, project, scratch or outside."""

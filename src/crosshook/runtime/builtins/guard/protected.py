@@ -6,7 +6,7 @@ import os
 
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.matching.globs import is_glob, matches, matches_name, reaches
-from crosshook.runtime.matching.spelling import anchored, is_within, portable
+from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, portable, real
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ def _matches(parts: list[str], table: dict[str, list[list[str]]], anchor: str, a
     firsts = [first]
     if is_glob(first):  # `*.json` is a threat only if such a file is there
         firsts = [] if access.listed else [name for name in table if matches_name(first, name)]
-        firsts = [name for name in firsts if os.path.lexists(f"{anchor}/{name}")]
+        firsts = [name for name in firsts if os.path.lexists(on_disk(f"{anchor}/{name}"))]
     for entry in (entry for name in firsts for entry in table.get(name, ())):
         pairs = [(part.lower(), wanted) for part, wanted in zip(parts, entry)]
         if not all(matches_name(part, wanted) or matches(wanted, part) for part, wanted in pairs):
@@ -157,10 +157,10 @@ def _link_targets(entries: list[str], root: str, home: str) -> list[str]:
         base, relative = (home, entry[2:]) if entry.startswith("~/") else (root, entry)
         top = f"{base}/{relative.partition('/')[0]}"
         if top not in present:
-            present[top] = os.path.lexists(top)
+            present[top] = os.path.lexists(on_disk(top))
         path = f"{base}/{relative.rstrip('/')}"
-        if present[top] and any(map(os.path.islink, {top, os.path.dirname(path), path})):
-            targets.append(os.path.realpath(path))
+        if present[top] and any(os.path.islink(on_disk(each)) for each in {top, os.path.dirname(path), path}):
+            targets.append(real(path))
     return targets
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
@@ -41,7 +42,7 @@ def staged(git: Git, judge: Judge) -> str | None:
     for count, (path, is_new) in enumerate(sorted(found.items(), key=lambda each: not _is_named_so(each[0], judge))):
         is_secret = (is_new and _is_named_so(path, judge)) or (count < _MOST_READ and _has_a_new_secret(path, judge))
         if is_secret and not _will_be_ignored(path, judge):
-            return os.path.relpath(path, git.directory)
+            return posixpath.relpath(path, git.directory)
     return None
 
 
@@ -96,7 +97,7 @@ def written(judge: Judge) -> str | None:
         is_new = value.text not in text_of(on_disk(path))
         if is_in_a_checkout and is_new and not _is_named_so(path, judge) and not _is_ignored(path, judge):
             judge.rests_on_state = True
-            return f"{value.name or 'a key'} in {os.path.relpath(path, judge.cwd)}"
+            return f"{value.name or 'a key'} in {posixpath.relpath(path, judge.cwd)}"
     return None
 
 
@@ -113,7 +114,7 @@ def served(command: SimpleCommand, judge: Judge) -> str | None:
         return "~"
     holders = {value.source for value in judge.setup.secrets.values}
     found = (path for path in judge.setup.secrets.files if path in holders or _is_named_so(path, judge))
-    return next((os.path.relpath(path, top) for path in found if is_within(path, top)), None)
+    return next((posixpath.relpath(path, top) for path in found if is_within(path, top)), None)
 
 
 def _served_folder(name: str, options: Options) -> str | None:

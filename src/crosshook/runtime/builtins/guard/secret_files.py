@@ -27,8 +27,12 @@ _STORES = {
     ".config/gcloud": ("credentials.db", "access_tokens.db", "application_default_credentials.json"),
     ".config/glab-cli": ("config.yml",),
     ".config/rclone": ("rclone.conf",),
-    ".azure": ("accesstokens.json", "msal_token_cache.json"),
+    ".config/postgresql": ("pgpass.conf",),
+    ".azure": ("accesstokens.json", "msal_token_cache.json", "msal_token_cache.bin"),
 }
+# Where Windows and macOS keep what Linux has in ~/.config, and the stores that go by another name there.
+_SETTINGS_FOLDERS = ("/appdata/roaming/", "/appdata/local/", "/library/application support/")
+_RENAMED = {"github cli": ".config/gh", "gnupg": ".gnupg"}
 # What tools, agents among them, call their login store in a dot folder of the home.
 _LOGIN_NAMES = names(
     "auth.json auth.v2.file auth.encrypted credentials credentials.json credentials.toml credentials.tfrc.json "
@@ -66,8 +70,8 @@ def may_be_key(path: str) -> bool:
 def is_secret_file(path: str, judge: Judge) -> bool:
     """By the usual names alone, and not a folder of such files."""
     lowered = path.lower()
-    is_folder = lowered.endswith(tuple("/" + store for store in _STORES))
-    return has_secret_name(lowered) or (not is_folder and "/." in path and _in_store(lowered, judge))
+    is_folder = _as_on_linux(lowered).endswith(tuple("/" + store for store in _STORES))
+    return has_secret_name(lowered) or (not is_folder and "/." in _as_on_linux(lowered) and _in_store(lowered, judge))
 
 
 def is_listed(path: str, judge: Judge) -> bool:
@@ -77,7 +81,18 @@ def is_listed(path: str, judge: Judge) -> bool:
     return judge.is_listed("secret_paths", judge.places.spellings(path) + judge.made_from.get(path, []))
 
 
+def _as_on_linux(path: str) -> str:
+    for folder in _SETTINGS_FOLDERS:
+        home, found, below = path.partition(folder)
+        tool, slash, rest = below.partition("/")
+        if found and tool != "temp":
+            return f"{home}/{_RENAMED.get(tool, f'.config/{tool}')}{slash}{rest}"
+    return path
+
+
 def _in_store(path: str, judge: Judge) -> bool:
+    if not is_within(path, judge.places.root.lower()) or is_within(judge.home, judge.places.root):
+        path = _as_on_linux(path)
     folder, _, name = path.rpartition("/")
     home = judge.home.lower()
     if path.startswith(("/home/", "/users/", "/root/")) and not is_within(path, home):  # another user's, or a server's

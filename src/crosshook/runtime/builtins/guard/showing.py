@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 
 from crosshook.runtime.builtins.guard import searches
 from crosshook.runtime.builtins.guard.exposure import Flow, printed_variables
@@ -44,7 +45,7 @@ def by_a_search(command: SimpleCommand | None, judge: Judge) -> str | None:
         ):  # which has a rule of its own
             continue
         lines, found = _secret_lines(path, judge)
-        label = os.path.relpath(path, command.cwd if command else judge.cwd)
+        label = posixpath.relpath(path, command.cwd if command else judge.cwd)
         shown = [(f"./{label}:{at + 1}:{lines[at]}", s) for at, s in found if search.prints(lines, at, s, judge.memo)]
         shown = [(line.split(":", 2)[2], secret) for line, secret in shown] if search.paths == [path] else shown
         if shown and not _is_skipped(path, search, judge) and (not command or _reaches(command, shown, judge)):
@@ -63,7 +64,7 @@ def by_a_read(access: Access, judge: Judge) -> str | None:
         found = [(at, secret) for at, secret in found if not (command and _is_dropped(at + 1, command))]
         if found and (not command or _reaches(command, [(lines[at], secret) for at, secret in found], judge)):
             numbers = sorted({at + 1 for at, _ in found})[:20]
-            return f"{os.path.relpath(path, judge.cwd)}, line {', '.join(map(str, numbers))}"
+            return f"{posixpath.relpath(path, judge.cwd)}, line {', '.join(map(str, numbers))}"
     return None
 
 

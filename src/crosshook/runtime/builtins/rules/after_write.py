@@ -113,7 +113,7 @@ def _failure(template: str, paths: list[str], folder: str, ends: float, setup: H
         batch = [os.path.join(".", file) if file[0] in "-@+" else file for file in paths[start : start + _BATCH]]
         # The shell takes the names from variables, so no character in one is read as its own syntax.
         names = {f"CROSSHOOK_FILE_{index}": file for index, file in enumerate(batch)}
-        words = " ".join(f'"%{name}%"' if os.name == "nt" else f'"${name}"' for name in names)
+        words = " ".join(f'"${name}"' for name in names)
         seconds = max(ends - time.monotonic(), 0)
         status, out, err = run_shell(
             template.replace(FILES, words), seconds, cwd=folder, environment=os.environ | names

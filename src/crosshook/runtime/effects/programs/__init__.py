@@ -25,8 +25,8 @@ RUNNERS = names("python node bun php ruby yarn pnpm npm sail symfony spring")
 TOOLS = names(FRAMEWORKS + " rimraf prettier cdk serverless sls vercel netlify firebase wrangler")
 MODULES = names("pip pipx crosshook json.tool base64 pytest ruff black isort mypy")
 CHANGERS = (
-    "rm rimraf del-cli unlink rmdir shred trash trash-put cp mv ln install tee sponge dd touch truncate perl ruby "
-    "patch apply_patch applypatch find chmod chown chattr tar zip unzip vi vim nvim nano ed ex sd prettier "
+    "rm rimraf del-cli unlink rmdir shred trash trash-put cp ditto mv ln install tee sponge dd touch truncate perl "
+    "ruby patch apply_patch applypatch find chmod chown chattr tar zip unzip vi vim nvim nano ed ex sd prettier "
     "gzip bzip2 xz zstd eslint stylelint biome gofmt clang-format ruff black isort rustfmt"
 )
 OUTPUTTERS = names(

@@ -8,6 +8,7 @@ from crosshook.runtime.codec import dialect
 from crosshook.runtime.effects.programs import PATCHERS
 from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, as_accesses, destinations, patched_by
 from crosshook.runtime.effects.shell.options import Options
+from crosshook.runtime.matching.spelling import on_disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
     name = command.name
     if name in COPIERS:
         yield from _copy(command, survey)
+    elif name == "ditto":
+        yield from _ditto(command, survey)
     elif name in _COMPRESSORS:
         yield from _compress(command, survey)
     elif name in ("tar", "zip", "unzip"):
@@ -158,8 +161,21 @@ def _copy(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
         yield "create" if keeps else "overwrite", target
 
 
+def _ditto(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
+    """macOS' copier. It puts what a folder holds into the target, and with -x what an archive holds."""
+    options = Options(command.args, "--arch --bom --zlibCompressionLevel")
+    *sources, target = map(command.path, options.operands or [""])
+    for source in sources:
+        if options.has("-x") or (os.path.isdir(on_disk(source)) and not options.has("-c")):
+            yield "unpack", target
+        else:
+            path = f"{target}/{source.rpartition('/')[2]}" if os.path.isdir(on_disk(target)) else target
+            survey.access("made", (path, [source]), command)
+            yield "overwrite", path
+
+
 def _is_folder(target: str, source_name: str) -> bool:
-    if os.path.isdir(target):
+    if os.path.isdir(on_disk(target)):
         return True
     folder = target.rpartition("/")[2] + "/"
     if folder[0] != "." or "." not in source_name[1:]:

@@ -7,6 +7,7 @@ import os
 from crosshook.runtime.effects.programs.copying import as_accesses, changes_in_patch, destinations, text_of
 from crosshook.runtime.effects.shell.model import SimpleCommand, resolve
 from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False
@@ -93,7 +94,9 @@ class Git(Options):
         """Git itself takes the word for a branch if there is one of that name, which the words do not tell."""
         name = word.rpartition("/")[2]
         has_suffix = "." in name and name.rpartition(".")[2][:2].isalpha() and name[-2:] != ".x"
-        return word.startswith((".", ":/", "/")) or "*" in word or has_suffix or os.path.lexists(self.path(word))
+        return (
+            word.startswith((".", ":/", "/")) or "*" in word or has_suffix or os.path.lexists(on_disk(self.path(word)))
+        )
 
 
 def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:

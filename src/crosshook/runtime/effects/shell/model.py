@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import posixpath
 
+from crosshook.runtime.matching.spelling import WINDOWS, on_the_drive
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.scanner import Redirect
@@ -65,7 +67,10 @@ def shown(text: str) -> str:
 
 def windows_path(path: str, cwd: str) -> str:
     """With forward slashes, and a drive as a top folder. Folders shared with `cwd` get their case from it."""
-    path = path.replace("\\", "/").removeprefix("//?/").removeprefix("//./")
+    from crosshook.runtime.matching.windows_paths import SHARES, plainly, share_of
+
+    path = plainly(on_the_drive(path, cwd))
+    path = SHARES + path[2:] if WINDOWS and share_of(path) else path
     drive, colon, rest = path.partition(":")
     if colon and (len(drive) == 1 or drive.lower() in ("hklm", "hkcu")) and drive.isalpha() and rest[:1] in ("", "/"):
         path = f"/{drive.lower()}{rest}"
@@ -90,7 +95,7 @@ def program_name(word: str, windows: bool = False) -> str:
 
 def resolve(path: str, cwd: str, windows: bool = False) -> str:
     """The normalised path. It is absolute unless it, or the directory it is relative to, starts with an unknown."""
-    if windows or path[1:3] in (":/", ":\\"):
+    if windows or WINDOWS or path[1:3] in (":/", ":\\"):
         path = windows_path(path, cwd)
     joined = posixpath.normpath(path if path.startswith(OPEN) else posixpath.join(cwd, path))
     return joined[1:] if joined.startswith("//") else joined

@@ -19,14 +19,14 @@ _CMDLET_ENDS = (
     "-item -childitem -content -location -expression -webrequest -restmethod out-file select-string format-volume "
     "clear-disk -computer start-process iwr irm"
 )
-_SH_WORDS = ("then", "fi", "done", "export", "source")
 
 
 def walk(text: str, cwd: str | None = None, variables: dict[str, str] | None = None, shell: str | None = None) -> Walk:
     """Every simple command that `text` would run from `cwd`. Never raises: see `Walk.problem`.
 
     `variables` are those known at the start; by default only HOME, from this process. `shell` is an Event's.
-    Text that plainly belongs to the other shell is read as that too, since not every agent says which it uses.
+    Not every agent says which shell it uses. On Windows the text is then read in both languages; elsewhere, as
+    PowerShell too if it plainly is that.
     """
     if variables is None:
         variables = {"HOME": os.path.expanduser("~").replace("\\", "/")}
@@ -39,11 +39,10 @@ def walk(text: str, cwd: str | None = None, variables: dict[str, str] | None = N
         is_foreign = any(_is_for_windows(each, text) for each in found.commands)
         other = "powershell" if is_foreign and not walker.gave_up else None
     else:
-        is_sh = found.problem or any("=" in each.argv[0] or each.name in _SH_WORDS for each in found.commands)
-        other = "sh" if is_sh and shell is None and not walker.gave_up else None
+        other = "sh" if shell is None and not walker.gave_up else None
     if other:
         problem, found.problem = found.problem, None
-        walker.start(text, cwd, variables, other)
+        walker.start(text, cwd, variables, other, again=other == "sh")
         found.problem = found.problem if walker.gave_up else found.problem and problem
     return found
 

@@ -9,7 +9,7 @@ from crosshook.runtime.values import FileChange
 # Programs that change files without a redirection, and those that can spell such a program's name.
 # Importing `programs` here would slow every call, so a test holds this list to its tables.
 _TELLING = (
-    "apply apply_patch applypatch checkout cp curl dd del-cli ed ex grm gsed install ln mv nano nvim patch perl "
+    "apply apply_patch applypatch checkout cp curl dd del-cli ditto ed ex grm gsed install ln mv nano nvim patch perl "
     "prettier rclone restore rimraf rm rsync ruby scp sd sed shred sponge tee touch truncate unlink vi vim wget "
     "aws gcloud gsutil json.tool -delete kubectl k oc rmdir awk gawk mawk nawk jq yq base64 sort printf "
     "powershell pwsh cmd remove-item set-content add-content clear-content new-item copy-item move-item rename-item "

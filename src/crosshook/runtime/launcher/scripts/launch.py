@@ -26,13 +26,14 @@ if not os.access(cache, os.W_OK):
         os.makedirs(cache, 0o700, True)
         os.utime(cache)
     except OSError:  # a read-only home
-        cache = os.path.join(os.environ.get("TMPDIR") or "/tmp", "crosshook-%s" % getattr(os, "getuid", int)(), name)
+        cache = os.path.join(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp", "crosshook-%s" % getattr(os, "getuid", int)(), name)
 try:
     with open(os.path.join(cache, "start"), "rb", 0) as file:
         assert os.fstat(file.fileno()).st_uid == getattr(os, "getuid", int)()
         kept, loader, warm = marshal.loads(file.read())
     assert kept == stamp
 except Exception:
+    import json  # a Python that is not whole ends here, and leaves the payload for another
     with open(runtime, "rb") as file:
         loader, warm = compile(file.read().partition(b"\n#:")[0], runtime, "exec", optimize=2), None
 exec(loader)

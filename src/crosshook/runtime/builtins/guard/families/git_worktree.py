@@ -149,8 +149,8 @@ def _is_folder(pathspec: str, git: Git, judge: Judge) -> bool:
         return any(each.name == "git" for each in judge.walk.producers(name))  # all that changed, or the root
     if pathspec.startswith((":!", ":^", ":(exclude")):
         return False
-    if name in ("", ".", "..") or "*" in name or os.path.isdir(git.path(pathspec)):
+    if name in ("", ".", "..") or "*" in name or os.path.isdir(on_disk(git.path(pathspec))):
         return True
     # With nothing on disk to go by, a folder has no suffix, and is not named like Makefile or LICENSE.
     looks_like_file = "." in name or name.endswith("file") or name.isupper() or name in ("gradlew", "configure")
-    return not (looks_like_file or os.path.lexists(git.path(pathspec)))
+    return not (looks_like_file or os.path.lexists(on_disk(git.path(pathspec))))
