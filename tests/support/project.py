@@ -135,7 +135,8 @@ class Project:
 
     def _on_windows(self, entry, host, native, stdin, **options):
         """PowerShell is slow to start, so the launcher is asked first. tests/windows is about the entries."""
-        above = [(self.root / options["cwd"]).resolve(), *(self.root / options["cwd"]).resolve().parents]
+        start = Path(os.path.abspath(self.root / options["cwd"]))
+        above = [start, *start.parents]
         folder = next((each for each in above if (each / ".crosshook").is_dir() or (each / ".git").exists()), self.root)
         folder = self.home / ".config/crosshook" if "crosshook:user " in entry.command else folder
         if "crosshook:bound" not in entry.command:

@@ -31,7 +31,7 @@ def skip_what_is_lacking():
     links_work = _makes_links()
 
     def heard(event, arguments):
-        if event == "os.symlink" and not links_work:
+        if event == "os.symlink" and not links_work and _is_called_by_a_test():
             pytest.skip("symbolic links cannot be made here")
         if event == "subprocess.Popen" and _is_called_by_a_test():
             program = os.path.basename(str(arguments[1]).split()[0].strip('"'))
@@ -42,7 +42,7 @@ def skip_what_is_lacking():
 
 def _is_called_by_a_test():
     frame = sys._getframe(2)
-    while frame.f_code.co_filename.endswith("subprocess.py"):
+    while frame.f_code.co_filename.endswith(("subprocess.py", "pathlib.py")):
         frame = frame.f_back
     return os.path.normcase(frame.f_code.co_filename).startswith(os.path.normcase(_TESTS))
 

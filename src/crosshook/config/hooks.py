@@ -176,6 +176,7 @@ def script_in(command: str) -> str | None:
 def default_name(command: str) -> str:
     if _builtin_name(command):
         return command[len(_BUILTIN) :].lower()
+    command = with_forward_slashes(command)
     words = words_of(command)
     main = script_in(command) or (words[words.index("-m") + 1] if "-m" in words[:-1] else words[0])
     stem = os.path.splitext(os.path.basename(main))[0]

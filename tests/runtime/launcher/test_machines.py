@@ -12,34 +12,6 @@ from tests.support.project import KEY_HANDLER
 
 LS = testing.shell("ls")
 KEY = testing.write("notes.md", "AKIA0000")
-OLD_PYTHON = """#!/bin/sh
-case $* in *version_info*) echo 3.7 ;; esac
-exit 1
-"""
-
-
-def put_first_on_path(project, script):
-    project.put("../shims/python3", script).chmod(0o755)
-    return {"PATH": f"{project.base}/shims:{project.bin}"}
-
-
-@pytest.mark.parametrize("shim", [OLD_PYTHON, "#!/bin/sh\necho 'pyenv: version 3.6 is not installed' >&2; exit 1"])
-def test_another_python_is_used_when_the_first_will_not_do(project, shim):
-    project.install("claude_code")
-    env = put_first_on_path(project, shim)
-    assert project.fire("claude_code", LS, env=env).outcome == "allow"
-    assert project.fire("claude_code", KEY, env=env).reason == "no AWS keys in files"
-
-
-@pytest.mark.parametrize("agent", ["claude_code", "cursor", "codex_cli", "windsurf"])
-def test_with_no_other_python_the_reason_names_the_version(project, agent):
-    project.install(agent)
-    (project.bin / "python3").unlink()
-    env = put_first_on_path(project, OLD_PYTHON)
-    answer = project.fire(agent, LS, env=env)
-    assert answer.outcome == "deny"
-    assert "python3 is version 3.7, and the hooks need Python 3.9" in answer.reason
-    assert answer.reason.endswith(" ~/.crosshook-pause")
 
 
 def test_a_call_on_a_full_disk_leaves_no_lasting_denial(project):

@@ -7,6 +7,7 @@ import time
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.matching.generated import GENERATED
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.store.folders import replace_text, state_folder
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ _SKIPPED = {".git", ".crosshook", "site-packages", *GENERATED} - {"bin", "tmp", 
 def secret_files(root: str, listed: Sequence[Sequence[str]], *, remembers: bool) -> list[str]:
     """The nearest folders first. `listed` has each layer's `secret_paths`."""
     listed = [lines for lines in listed if lines]
-    memory, about = os.path.join(state_folder(root), _FILE), [list(lines) for lines in listed]
+    memory, about = os.path.join(state_folder(on_disk(root)), _FILE), [list(lines) for lines in listed]
     try:
         stored = fastjson.load_file(memory)
         old: dict[str, Listing] = stored["folders"] if (stored["version"], stored["listed"]) == (VERSION, about) else {}
@@ -34,7 +35,7 @@ def secret_files(root: str, listed: Sequence[Sequence[str]], *, remembers: bool)
     waiting, is_secret, has_news = [""], None, False
     for folder in waiting:
         try:
-            changed, held = os.stat(f"{root}/{folder}").st_mtime_ns, old.get(folder)
+            changed, held = os.stat(on_disk(f"{root}/{folder}")).st_mtime_ns, old.get(folder)
             if not held or held[0] != changed:
                 is_secret = is_secret or _test(root, listed)
                 stamp = changed if time.time_ns() - changed > _SETTLED_NS else 0
@@ -65,7 +66,7 @@ def _test(root: str, listed: Sequence[Sequence[str]]) -> Callable[[str], bool]:
 
 
 def _listing(folder: str, is_secret: Callable[[str], bool]) -> tuple[list[str], list[str]]:
-    entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    entries = sorted(os.scandir(on_disk(folder)), key=lambda entry: entry.name)
     if any(entry.name in ("pyvenv.cfg", "CACHEDIR.TAG") for entry in entries):
         return [], []
     folders = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False) and entry.name not in _SKIPPED]

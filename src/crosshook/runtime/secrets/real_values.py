@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.secrets import files, in_text, labels, likeness, settings
 from crosshook.runtime.values import saved_text
 
@@ -99,9 +100,9 @@ def of_a_file(path: str, root: str) -> Iterator[Value]:
 def text_of(path: str) -> str:
     """Its start. A pipe is not opened: that may ask a password manager for the secrets."""
     try:
-        if not os.path.isfile(path):
+        if not os.path.isfile(on_disk(path)):
             return ""
-        with open(path, "rb") as file:
+        with open(on_disk(path), "rb") as file:
             return saved_text(file.read(MAX_FILE_BYTES))
     except OSError:
         return ""

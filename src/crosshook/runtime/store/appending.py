@@ -22,6 +22,6 @@ def opened_to_append(path: str) -> int:
             try:
                 msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
                 break
-            except PermissionError:
+            except OSError:
                 time.sleep(0.001)
     return descriptor

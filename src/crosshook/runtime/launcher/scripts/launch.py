@@ -33,7 +33,10 @@ try:
         kept, loader, warm = marshal.loads(file.read())
     assert kept == stamp
 except Exception:
-    import json  # a Python that is not whole ends here, and leaves the payload for another
+    try:
+        import json
+    except ImportError:  # a Python that is not whole leaves the payload for another
+        sys.exit(1)
     with open(runtime, "rb") as file:
         loader, warm = compile(file.read().partition(b"\n#:")[0], runtime, "exec", optimize=2), None
 exec(loader)
