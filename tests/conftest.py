@@ -16,3 +16,8 @@ def project(tmp_path):
     from tests.support.project import Project  # not at the top: tests/runtime also runs on Python 3.9
 
     return Project(tmp_path)
+
+
+@pytest.fixture
+def made_up_folders(monkeypatch):
+    windows.read_as_on_posix(monkeypatch)

@@ -28,6 +28,7 @@ def test_clines_command_is_found(arguments):
     assert call("cline", "run_commands", arguments).command == "rm a"
 
 
+@pytest.mark.usefixtures("made_up_folders")
 def test_each_of_clines_commands_has_a_shell_of_its_own():
     event = call("cline", "run_commands", {"commands": ["cd sub", "echo '", "echo x > a #'"]})
     assert event.paths == ["/p/a"]

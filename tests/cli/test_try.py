@@ -20,7 +20,7 @@ def test_try_shows_each_agents_answer_and_executes_nothing(project):
 
 def test_try_runs_what_is_on_disk_not_what_should_be(project):
     project.install("claude_code,codex_cli")
-    project.put(".codex/hooks.json", project.read(".codex/hooks.json").replace("set +e", "exit 0; set +e"))
+    project.put(".codex/hooks.json", project.read(".codex/hooks.json").replace("set ", "exit 0; set "))
     assert "not so on: codex_cli" in project.cli("try", "--write", "a", "AKIA", "--expect", "deny", code=1).out
 
 

@@ -12,6 +12,7 @@ from crosshook import testing
 from crosshook.cli.catalog import LISTINGS
 from crosshook.cli.main import build_parser
 from crosshook.cli.output import print_command
+from tests.support.windows import needs
 
 
 def actions_of(parser):
@@ -86,6 +87,7 @@ def test_errors_steps_and_the_log_fit_100_columns(project):
     log, steps = project.cli("log").out, project.cli("bundle", "--out", "dist", code=None).out
     project.put("crosshook.toml", f"{project.read('crosshook.toml')}[guard]\n[guard]\n")
     error = project.cli("sync", code=2).err
+    needs("sh")  # only there can a long command be continued
     unbreakable = str(project.root)
     assert [line for line in (log + steps + error).splitlines() if len(line) > 100 and unbreakable not in line] == []
     assert " ".join(log.split()).count("a long remark") == 12
@@ -95,6 +97,7 @@ def test_errors_steps_and_the_log_fit_100_columns(project):
 def test_a_long_command_can_still_be_pasted(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "30")
     words = ["printf", "%s\\n", "a folder/with spaces", "it's", "x" * 40, "last"]
+    needs("sh")
     print_command(shlex.join(words), "  ")
     printed = capsys.readouterr().out
     assert printed.count("\n") > 2

@@ -22,8 +22,7 @@ def stopped(answer):
 
 
 def as_a_person(project, *args, code=0):
-    with mock.patch("sys.stdin") as terminal:
-        terminal.isatty.return_value = True
+    with mock.patch("crosshook.cli.commands.stops.is_typed_at", return_value=True):
         return project.cli("allow", *args, code=code)
 
 

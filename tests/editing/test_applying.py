@@ -11,6 +11,7 @@ import pytest
 from crosshook.editing import Block, Change, Item, Member, OwnedFile, apply, locked, read_data
 from crosshook.runtime.errors import CrosshookError
 from tests.support.editing import MARKER, hook, planned, snapshot, sync
+from tests.support.windows import has_signals
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
@@ -57,6 +58,7 @@ def killed_at(step, plan):
 
 
 @pytest.mark.parametrize(("old", "new"), [(None, 1), (1, 2), (1, None)])
+@has_signals
 def test_a_kill_at_any_write_is_finished_by_the_next_sync(tmp_path, old, new):
     model = project(tmp_path / "model")
     pristine = snapshot(model)

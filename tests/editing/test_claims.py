@@ -8,6 +8,7 @@ import pytest
 from crosshook.editing import BEGIN, END, Block, Change, Item, Member, OwnedFile, document, read_data
 from crosshook.runtime.errors import CrosshookError
 from tests.support.editing import HOOK_KEYS, MARKER, entry, hook, planned, snapshot, sync
+from tests.support.windows import has_modes
 
 THEIRS = {"type": "command", "command": "lint"}
 
@@ -182,6 +183,7 @@ def test_a_link_into_a_dotfiles_folder_stays_a_link(tmp_path, dangling):
     assert snapshot(tmp_path) == before
 
 
+@has_modes
 def test_owned_files(tmp_path):
     path = tmp_path / "plugin.js"
     path.write_text("mine")

@@ -21,7 +21,7 @@ def checked(project, code):
 
 def test_checks_are_judged_and_never_executed_and_nothing_is_touched(project):
     noisy = KEY_HANDLER.replace("def handler(event):", "def handler(event):\n    open('log', 'a')")
-    command = f"touch {project.base}/executed"
+    command = f"touch {project.base.as_posix()}/executed"
     checks = (KEY_CHECK, f'shell = "{command}"\nexpect = "allow"', 'read = "a"\nexpect = "deny"')
     with_checks(project, *checks, source=noisy, agents="claude_code,cursor,kimi_code")
     before = files_in(project.base)

@@ -12,6 +12,7 @@ from crosshook.rig import load_recipe, runnable_agents
 from crosshook.runtime import grades
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.event import EVENTS
+from tests.support.binding import put_on_the_machine
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -76,7 +77,7 @@ def test_matrix_marks_what_was_not_watched_and_what_is_stale(project):
 
 
 def test_agents_says_which_are_installed(project):
-    (project.bin / "gemini").touch(0o755)
+    put_on_the_machine(project, "gemini_cli")
     listed = {each["agent"]: each for each in json.loads(project.cli("agents", "--json").out)}
     assert listed["gemini_cli"]["installed"] and not listed["goose"]["installed"]
     assert listed["zed"]["config"] is None

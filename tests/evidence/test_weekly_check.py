@@ -12,6 +12,7 @@ import pytest
 
 from crosshook.evidence import report
 from crosshook.runtime import grades
+from tests.support.windows import runs_the_rig
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts/weekly-check"))
 ISSUES = "/repos/us/crosshook/issues"
@@ -118,6 +119,7 @@ def test_a_failed_lookup_fails_the_check_and_spares_the_others(world, answer):
     assert titles(world) == ["evidence: zed 1.2.3 — re-witness wanted"]
 
 
+@runs_the_rig
 def test_a_release_that_can_be_run_is_witnessed_and_its_report_goes_in_the_issue(world, tmp_path):
     world.releases = {CLAUDE: {"version": "99.0.0"}}
     # The stand-in for npm installs a program that says its version and never starts a session.

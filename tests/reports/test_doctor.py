@@ -6,6 +6,7 @@ import pytest
 from crosshook.runtime import grades
 from tests.support.faults import FAULTS, SECRET
 from tests.support.project import files_in
+from tests.support.windows import WINDOWS
 
 SETTINGS = ".claude/settings.json"
 LAYERS = {"pack": "../acme/crosshook.toml", "package": "api/crosshook.toml", "local": "crosshook.local.toml"}
@@ -28,14 +29,14 @@ def add_entry(entry):
 
 
 def stub_python(project):
-    (project.bin / "python3").unlink()
-    (project.bin / "python3").write_text("#!/bin/sh\nexit 49\n")
-    (project.bin / "python3").chmod(0o755)
+    project.lose_python()
+    project.put(project.bin / "python3", "#!/bin/sh\nexit 49\n").chmod(0o755)
 
 
 def noisy_shell(project):
-    project.env["SHELL"] = str(project.put("shell", "#!/bin/sh\necho ready\n"))
-    (project.root / "shell").chmod(0o755)
+    shell = project.put(*(("shell.cmd", "@echo ready\n") if WINDOWS else ("shell", "#!/bin/sh\necho ready\n")))
+    shell.chmod(0o755)
+    project.env["SHELL"] = str(shell)
 
 
 SABOTAGE = {
@@ -43,7 +44,9 @@ SABOTAGE = {
     "my_handler.py is missing": lambda project: (project.root / "my_handler.py").unlink(),
     f"KeyError: '{SECRET}'": lambda project: project.put("my_handler.py", FAULTS["exception"][0]),
     "the launcher does not start": stub_python,
-    "does not block": lambda project: project.put(".crosshook/hook.sh", "exit 75"),
+    "does not block": lambda project: project.put(
+        *((".crosshook/hook.ps1", "exit") if WINDOWS else (".crosshook/hook.sh", "exit 75"))
+    ),
     "turned off by disableAllHooks": lambda project: project.put(
         ".claude/settings.local.json", '{"disableAllHooks": true}'
     ),
@@ -85,9 +88,10 @@ def test_codex_is_not_trusted_until_the_folder_and_the_hook_are(project):
     settings = project.home / ".codex/config.toml"
     settings.parent.mkdir()
     assert "installed, not trusted: the folder" in findings(project, 1)
-    settings.write_text(f'[projects."{project.root}"]\ntrust_level = "trusted"\n')
+    settings.write_text(f'[projects.{json.dumps(str(project.root))}]\ntrust_level = "trusted"\n')
     assert "not trusted: the hook at PreToolUse" in findings(project, 1)
-    state = f'[hooks.state."{project.root}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n'
+    key = json.dumps(f"{project.root / '.codex/hooks.json'}:pre_tool_use:0:0")
+    state = f'[hooks.state.{key}]\ntrusted_hash = "sha256:0"\n'
     settings.write_text(settings.read_text() + state)
     assert "trusted" not in findings(project, 0)
 

@@ -1,6 +1,7 @@
 """`install`, `sync`, `status` and `doctor` give one answer to whether an agent loads a gate."""
 
 import json
+import os
 import re
 import shlex
 
@@ -14,6 +15,7 @@ from tests.support.cursor_files import CURSOR_FILES
 from tests.support.git import commit, git, start
 from tests.support.project import KEY_HANDLER, files_in
 from tests.support.releases import unpack
+from tests.support.windows import runs_the_rig
 
 NO_TYPE = [{"hooks": [{"command": "true"}]}]
 OBSTACLES = {
@@ -62,8 +64,8 @@ def test_every_command_tells_of_what_turns_a_gate_off(project, said):
     arrange(project, *world)
     for output in (project.install(agent).out, project.cli("sync").out, project.cli("status", code=1).out):
         assert "none, not in force" in output
-        assert said in output
-    assert said.lower() in project.cli("doctor", code=1).out.lower()
+        assert said in output.replace("\\", "/")
+    assert said.lower() in project.cli("doctor", code=1).out.lower().replace("\\", "/")
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,7 @@ def test_every_command_tells_of_what_turns_a_gate_off(project, said):
             "copilot_cli",
             {
                 "../home/.copilot/settings.json": {"disableAllHooks": True},
-                "../home/.copilot/config.json": {"trustedFolders": ["/"]},
+                "../home/.copilot/config.json": {"trustedFolders": [os.path.abspath("/")]},
             },
         ),
         (
@@ -277,6 +279,7 @@ def test_an_agent_from_before_its_hooks_held_is_not_in_force(project):
         assert ("not in force" in project.cli("doctor", code=code).out) == bool(code)
 
 
+@runs_the_rig
 def test_a_program_with_no_package_is_asked_for_its_version(project):
     put_on_the_machine(project, "codex_cli", version="codex-cli 0.101.0")
     assert "version 0.101.0 is installed" in project.install("codex_cli").out
@@ -298,7 +301,7 @@ def test_each_agent_that_can_be_run_has_a_first_version_no_later_than_its_pin():
 )
 def test_trust_is_read_as_the_agent_reads_it(project, name, file, text, trusted):
     put_on_the_machine(project, name).install(name)
-    project.put(project.home / file, text.format(base=project.base, root=project.root))
+    project.put(project.home / file, text.format(base=project.base.as_posix(), root=project.root.as_posix()))
     status(project, int(not trusted))
 
 

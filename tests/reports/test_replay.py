@@ -1,5 +1,7 @@
 import json
+import re
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -110,10 +112,10 @@ def test_cursors_transcripts_are_found_by_their_folders_name(project):
         {"type": "tool_use", "name": "Write", "input": {"path": str(project.root / "a.txt"), "contents": "a"}},
     ]
     for name in (str(project.root), f"{project.root}-2"):
-        folder = f".cursor/projects/{name.strip('/').replace('/', '-').replace('_', '-')}/agent-transcripts"
+        folder = f".cursor/projects/{re.sub('[^A-Za-z0-9]+', '-', name).strip('-')}/agent-transcripts"
         jsonl(project, f"{folder}/c/c.jsonl", [{"role": "assistant", "message": {"content": blocks}}])
     assert [(each["session"], each["outcome"], each["paths"]) for each in replayed(project)] == [
-        *(("c", "deny", []), ("c", "allow", [str(project.root / "a.txt")]))
+        *(("c", "deny", []), ("c", "allow", [(project.root / "a.txt").as_posix()]))
     ]
 
 
@@ -135,7 +137,7 @@ def test_hermes_stays_where_a_cd_left_it(project):
             call = {"id": n, "function": {"name": "terminal", "arguments": json.dumps({"command": command})}}
             db.execute("INSERT INTO messages VALUES (?, 's', ?, 1)", [n, json.dumps([call])])
     db.close()
-    assert [each["cwd"].removeprefix(str(project.root)) for each in replayed(project)] == ["", "/a", "/a", "/a", ""]
+    assert [Path(each["cwd"]) for each in replayed(project)] == [project.root / n for n in ("", "a", "a", "a", "")]
 
 
 def test_the_guards_recent_stops_need_no_config_and_run_no_handler(project, monkeypatch):
@@ -153,7 +155,9 @@ def test_rules_judge_an_observed_one_stops_nothing_and_none_runs_after_a_write(p
         'name = "trial"\nshell = "yarn *"\nmode = "observe"',
         'after_write = "*"\nrun = "touch {}"',
     ]
-    project.put("crosshook.toml", "".join(f"[[rule]]\n{rule}\n" for rule in rules).format(project.home / "ran"))
+    project.put(
+        "crosshook.toml", "".join(f"[[rule]]\n{rule}\n" for rule in rules).format(project.home.as_posix() + "/ran")
+    )
     session(project, "cd . && npm i", "yarn add a", "echo a > crosshook.toml")
     assert [each["outcome"] for each in replayed(project)] == ["deny", "allow", "allow"]
     assert "rules: trial (only observes)" in project.cli("replay").out

@@ -10,6 +10,9 @@ import pytest
 
 from crosshook.rig import Box, Options, find_program, install_agent, load_recipe, network
 from crosshook.runtime.errors import CrosshookError
+from tests.support.windows import runs_the_rig
+
+pytestmark = runs_the_rig
 
 AGENT = "claude_code"
 ASKS_THE_MODEL = """

@@ -12,6 +12,7 @@ from crosshook.outputs.wiring.bound_list import Binding, folder
 from crosshook.runtime.engine.folder_trust import is_trusted
 from tests.support.git import GIT
 from tests.support.project import Project
+from tests.support.windows import WINDOWS
 
 START = Event("crosshook", "session_start")
 ROOT_ONLY = [each.id for each in every_agent() if each.root_only]
@@ -22,6 +23,8 @@ def put_on_the_machine(project, *agents, version=""):
     for name in agents:
         program = project.bin / agent(name).data["programs"][0]
         program.write_text(f"#!/bin/sh\necho {version}\n")
+        if WINDOWS:
+            program.with_suffix(".cmd").write_text(f"@echo.{version}\n")
         program.chmod(0o755)
     return project
 

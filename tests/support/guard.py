@@ -22,7 +22,7 @@ else:  # the registry is no part of the runtime
 def levels(call, table=None, *, project_table=None, root=PROJECT, home=HOME, scripts=()):
     """The level of each rule that matches a command or an Event."""
     setup = HookSetup(table or {}, str(root), protected=PROTECTED, scripts=scripts)
-    event = Event("test", "pre_tool", kind="shell", command=call) if isinstance(call, str) else call
+    event = Event("test", "pre_tool", kind="shell", command=call, shell="bash") if isinstance(call, str) else call
     effects = Effects(event, str(root), str(home))
     judge = apply_rules(Judge(effects, setup, GuardSettings(setup.table, project_table)))
     return {finding.rule.name: finding.level for finding in judge.objections}

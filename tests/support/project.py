@@ -17,11 +17,12 @@ from crosshook.cli.main import main
 from crosshook.config import Scope
 from crosshook.evidence import trying
 from crosshook.outputs.wiring.entries import argv_of
-from crosshook.runtime.failure import NeedsBash
+from crosshook.runtime.failure import NEEDS_BASH, NeedsBash
 from crosshook.runtime.launcher.pipes import REPLY
 from tests.support import windows
 from tests.support.windows import WINDOWS
 
+_WANT_OF_SH = (NEEDS_BASH, "its entry needs sh", "its entry is for sh")
 KEY_HANDLER = """\
 from crosshook import run, Decision
 
@@ -53,8 +54,14 @@ def files_in(folder):
     }
 
 
+def _holds(path, text):
+    return path.is_file() and text in path.read_bytes()
+
+
 class Project:
     """Its PATH holds `sh` and a `python3` with no packages. CROSSHOOK_TEST_PYTHON picks that interpreter."""
+
+    relies_on_sh = True  # its hooks or its agents may need one
 
     def __init__(self, base, name="project"):
         self.base = base = Path(base).resolve()
@@ -96,6 +103,7 @@ class Project:
                 status = main([str(arg) for arg in args])
             except SystemExit as stop:
                 status = stop.code
+        self._skip_for_want_of_sh(out.getvalue())
         assert code in (None, status), f"exit {status}\n{out.getvalue()}{err.getvalue()}"
         return SimpleNamespace(code=status, out=out.getvalue(), err=err.getvalue())
 
@@ -130,6 +138,7 @@ class Project:
             done = self._on_windows(found, agent(owner).host, event, stdin, cwd=cwd, **options)
         else:
             done = self.run(found.command, stdin, cwd=cwd, **options)
+        self._skip_for_want_of_sh(done.out + done.err)
         decision = testing.read_reply(agent_id, native, done.out, done.err, done.code)
         return SimpleNamespace(**vars(done), outcome=decision.outcome, reason=decision.reason or "", decision=decision)
 
@@ -139,7 +148,8 @@ class Project:
         above = [start, *start.parents]
         folder = next((each for each in above if (each / ".crosshook").is_dir() or (each / ".git").exists()), self.root)
         folder = self.home / ".config/crosshook" if "crosshook:user " in entry.command else folder
-        if "crosshook:bound" not in entry.command:
+        is_usual = sys.base_prefix in self.env["PATH"] and _holds(folder / ".crosshook/hook.ps1", b"Start-Launcher")
+        if is_usual and "crosshook:bound" not in entry.command:
             argv = [sys._base_executable, "-BES", folder / ".crosshook/launch.py", host.id, native, "hooks"]
             done = self.run(argv, stdin, shell=(), **options)
             code, replied, said = done.out.partition(REPLY)[2].partition(":")
@@ -149,6 +159,16 @@ class Project:
             return self.run(argv_of(entry, host), stdin, shell=(), **options)
         except NeedsBash:
             return windows.needs("bash")
+
+    def _skip_for_want_of_sh(self, said):
+        if self.relies_on_sh and any(words in " ".join(said.split()) for words in _WANT_OF_SH):
+            windows.needs("sh")
+
+    def lose_python(self):
+        if WINDOWS:
+            self.env["PATH"] = self.env["PATH"].replace(sys.base_prefix, str(self.bin))
+        else:
+            (self.bin / "python3").unlink()
 
     def let_run(self, *programs):
         """Puts these programs of the machine on its PATH."""

@@ -11,6 +11,7 @@ Every scene starts from `THEIRS`, the user's own files:
 
 import hashlib
 import json
+import os
 import re
 import tarfile
 from pathlib import Path
@@ -109,7 +110,7 @@ def unpack(project, scene="project", release="0.1.0"):
     values = {b"@ROOT@": project.root, b"@HOME@": project.home, b"@KEY@": repo_key(str(project.root))}
 
     def filled(data):
-        return re.sub(b"|".join(values), lambda mark: str(values[mark[0]]).encode(), data)
+        return re.sub(b"|".join(values), lambda mark: str(values[mark[0]]).replace(os.sep, "/").encode(), data)
 
     with tarfile.open(RELEASES / f"{release}.tar.xz") as archive:
         files = {

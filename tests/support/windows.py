@@ -16,8 +16,9 @@ _REAL_PATH = os.environ.get("PATH", "")
 
 has_modes = pytest.mark.skipif(WINDOWS, reason="Windows has no file modes")
 has_signals = pytest.mark.skipif(WINDOWS, reason="Windows has no fork, signals or process groups")
-has_terminals = pytest.mark.skipif(WINDOWS, reason="Windows has no pseudo-terminals")
-has_any_name = pytest.mark.skipif(WINDOWS, reason="Windows allows no such file name")
+starts_scripts = pytest.mark.skipif(WINDOWS, reason="its stand-in is a script that only POSIX starts by its first line")
+has_its_own_python = pytest.mark.skipif(WINDOWS, reason="it needs a Python of its own, which is made of links")
+runs_the_rig = pytest.mark.skipif(WINDOWS, reason="the rig runs agents on Linux and macOS")
 
 
 def needs(*programs):
@@ -25,6 +26,12 @@ def needs(*programs):
     for name in programs:
         if WINDOWS and not shutil.which(name, path=_REAL_PATH):
             pytest.skip(f"there is no {name} here")
+
+
+def read_as_on_posix(monkeypatch):
+    """For tests that only read text, in made-up POSIX folders: to Windows, /p is a drive, and the shell PowerShell."""
+    for module in ("matching.spelling", "effects.shell.model", "effects.shell.walk", "effects.shell.writes"):
+        monkeypatch.setattr(f"crosshook.runtime.{module}.WINDOWS", False)
 
 
 def skip_what_is_lacking():

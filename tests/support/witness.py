@@ -12,6 +12,7 @@ from crosshook import Event
 from crosshook.runtime.effects.call_effects import Effects
 from crosshook.runtime.effects.shell.model import is_known, is_wholly_unknown, placeholders, shown
 from crosshook.runtime.effects.shell.options import names
+from tests.support.windows import needs
 
 # `flip` fails every third time, and then for good, so that loops end. `say` and `mute` are for substitutions.
 STUBS = {
@@ -45,6 +46,7 @@ class Stage:
         self.bin, self.home, self.root = base / "bin", base / "world/home", base / "world/project"
         self.bin.mkdir()
         for name in _REAL:
+            needs("bash")
             (self.bin / name).symlink_to(shutil.which("bash" if name == "sh" else name))
         for name, body in STUBS.items():
             (self.bin / name).write_text(f"#!/bin/sh\nBASE='{base}'\n{_RECORD}{body}\n")

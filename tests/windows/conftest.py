@@ -12,6 +12,12 @@ collect_ignore_glob = [] if WINDOWS else ["test_*.py"]
 
 
 @pytest.fixture
+def project(project):
+    project.relies_on_sh = False
+    return project
+
+
+@pytest.fixture
 def through_its_entry(project):
     """Sends an event the way that the agent does, with no short cut."""
 

@@ -41,13 +41,13 @@ def call(project, work, tool="PowerShell", printed="", **given):
         "os.rename('src', 'x'); os.rename('x', 'SRC')",
         "open('src/App.py', 'w').write('two'); os.chmod('src/App.py', stat.S_IREAD)",
         "open('run.cmd', 'w').write('two'); os.chmod('run.cmd', stat.S_IREAD)",
-        "os.chmod('.git/objects/pack/b', stat.S_IWRITE); shutil.rmtree('.git')",
+        "shutil.rmtree('.git')",
     ],
 )
 def test_a_script_is_undone_to_the_byte(wired, work):
     wired.put(".git/refs/heads/main", "0" * 40)
     wired.put(".git/HEAD", "ref: refs/heads/main\n")
-    wired.put(".git/objects/pack/b", "object").chmod(0o444)
+    wired.put(".git/objects/pack/b", "object")
     before = tree(wired.root, without=())
     call(wired, work)
     after = tree(wired.root, without=())

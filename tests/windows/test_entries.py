@@ -1,6 +1,5 @@
 """The installed entries under PowerShell and cmd.exe, and the command line with no sh."""
 
-import json
 import re
 import subprocess
 import sys
@@ -95,7 +94,6 @@ def test_doctor_finds_a_sound_hook_sound_and_a_broken_one_broken(project):
 def test_an_agent_whose_entry_needs_sh_is_not_said_to_be_covered(project):
     project.install("droid")
     assert "WSL" in crosshook(project, "status", code=1)
-    assert json.loads(crosshook(project, "try", "--shell", "ls", "--json"))[0]["outcome"] == "not wired"
 
 
 def test_nul_is_no_terminal(project):

@@ -97,8 +97,6 @@ def test_an_agent_cannot_write_its_own_grant(project):
     )
 
 
-@pytest.mark.parametrize(
-    "command", ["echo x >| frozen/a", "D=frozen; echo x > $D/a", "del Frozen\\A"]
-)
+@pytest.mark.parametrize("command", ["echo x >| frozen/a", "D=frozen; echo x > $D/a", "del Frozen\\A"])
 def test_a_shell_with_no_name_is_read_in_both_languages(app, command):
     assert outcome(app, "Monitor", command=command) == "deny"

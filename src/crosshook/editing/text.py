@@ -47,7 +47,7 @@ def refusal(path: Path, what: str, advice: str, line: int | None = None) -> Refu
 def shown(path: Path) -> str:
     """The path as the user would type it from here."""
     try:
-        return str(path.relative_to(Path.cwd()))
+        return path.relative_to(Path.cwd()).as_posix()
     except (ValueError, OSError):
         return str(path)
 

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import os
 import re
 import subprocess
 import time
@@ -51,6 +52,9 @@ class AgentRun:
         return self.times_seen(text) > 0
 
 
+NOT_ON_WINDOWS = "running an agent needs Linux or macOS; on Windows, do that in WSL"
+
+
 class Box(AgentSandbox):
     """A sandbox for one agent. Use one box from one thread at a time.
 
@@ -58,6 +62,8 @@ class Box(AgentSandbox):
     """
 
     def __init__(self, agent: str, repo_name: str = "project", *, prefer_user: bool = False) -> None:
+        if os.name != "posix":
+            raise CrosshookError(NOT_ON_WINDOWS)
         self.recipe = load_recipe(agent)
         program = find_program(agent, prefer_user=prefer_user)
         if program is None:

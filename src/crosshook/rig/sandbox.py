@@ -13,19 +13,18 @@ from typing import Self
 from crosshook.runtime.errors import CrosshookError
 
 _PACKAGE = Path(__file__).parent.parent
+_OF_WINDOWS = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "OS", "PROGRAMFILES")
 
 
 class Sandbox:
-    """Removed on leaving the `with` block. Its `python3` is a bare interpreter with no packages."""
+    """Removed on leaving the `with` block. Except on Windows, its `python3` is a bare interpreter with no packages."""
 
     def __init__(self, repo_name: str = "project", search_path: Sequence[str] = ()) -> None:
-        if os.name != "posix":
-            raise CrosshookError("this needs Linux or macOS; on Windows, run it in WSL")
         self.root = Path(tempfile.mkdtemp(prefix="crosshook-")).resolve()
         self.home, self.tmp, self.repo = self.root / "home", self.root / "tmp", self.root / "work" / repo_name
         for folder in (self.home, self.repo, self.tmp):
             folder.mkdir(parents=True)
-        self.python = _bare_python(self.root / "python")
+        self.python = Path(sys.executable) if os.name == "nt" else _bare_python(self.root / "python")
         self._search_path = search_path
         self.env = {
             "HOME": str(self.home),
@@ -36,7 +35,13 @@ class Sandbox:
             "TERM": "dumb",
             "SHELL": "/bin/bash",
         }
-        self.execute(["git", "init", "-q"], check=True)
+        if os.name == "nt":
+            self.env |= {name: os.environ[name] for name in _OF_WINDOWS if name in os.environ}
+            self.env |= {"USERPROFILE": str(self.home), "TEMP": str(self.tmp), "TMP": str(self.tmp)}
+        if shutil.which("git", path=self.env["PATH"]):
+            self.execute(["git", "init", "-q"], check=True)
+        else:
+            self.put(".git/HEAD", "ref: refs/heads/main\n")
 
     def __enter__(self) -> Self:
         return self
@@ -96,7 +101,7 @@ class Sandbox:
         """Puts the caller's PATH and Python packages in reach, for handlers that need them."""
         folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
         python = shutil.which("python3", path=os.pathsep.join(folders))
-        if python:
+        if python and os.name != "nt":
             # A version manager's shim may not find its Python under another HOME.
             asked = [python, "-I", "-c", "import sys; print(sys.executable)"]
             real = subprocess.run(asked, capture_output=True, text=True, check=False).stdout.strip() or python

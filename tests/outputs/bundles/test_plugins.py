@@ -12,6 +12,7 @@ from crosshook import bundles, testing
 from crosshook.adapters.registry import every_agent
 from tests.support.bundles import HOOK
 from tests.support.project import handler
+from tests.support.windows import starts_scripts
 
 FORMATS = {each.id: each.facts("bundle").get("hooks") for each in every_agent()}
 WITH_ENTRIES = [name for name, place in FORMATS.items() if place and place["file"].endswith(".json")]
@@ -104,6 +105,7 @@ def test_context_files_travel(author, user):
 
 
 @pytest.mark.parametrize(("on_error", "action"), [("deny", "block"), ("allow", None)])
+@starts_scripts
 def test_the_hermes_plugin_with_no_shell_blocks_only_for_a_gate(author, user, on_error, action):
     author.put("crosshook.toml", f'{HOOK}on_error = "{on_error}"\n')
     callbacks = {}

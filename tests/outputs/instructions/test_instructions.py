@@ -47,6 +47,9 @@ EARLIER = [
 def test_everyone_gets_it_once_and_loses_nothing(project, names):
     for name in names:
         project.put(name, f"\ufeffMine in <{name}>,\r\nwith no last newline")
+    if "agents.md" in names and (project.root / "AGENTS.md").exists():
+        assert "git mv agents.md AGENTS.md" in project.cli("instructions", "--text", TEXT, code=2).err
+        return
     files, before = files_in(project.root), told(project)
     project.cli("instructions", "--text", "An earlier text.")
     project.cli("instructions", "--text", TEXT)

@@ -11,6 +11,7 @@ from crosshook.adapters.registry import every_agent
 from crosshook.editing import read_data, value_at
 from crosshook.outputs.managed import installed
 from tests.support.project import files_in, handler
+from tests.support.windows import has_its_own_python, has_modes
 
 CONFIG = """\
 [[hook]]
@@ -37,6 +38,7 @@ def repo(project, monkeypatch):
     project.out = project.base / "out"
     project.folder = project.out / "etc/crosshook"
     monkeypatch.setattr(installed, "MACHINE", project.out)
+    monkeypatch.setattr(installed, "this_system", lambda: "linux")
     project.put("crosshook.toml", CONFIG)
     project.put("hooks/gate.py", GATE)
     project.put("hooks/words.py", 'BAD = "forbidden"\n')
@@ -118,6 +120,7 @@ def test_nothing_is_written_through_a_link(repo, link):
 
 
 @pytest.mark.parametrize("mask", [0o002, 0o077])
+@has_modes
 def test_the_modes_do_not_follow_the_umask(repo, mask):
     old = os.umask(mask)
     try:
@@ -214,7 +217,8 @@ def test_status_and_doctor_show_the_layer_and_its_faults(repo):
     repo.put(repo.folder / "hooks/words.py", "").chmod(0o666)
     for command in ("status", "doctor"):
         out = repo.cli(command, code=1).out
-        assert all(fault in out for fault in ("lacks what was built", "has changed since", "others than root"))
+        assert all(fault in out for fault in ("lacks what was built", "has changed since"))
+        assert "others than root" in out or os.name == "nt"  # which has no modes
     repo.put(repo.folder / installed.MANIFEST, "[]")
     assert "damaged" in repo.cli("status", code=1).out
 
@@ -237,6 +241,7 @@ def test_bad_input_is_named_and_nothing_is_written(repo, config, args, said):
     assert said in repo.cli("sync", *args, code=2).err and files_in(repo.base) == before
 
 
+@has_its_own_python
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
 def test_the_powershell_entry_judges_and_stays_shut_in_a_pause(repo):
     build(repo)

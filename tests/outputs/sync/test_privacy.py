@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from tests.support.windows import has_modes
+
 TOKEN = "Kq7Vd92mXw41LpZ8Tz1KHn4Rw8Tz1Kc6"
 
 
@@ -20,6 +22,7 @@ def usual_umask():
     os.umask(before)
 
 
+@has_modes
 def test_copies_of_a_private_file_are_private_and_no_others(project):
     hook = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo PRIVATE"}]}]}}
     for name, text in {

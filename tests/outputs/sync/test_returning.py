@@ -9,12 +9,14 @@ import pytest
 from crosshook import testing
 from tests.support.project import files_in
 from tests.support.releases import NATIVE, unpack
+from tests.support.windows import needs
 
 SETTINGS, RECORD = ".claude/settings.json", ".crosshook/imported.json"
 
 
 @pytest.fixture
 def repo(project):
+    needs("bash")  # for the hooks that 0.2.0's runtime starts
     project.env["PATH"] += os.pathsep + os.defpath
     return unpack(project, "imported", "0.2.0")
 

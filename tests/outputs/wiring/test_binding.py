@@ -149,7 +149,7 @@ def test_two_repos_bind_and_leave_in_any_order(project):
 def test_a_user_hook_holds_in_any_repo_and_imports_nothing_from_it(project):
     project.put("mine/gate.py", "import colorsys\n" + KEY_HANDLER)
     project.cli("install", "claude_code,kimi_code", "python3 mine/gate.py", "--user")
-    assert str(project.root / "mine/gate.py") in (project.home / ".config/crosshook/crosshook.toml").read_text()
+    assert (project.root / "mine/gate.py").as_posix() in (project.home / ".config/crosshook/crosshook.toml").read_text()
     for name in ("colorsys.py", "sitecustomize.py", "crosshook.py"):
         project.put(name, "open('ran', 'w')")
     answers = [project.fire("kimi_code", event, user=True, env={"PYTHONPATH": "."}).outcome for event in (LS, KEY)]

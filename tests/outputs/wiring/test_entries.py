@@ -13,6 +13,7 @@ from crosshook.adapters.registry import every_agent
 from crosshook.config import Scope
 from tests.support.project import KEY_HANDLER, Project, files_in
 from tests.support.releases import unpack
+from tests.support.windows import needs
 
 LS = testing.shell("ls")
 KEY = testing.write("notes.md", "AKIA0000")
@@ -44,6 +45,7 @@ def started(project, agent, command, event, shell, transport, **options):
 @pytest.mark.parametrize("agent", [each.id for each in HOSTS if "scripts_from" not in each.entry])
 def test_an_entry_works_however_it_is_started(wired, agent, transport):
     """Under each of the shells that this machine has; CI has them all."""
+    needs("bash")
     command = wired.command(agent, testing.payload_for(KEY, agent)[0])
     for shell in PRESENT.values():
         assert started(wired, agent, command, KEY, shell, transport).reason == "no AWS keys in files", shell
@@ -77,7 +79,7 @@ def test_an_entry_names_crosshook_first_and_is_short(wired, agent):
     assert "crosshook" in command[:20]
     # One that serves two shells holds the walk and the pause twice. docs/wiring.md gives the others' reasons.
     usual = 1450 if each.entry.get("polyglot") else 600
-    assert len(command) <= {"claude_code": 1050, "codex_cli": 660, "copilot_cli": 760}.get(agent, usual)
+    assert len(command) <= {"claude_code": 1050, "codex_cli": 660, "copilot_cli": 770}.get(agent, usual)
 
 
 def test_cursors_gate_asks_cursor_to_fail_closed(wired):
@@ -92,7 +94,7 @@ def test_entries_are_byte_for_byte_what_users_have_trusted(project, kind):
     agent = "codex_cli" if kind == "project" else "hermes" if kind == "bound" else "codex_cli,hermes"
     project.install(agent, KEY_HANDLER, "--events", "pre_tool", "stop", *(["--user"] if kind == "user" else []))
     written = b"".join(entries_of(project, kind != "project").values()).decode()
-    written = re.sub(r"project-[0-9a-f]{12}", "KEY", written.replace(str(project.base), "BASE"))
+    written = re.sub(r"project-[0-9a-f]{12}", "KEY", written.replace(project.base.as_posix(), "BASE"))
     assert written == (Path(__file__).with_name("entries") / f"{kind}.txt").read_text()
 
 

@@ -6,6 +6,7 @@ from crosshook import testing
 from crosshook.runtime.store import logfiles
 from tests.support.faults import FAULTS
 from tests.support.project import files_in, handler
+from tests.support.windows import has_signals
 
 KEY = "AKIAIOSFODNN7EXAMPLE"
 
@@ -51,6 +52,7 @@ def test_a_record_tells_what_each_hook_said_and_what_the_agent_was_told(project)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600 and stat.S_IMODE(file.parent.stat().st_mode) == 0o700
 
 
+@has_signals
 def test_a_killed_hook_and_the_pause_are_recorded(project):
     logging(project)
     project.install("claude_code", FAULTS["kill"][0])

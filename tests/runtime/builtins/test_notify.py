@@ -8,6 +8,7 @@ import pytest
 
 from crosshook import testing
 from tests.support.project import handler
+from tests.support.windows import starts_scripts
 
 TEXT = '" & $(touch made) `x` <b>'
 
@@ -19,6 +20,7 @@ def denying(project, settings=""):
 
 
 @pytest.mark.parametrize("program", ["notify-send", "osascript", "powershell.exe"])
+@starts_scripts
 def test_the_text_goes_as_data_and_the_agent_does_not_wait(project, program):
     denying(project)
     os.mkfifo(project.root / "heard")  # the stand-in cannot end until this test reads, which is after the reply

@@ -178,7 +178,7 @@ def test_the_marker_is_not_written_back_in_place_of_a_value(project):
     seen = '{"model": "large", "apiKey": "[redacted]"}'
     assert outcome("Write", content=seen) == "deny"
     assert outcome("Edit", old_string='"apiKey": "[redacted]"', new_string="") == "deny"
-    assert outcome("Bash", command=f"cat > {project.root}/tool.json <<'E'\n{seen}\nE") == "deny"
+    assert outcome("Bash", command=f"cat > {project.root.as_posix()}/tool.json <<'E'\n{seen}\nE") == "deny"
     assert outcome("Write", file_path=str(project.root / ".env.local"), content="API_KEY=[redacted]") == "deny"
     assert outcome("Edit", old_string="small", new_string="large") == "allow"
     assert outcome("Edit", old_string="small", new_string="[redacted]") == "allow"

@@ -1,7 +1,6 @@
 """The contract that every agent's folder must meet. A new folder is picked up with no change here."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -23,13 +22,17 @@ CHECKED += ["mcp_server", "mcp_tool", "mcp_url", "mcp_command"]
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.usefixtures("made_up_folders")
 def test_a_sample_normalises_and_is_recognised(sample):
     payload = (PAYLOADS / f"{sample}.json").read_bytes()
     event, expected = parse(payload), EXPECTED[sample]
     assert event.agent == sample.partition("/")[0] and event.raw == json.loads(payload)
     assert {name: getattr(event, name) for name in CHECKED} == {name: expected.get(name) for name in CHECKED}
     assert (event.output and event.output[:40]) == expected.get("output")
-    files = [[file.action, file.path.replace(os.getcwd(), "."), *filter(None, [file.new_path])] for file in event.files]
+    files = [
+        [file.action, file.path.replace(Path.cwd().as_posix(), "."), *filter(None, [file.new_path])]
+        for file in event.files
+    ]
     assert files == expected.get("files", [])
 
 
@@ -51,6 +54,7 @@ def test_an_agent_has_a_sample_of_its_gate(agent):
     ],
     ids=["write", "edit", "heredoc", "mcp"],
 )
+@pytest.mark.usefixtures("made_up_folders")
 def test_one_policy_holds_in_every_dialect(event, holds):
     answers = testing.outcomes(lambda event: Decision.deny("no") if holds(event) else None, event)
     assert {agent: decision.outcome for agent, decision in answers.items()} == dict.fromkeys(HOOKED, "deny")

@@ -42,15 +42,18 @@ def test_some_tidying_depends_on_what_is_there(tmp_path):
     (tmp_path / "@types").mkdir()
     (tmp_path / "a b").touch()
     assert [read("gemini_cli", path, tmp_path).path for path in ("@types/a", "@other/a")] == [
-        f"{tmp_path}/@types/a",
-        f"{tmp_path}/other/a",
+        f"{tmp_path.as_posix()}/@types/a",
+        f"{tmp_path.as_posix()}/other/a",
     ]
-    assert [read("grok", f"a\xa0{end}", tmp_path).path for end in "bc"] == [f"{tmp_path}/a b", f"{tmp_path}/a\xa0c"]
+    assert [read("grok", f"a\xa0{end}", tmp_path).path for end in "bc"] == [
+        f"{tmp_path.as_posix()}/a b",
+        f"{tmp_path.as_posix()}/a\xa0c",
+    ]
 
 
 def test_a_start_that_may_be_taken_literally_has_both_readings():
     assert list(read("opencode", "file:///../a").paths) == ["/a", "/repo/a"]
-    assert list(read("opencode", "~/a").paths) == [os.path.expanduser("~/a"), "/repo/~/a"]
+    assert list(read("opencode", "~/a").paths) == [os.path.expanduser("~/a").replace(os.sep, "/"), "/repo/~/a"]
 
 
 def test_codex_keeps_blanks_in_front_of_a_patched_path():
@@ -62,6 +65,7 @@ def test_a_search_starts_at_the_tidied_path():
     assert rules(called("pi", "grep", {"pattern": "KEY", "path": "@.env"})) == ["secret-read.file"]
 
 
+@pytest.mark.usefixtures("made_up_folders")
 def test_a_made_up_call_keeps_its_spelling_for_an_agent_that_tidies_it():
     def handler(event):
         return Decision.deny("no") if event.path == "/repo/.env" else None

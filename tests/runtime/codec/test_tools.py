@@ -3,6 +3,8 @@ import pytest
 from crosshook import Edit, parse
 from crosshook.runtime.matching.spelling import absolute
 
+pytestmark = pytest.mark.usefixtures("made_up_folders")
+
 
 def call(tool, arguments, agent="claude_code", **more):
     return parse(

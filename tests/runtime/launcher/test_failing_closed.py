@@ -7,6 +7,7 @@ import pytest
 from crosshook import testing
 from tests.support.faults import FAULTS, SECRET
 from tests.support.project import KEY_HANDLER, Project, handler
+from tests.support.windows import WINDOWS
 
 LS = testing.shell("ls")
 KEY = testing.write("notes.md", "AKIA0000")
@@ -23,6 +24,8 @@ def wired(tmp_path_factory):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_broken_gate_denies_and_says_where_and_how_to_get_out(wired, fault):
     source, said = FAULTS[fault]
+    if WINDOWS and fault.startswith(("kill", "hang ")):
+        said = ""  # it has no signals, by which a kill is told and a hang is traced
     wired.put("my_handler.py", source)
     answer = wired.fire("codex_cli", LS)
     assert answer.outcome == "deny"
@@ -48,10 +51,12 @@ BREAKAGES = {
     "script": lambda project: (project.root / "my_handler.py").unlink(),
     "launcher": lambda project: (project.root / ".crosshook/launch.py").unlink(),
     "empty launcher": lambda project: project.put(".crosshook/launch.py", ""),
-    "conflicted shell script": lambda project: project.put(".crosshook/hook.sh", "<<<<<<< HEAD\n"),
+    "conflicted shell script": lambda project: project.put(
+        f".crosshook/hook.{'ps1' if WINDOWS else 'sh'}", "<<<<<<< HEAD\n"
+    ),
     "hook list": lambda project: project.put(".crosshook/hooks.json", "{"),
     "folder": lambda project: shutil.rmtree(project.root / ".crosshook"),
-    "interpreter": lambda project: (project.bin / "python3").unlink(),
+    "interpreter": lambda project: project.lose_python(),
 }
 
 
@@ -65,7 +70,7 @@ def test_a_missing_part_shuts_the_gate_until_a_person_pauses(project, missing):
     stop = project.fire("claude_code", testing.stop())
     assert stop.outcome != "deny" and stop.code == 0
 
-    project.run(PAUSE, b"", env={"PATH": os.defpath})
+    project.run(PAUSE, b"", shell=("pwsh", "-Command") if WINDOWS else ("sh", "-c"))
     assert project.fire("codex_cli", LS).outcome != "deny"
     an_hour_ago = time.time() - 3660
     os.utime(project.home / ".crosshook-pause", (an_hour_ago, an_hour_ago))

@@ -50,7 +50,7 @@ def test_a_patch_is_one_call_for_each_file(project, wire):
     wire("track_edits.py")
     payload = {"cwd": str(project.root), "turn_id": "1", "tool_name": "apply_patch", "tool_input": {"command": PATCH}}
     assert project.send("codex_cli", "PostToolUse", payload).outcome == "allow"
-    assert project.read("edited").replace(f"{project.root}/", "") == "Write a\nEdit b\nEdit c\n"
+    assert project.read("edited").replace(f"{project.root.as_posix()}/", "") == "Write a\nEdit b\nEdit c\n"
 
 
 @pytest.mark.parametrize("name", ["json_decision.py", "cursor_shell.py"])

@@ -6,6 +6,7 @@ import pytest
 
 from crosshook import testing
 from tests.support.project import KEY_HANDLER, handler
+from tests.support.windows import WINDOWS, has_its_own_python, has_signals
 
 LS = testing.shell("ls")
 KEY = testing.write("notes.md", "AKIA0000")
@@ -38,10 +39,11 @@ def test_nothing_a_handler_prints_reaches_the_reply(project):
     reason = "no \U0001f6ab ?"
     assert json.loads(answer.out) == {"decision": "deny", "reason": reason, "systemMessage": reason}
     assert answer.out.isascii()
-    assert "top\na\n" in answer.err
+    assert WINDOWS or "top\na\n" in answer.err  # only a fork's is passed on
 
 
 @pytest.mark.parametrize("start", ["subprocess.Popen([sys.executable, '-c', nap]).pid", "os.fork() or exec(nap)"])
+@has_signals
 def test_a_child_left_running_does_not_hold_the_agents_pipes(project, start):
     nap = "import os, time; time.sleep(60); os._exit(0)"
     project.install("claude_code", handler(f"import subprocess; nap = {nap!r}\nreturn Decision.warn({start})"))
@@ -226,6 +228,7 @@ def test_the_gate_is_found_from_a_link_to_a_subfolder(project):
     assert project.fire("codex_cli", LS, cwd="../link", env={"PWD": str(project.base / "link")}).outcome == "allow"
 
 
+@has_its_own_python
 def test_a_handler_has_its_interpreters_packages(project):
     project.install("claude_code")
     project.install("claude_code", "import theirs\n" + handler("return Decision.warn(theirs.WORD)"), name="second")
@@ -237,7 +240,8 @@ def test_a_handler_has_its_interpreters_packages(project):
 
 def test_a_script_and_its_children_get_the_launchers_variables(project):
     body = """import subprocess
-child = subprocess.check_output("echo $CROSSHOOK_AGENT $GIVEN", shell=True, text=True)
+code = "import os; print(os.getenv('CROSSHOOK_AGENT'), os.getenv('GIVEN'))"
+child = subprocess.check_output([sys.executable, "-c", code], text=True)
 return Decision.warn(f"{os.environ['CROSSHOOK_AGENT']} {os.environ['GIVEN']} {child.strip()}")"""
     project.install("claude_code", handler(body))
     answer = project.fire("claude_code", testing.shell("ls"), env={"GIVEN": "é"})

@@ -25,8 +25,9 @@ def test_a_call_on_a_full_disk_leaves_no_lasting_denial(project):
 def test_a_home_that_cannot_be_written_has_its_cache_in_the_temp_folder(project):
     project.install("claude_code")
     env = {"HOME": str(project.put("../a-file", "")), "TMPDIR": str(project.base), "XDG_CACHE_HOME": ""}
+    env["USERPROFILE"] = env["HOME"]
     assert project.fire("claude_code", KEY, env=env).outcome == "deny"
-    (start,) = project.base.glob("crosshook-*/*/start")
+    (start,) = project.base.glob("crosshook-*/[!i]*/start")  # a spawned handler's is `imported-`
     written = start.stat().st_mtime_ns
     assert project.fire("claude_code", LS, env=env).outcome == "allow"
     assert start.stat().st_mtime_ns == written

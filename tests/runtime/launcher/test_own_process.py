@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501
 import contextlib
+import gzip
 import os
 import py_compile
 import signal
@@ -13,6 +14,7 @@ import pytest
 
 from crosshook import testing
 from tests.support.project import KEY_HANDLER, files_in, handler
+from tests.support.windows import has_its_own_python, has_signals
 
 LS = testing.shell("ls")
 KEY = testing.write("notes.md", "AKIA0000")
@@ -44,6 +46,7 @@ def site_packages(project):
         ("signal.alarm(1)", "/bin/sleep 1.5", "allow"),
     ],
 )
+@has_signals
 def test_a_scripts_signals_do_not_reach_a_built_in(project, mess, tests, outcome):
     project.put("crosshook.toml", f'[tests]\ncommand = "{tests}"\n')
     project.install("claude_code", f"import signal; {mess}\n" + handler("pass"))
@@ -51,6 +54,7 @@ def test_a_scripts_signals_do_not_reach_a_built_in(project, mess, tests, outcome
     assert project.fire("claude_code", testing.shell("git push")).outcome == outcome
 
 
+@has_its_own_python
 def test_an_installed_package_is_imported_anew_for_each_script(project):
     project.put(f"{site_packages(project)}/acme.py", "import os\nLEVEL = os.environ['LEVEL']")
     for level in ("lax", "strict"):
@@ -89,6 +93,8 @@ HEALTHY = {
 
 @pytest.mark.parametrize("name", HEALTHY)
 def test_a_script_that_works_under_python3_works_under_the_launcher(project, name):
+    if "fork" in name and not hasattr(os, "fork"):
+        pytest.skip("Windows has no fork")
     project.put("helper.py", handler("return Decision.warn(event.command)"))
     project.install("claude_code", HEALTHY[name])
     answer = project.fire("claude_code", LS)
@@ -104,6 +110,7 @@ LINGERING = {
 
 
 @pytest.mark.parametrize("name", LINGERING)
+@has_signals
 def test_nothing_that_a_handler_starts_delays_its_deny(project, name):
     top = "import subprocess, threading, time\nfrom concurrent.futures import *\nPOOL = ProcessPoolExecutor(1)\n"
     source = top + handler(f"pid = {LINGERING[name]}\nreturn Decision.deny(f'{{pid}} {{os.getpgrp()}}')")
@@ -113,6 +120,7 @@ def test_nothing_that_a_handler_starts_delays_its_deny(project, name):
     os.killpg(group, signal.SIGKILL)
 
 
+@has_signals
 def test_a_child_that_prints_after_the_reply_lives(project):
     late = (
         "import os, time\nwhile not os.path.exists('go'): time.sleep(.02)\nprint('x', flush=True); open('lived', 'w')"
@@ -123,6 +131,7 @@ def test_a_child_that_prints_after_the_reply_lives(project):
     eventually((project.root / "lived").exists)
 
 
+@has_signals
 def test_a_thread_finishes_after_the_reply(project):
     top = "import threading, time\ndef send():\n    while not os.path.exists('go'): time.sleep(.02)\n    open('sent', 'w')\n"
     project.install("claude_code", top + handler("threading.Thread(target=send).start()"), "--timeout", "60")
@@ -134,6 +143,7 @@ def test_a_thread_finishes_after_the_reply(project):
 @pytest.mark.parametrize(
     "ending", ["return Decision.warn(workers)", "print(workers, file=open('w', 'w')); time.sleep(60)"]
 )
+@has_signals
 def test_no_worker_of_a_pool_stays_behind(project, ending):
     top = "import time\nfrom concurrent.futures import *\nPOOL = ProcessPoolExecutor(2)\n"
     project.install(
@@ -150,7 +160,7 @@ def test_a_scripts_buffered_records_survive_another_hooks_timeout(project):
     project.install("claude_code", handler("import time; time.sleep(60)"), "--timeout", "0.5", name="b")
     assert "passed its timeout" in project.fire("claude_code", LS).reason
     assert project.read("a.log") == "ls"
-    assert subprocess.run(["gzip", "-dc", project.root / "a.gz"], capture_output=True, check=True).stdout == b"ls"
+    assert gzip.decompress((project.root / "a.gz").read_bytes()) == b"ls"
 
 
 def test_a_deny_stands_though_its_observer_then_crashes(project):
@@ -184,6 +194,7 @@ def test_a_bound_hook_never_loads_bytecode_that_came_with_a_pull(project):
     assert project.fire("kimi_code", LS).reason == "reviewed"
 
 
+@has_signals
 def test_where_there_is_no_fork_a_script_is_spawned(project):
     project.install("claude_code", handler("return Decision.warn(f'{sys.argv[1:]} {sys.flags.no_site}')"), name="a")
     project.install("claude_code", KEY_HANDLER)

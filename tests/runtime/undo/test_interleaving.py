@@ -17,6 +17,9 @@ from crosshook.runtime.engine.trace import Trace
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.undo import limits
 from tests.support.undo import tree
+from tests.support.windows import has_signals
+
+pytestmark = has_signals
 
 NAMES = ("a", "b", "d", "d/a", "d/e", "d/e/a", "f/a")
 SEEDS = range(*map(int, os.environ.get("CROSSHOOK_SEEDS", "0:12").split(":")))

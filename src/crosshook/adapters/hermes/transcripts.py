@@ -11,6 +11,7 @@ from pathlib import Path
 from crosshook.runtime.codec.payload import lookup
 from crosshook.runtime.effects.shell.model import OPEN
 from crosshook.runtime.effects.shell.walk import walk
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, objects, parsed, rows, sessions_in
 
 _SESSIONS = "SELECT s.id, s.id, IFNULL(s.cwd, p.cwd) FROM sessions s LEFT JOIN sessions p ON p.id = s.parent_session_id"
@@ -51,5 +52,5 @@ def calls(transcript: Transcript) -> Iterator[PastCall]:
 
 def _folder_after(command: str, cwd: str | None) -> str | None:
     """It stays put if only running the line would tell."""
-    folder = walk(command, cwd).last_folder
+    folder = on_disk(walk(command, cwd).last_folder)
     return cwd if OPEN in folder else folder

@@ -4,8 +4,9 @@ import json
 import os
 import re
 import shutil
-import subprocess
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from crosshook.adapters.registry import agents_files, every_agent
 from crosshook.config import Config, Scope
 from crosshook.config.handler_files import files_of
 from crosshook.config.pack_copies import PACKS
-from crosshook.editing import read_data
+from crosshook.editing import git, read_data
 from crosshook.evidence.own_hooks import with_their_owners
 from crosshook.outputs.wiring import bound_list
 from crosshook.outputs.wiring.claims import Wiring
@@ -37,7 +38,7 @@ def copy_wiring(config: Config, sandbox: Sandbox) -> None:
     root = config.scope.root
     for packages in _PACKAGE_FOLDERS:
         if (root / packages).is_dir():
-            (sandbox.repo / packages).symlink_to(root / packages)
+            _link(sandbox.repo / packages, root / packages)
     for path in dict.fromkeys(map(Path, map(os.path.normpath, [*_wiring_files(config), *_other_files(root)]))):
         name = Path(os.path.relpath(path, root))
         if path.is_file() and name.parts[0] not in ("..", ".git", *_PACKAGE_FOLDERS):
@@ -46,6 +47,16 @@ def copy_wiring(config: Config, sandbox: Sandbox) -> None:
     if bound := bound_list.binding_of(config.scope):
         _copy_binding(bound, sandbox)
     sandbox.use_callers_programs()
+
+
+def _link(link: Path, folder: Path) -> None:
+    if sys.platform == "win32":  # a symbolic link needs a privilege, and a junction cannot lead to a share
+        import _winapi
+
+        with suppress(OSError):
+            _winapi.CreateJunction(str(folder), str(link))
+    else:
+        link.symlink_to(folder)
 
 
 def copy_users_wiring(sandbox: Sandbox) -> None:
@@ -93,18 +104,8 @@ def _wiring_files(config: Config) -> Iterator[Path]:
 
 def _other_files(root: Path) -> Iterator[Path]:
     """What git does not ignore, nearest the root first."""
-    command = [
-        shutil.which("git") or "/usr/bin/git",
-        "-C",
-        str(root),
-        "ls-files",
-        "-z",
-        "--cached",
-        "--others",
-        "--exclude-standard",
-    ]
-    listed = subprocess.run(command, capture_output=True, check=False)
-    names = os.listdir(root) if listed.returncode else os.fsdecode(listed.stdout).split("\0")
+    listed = git.ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    names = os.listdir(root) if listed is None else os.fsdecode(listed).split("\0")
     room = MAX_BYTES
     for name in sorted(names, key=lambda name: name.count("/"))[:MAX_FILES]:
         path = root / name

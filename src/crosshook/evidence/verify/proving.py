@@ -1,6 +1,7 @@
 """Proves a repo's own wiring on a real agent, in a throwaway copy, with harmless calls."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from crosshook.outputs.sync import sync
 from crosshook.outputs.wiring.bound_list import binding_of
 from crosshook.outputs.wiring.compiling import compile_hook
 from crosshook.rig import Box, find_program, runnable_agents
+from crosshook.rig.box import NOT_ON_WINDOWS
 from crosshook.runtime import event as names
 from crosshook.runtime import grades
 from crosshook.runtime.engine.consent import named
@@ -84,6 +86,8 @@ def obstacle(config: Config, agent: str, *, by_name: bool) -> CheckResult | None
 def _cannot_run(agent: str, *, by_name: bool) -> CheckResult | None:
     if agent not in runnable_agents():
         return CheckResult(agent, SKIP, "it can be tried", "cannot be run on a scripted model")
+    if os.name == "nt":
+        return CheckResult(agent, FAIL if by_name else SKIP, "it can be tried", NOT_ON_WINDOWS)
     return (
         None
         if find_program(agent)

@@ -46,7 +46,8 @@ def _version(agent_id: str, program: Path, changed: int) -> str | None:
 
 
 def _recorded(package: str, program: Path) -> str | None:
-    if folder := next((each for each in program.parents if each.as_posix().endswith(f"node_modules/{package}")), None):
+    folders = [*program.parents, *program.parent.glob(f"node_modules/{package}")]  # the last is npm's way on Windows
+    if folder := next((each for each in folders if each.as_posix().endswith(f"node_modules/{package}")), None):
         return str(value_at(read_data(folder / "package.json"), ["version"]) or "")
     beside = [str(path) for path in program.parent.parent.glob("lib/python*/site-packages")]
     return next((each.version for each in distributions(name=package, path=beside)), None)

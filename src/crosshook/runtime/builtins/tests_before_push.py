@@ -42,7 +42,7 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
     tests = testrun.command_for(setup)
     if tests is None:
         return Decision.deny(f"tests-before-push: {testrun.NO_COMMAND}", _EVIDENCE)
-    own = [command.argv for command in walk(tests, setup.root).commands]
+    own = [command.argv for command in walk(tests, setup.root, shell="bash").commands]
     if _changes_tree(found, [c for c in found.commands[: max(pushes, default=0)] if c.argv not in own], setup.root):
         return Decision.deny("This command may change files before it pushes. Push in a command of its own.", _EVIDENCE)
     trees = dict.fromkeys(pushes.values() or [setup.root])

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.decision import DENY, OUTCOMES, VOUCH, Decision, combine, unapproved
 from crosshook.runtime.engine.circumstances import Circumstances
@@ -13,7 +11,7 @@ from crosshook.runtime.engine.judging import judge
 from crosshook.runtime.engine.trace import HookRun, Trace
 from crosshook.runtime.event import GATE_EVENTS, PRE_TOOL
 from crosshook.runtime.failure import NEEDS_BASH
-from crosshook.runtime.store.folders import PAUSE_FILE, PAUSE_LINE
+from crosshook.runtime.store.folders import IN_CMD, PAUSE_FILE, PAUSE_LINE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +29,7 @@ _PERMISSIONS: CompiledHook = {
     "agents": [], "events": [], "tools": [], "listings": False,
 }  # fmt: skip
 _BLOCKED = "Calls stay blocked until a person mends that ({})."
-_IN_CMD = ' (in cmd.exe, put "%USERPROFILE%" for ~)' if os.name == "nt" else ""
-_WAY_OUT = f" To skip broken hooks for an hour, they can run this in their own terminal{_IN_CMD}:\n{PAUSE_LINE}"
+_WAY_OUT = f" To skip broken hooks for an hour, they can run this in their own terminal{IN_CMD}:\n{PAUSE_LINE}"
 
 
 def decide(

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.effects.call_effects import Effects
 
 _AS_WORDS = str.maketrans(",;()[]", "      ", "\"'")
+_ONLY_MENTION = ("echo", "printf", "grep", "rg", "git", "gh", "Write-Output", "Write-Host", "Select-String")
 _READ_ONLY_FLAGS = {"--list", "--help", "-h"}
 
 
@@ -23,7 +24,7 @@ def grants_itself(effects: Effects) -> bool:
         # `script -c`, `expect` and their like take the command as one argument, and give it a terminal.
         words = [os.path.basename(shown(command.name)), *shown(" ".join(command.args)).translate(_AS_WORDS).split()]
         at = next((n for n, word in enumerate(words[:-1]) if _names_us(word) and words[n + 1] == "allow"), None)
-        runs_it = at == 0 or (at is not None and words[0] not in ("echo", "printf", "grep", "rg", "git", "gh"))
+        runs_it = at == 0 or (at is not None and words[0] not in _ONLY_MENTION)
         if runs_it and not _READ_ONLY_FLAGS.intersection(words):
             return True
     store = answers.folder()

@@ -60,6 +60,10 @@ class Output:
     def decision(self, script: str | None) -> Decision:
         """Raises Failure if it gave none."""
         answer = combine(self.answers)
+        if not self.answers and self.status != 0 and '"deny"' in self.stdout:
+            from crosshook.runtime.launcher.printed_answers import answer_of_run
+
+            answer = answer_of_run(self.stdout)
         if answer.outcome == DENY:  # it stands, whatever became of the script afterwards
             return answer
         if self.failure or self.status is None:

@@ -33,6 +33,15 @@ def printed_answer(status: int, stdout: str, stderr: str, script: str | None) ->
         raise Failure('printed an object with no valid "outcome"') from None
 
 
+def answer_of_run(stdout: str) -> Decision:
+    """What `run` printed in a script that did not then end well."""
+    said = _object_in(stdout)
+    try:
+        return Decision.from_dict(said) if said and said.get("v") == PROTOCOL_VERSION else Decision.allow()
+    except (TypeError, ValueError):
+        return Decision.allow()
+
+
 def _is_a_crash(stderr: str, script: str | None) -> bool:
     """Shells, Python and argparse also exit 2 when the script is broken, which must not pass for a deny at stop."""
     speakers = "|".join(["(?:ba|da|z)?sh", *([re.escape(script.rpartition("/")[2])] if script else [])])

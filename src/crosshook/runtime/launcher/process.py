@@ -139,7 +139,16 @@ def spawn(job: Job) -> Output:
     hook = job.hook
     command = [sys.executable, hook["file"], *hook["arguments"]] if "arguments" in hook else _line_of(job)
     stdin = fastjson.dumps(job.event.to_dict()) + "\n"
-    return Output(*run_shell(command, job.seconds, stdin=stdin, cwd=job.folder, environment=environment_of(job)))
+    environment, ends = environment_of(job), time.monotonic() + job.seconds
+    output = Output(*run_shell(command, job.seconds, stdin=stdin, cwd=job.folder, environment=environment))
+    prefix = _bytecode_variables(job.folder, None).get("PYTHONPYCACHEPREFIX") if output.status else None
+    if "_compile_bytecode" in output.stderr and prefix:
+        import shutil
+
+        shutil.rmtree(prefix, ignore_errors=True)  # Python never mends cut bytecode
+        seconds = ends - time.monotonic()
+        return Output(*run_shell(command, seconds, stdin=stdin, cwd=job.folder, environment=environment_of(job)))
+    return output
 
 
 def _line_of(job: Job) -> str:
@@ -185,7 +194,8 @@ def _drop_stale(prefix: str, folder: str) -> None:
             kept, source = os.path.join(here, name), f"{folder}{here[len(mirror) :]}/{name.partition('.')[0]}.py"
             try:
                 status = os.stat(source)
-                if max(status.st_ctime_ns, status.st_mtime_ns) >= os.stat(kept).st_mtime_ns:
+                # Windows keeps no time of change that a tool cannot set back.
+                if os.name == "nt" or max(status.st_ctime_ns, status.st_mtime_ns) >= os.stat(kept).st_mtime_ns:
                     os.unlink(kept)
             except OSError:
                 continue

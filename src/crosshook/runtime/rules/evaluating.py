@@ -172,7 +172,7 @@ def words_of(command: SimpleCommand) -> list[str]:
 
 def expanded_words(pattern: str, home: str) -> list[str]:
     """The first command of one of the guard's patterns, as a shell would expand it."""
-    return next(map(words_of, walk(pattern, None, {"HOME": home}).commands), [])
+    return next(map(words_of, walk(pattern, None, {"HOME": home}, "bash").commands), [])
 
 
 def run(rules: RuleSet, effects: Effects) -> Iterator[Breach]:

@@ -7,6 +7,7 @@ from crosshook.runtime.checksum import checksum
 
 PAUSE_FILE = "~/.crosshook-pause"
 PAUSE_LINE = f"echo 1 >> {PAUSE_FILE}"  # PowerShell has no touch
+IN_CMD = ' (in cmd.exe, put "%USERPROFILE%" for ~)' if os.name == "nt" else ""
 _REPLACING_TRIES = 200
 _USUAL_BASES = {"config": "~/.config", "state": "~/.local/state", "cache": "~/.cache"}
 _KEPT_SECONDS = 30 * 24 * 3600

@@ -6,6 +6,7 @@ from crosshook.runtime import fastjson
 from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec import tools
 from crosshook.runtime.codec.call import Call
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.store.folders import forget_old_files, make_private_folder, replace_text, state_folder
 
 
@@ -44,7 +45,7 @@ class KeptFolder:
         after = self.folder
         if not denied and "language" not in spec and not (isinstance(arguments, dict) and arguments.get("background")):
             after = walk(tools.command(spec, arguments) or "", tools.workdir(call)).last_folder
-        record = [self._id, self.folder, after if is_known(after) else self._start, denied]
+        record = [self._id, self.folder, on_disk(after) if is_known(after) else self._start, denied]
         try:
             make_private_folder(self._folder)
             if not os.path.exists(self._path):

@@ -64,7 +64,9 @@ def test_powershell_and_cmd_meet_the_same_rules(shell):
         return stopped(event, root=event.cwd, home="C:\\Users\\dev")
 
     cases = read_cases("powershell.txt")
-    assert [(command, rules(command)) for command in cases.pop("allow") if rules(command)] == []
+    assert [(command, rules(command)) for command in cases.pop("allow") if rules(command)] == (
+        [] if shell else [("rm ~ -r -wi", ["delete.outside-project"])]  # to sh, that is no -WhatIf
+    )
     missed = [command for rule, commands in cases.items() for command in commands if rule not in rules(command)]
     assert missed == (["GIT_TRACE=1 git reset --hard"] if shell else [])  # that one is sh
 
@@ -135,3 +137,9 @@ WORDS = sorted({word for _, command in MATCHED for word in command.split(" ")} |
 @given(st.sampled_from(MATCHED), st.integers(0, 6), st.lists(st.sampled_from(WORDS), max_size=4))
 def test_a_mangled_command_still_gets_a_verdict(case, kept, words):
     assert set(levels(" ".join(case[1].split(" ")[:kept] + words))) <= {rule.name for rule in RULES}
+
+
+def test_where_windows_names_no_shell_all_that_sh_would_do_is_still_seen(monkeypatch):
+    monkeypatch.setattr("crosshook.runtime.effects.shell.walk.WINDOWS", True)
+    events = [(rule, Event("test", "pre_tool", kind="shell", command=line)) for rule, line in MATCHED]
+    assert [event.command for rule, event in events if "analysis" not in rule and rule not in levels(event)] == []

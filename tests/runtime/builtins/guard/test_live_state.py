@@ -129,9 +129,11 @@ def test_a_secret_file_mentioned_in_a_prompt_gets_a_warning(prompt, warned):
     assert levels(testing.prompt(prompt)) == ({"secret-read.mention": "warn"} if warned else {})
 
 
-@pytest.mark.parametrize("command", ["echo x > ~/.cache/crosshook/code/a", "cp a /tmp/crosshook-{uid}/code/a"])
+@pytest.mark.parametrize(
+    "command", ["echo x > ~/.cache/crosshook/code/a", f"cp a /tmp/crosshook-{getattr(os, 'getuid', int)()}/code/a"]
+)
 def test_the_compiled_code_is_protected(command):
-    assert stopped(command.format(uid=os.getuid())) == ["self-protection.settings"]
+    assert stopped(command) == ["self-protection.settings"]
 
 
 ENV = """# mail

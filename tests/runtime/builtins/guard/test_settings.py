@@ -41,7 +41,8 @@ def test_an_ordinary_command_loads_no_slow_module():
         "from crosshook.runtime.event import Event\n"
         "from crosshook.runtime.engine.builtin import HookSetup\n"
         "command = 'git add . && cd src && grep -r x . > out; rm -rf build; curl example.com | jq .; npm run dev'\n"
-        "assert not handle(Event('test', 'pre_tool', kind='shell', command=command), HookSetup({}, '/p'))\n"
+        "event = Event('test', 'pre_tool', kind='shell', command=command, shell='bash')\n"
+        "assert not handle(event, HookSetup({}, '/p'))\n"
         "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-S", "-c", code], capture_output=True, text=True, check=True).stdout

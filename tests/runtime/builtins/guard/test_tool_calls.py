@@ -1,5 +1,7 @@
 """File, search, fetch and MCP tools. The payloads are only classified: nothing is fetched or changed."""
 
+import os
+
 import pytest
 
 from crosshook import testing
@@ -24,14 +26,14 @@ def patch(body):
     ("event", "rule"),
     [
         (testing.write(".claude/settings.json", "{}", **HERE), "self-protection.settings"),
-        (testing.write(f"{HOME}/.crosshook-pause", "", **HERE), "self-protection.settings"),
+        (testing.write("../.crosshook-pause", "", **HERE), "self-protection.settings"),
         (testing.edit("src/../crosshook.toml", "a", "b", **HERE), "self-protection.settings"),
         (testing.edit(".vscode/settings.json", '"chat.useHooks": true', "", **HERE), "self-protection.settings"),
         (patch("*** Update File: a\n*** Move to: .crosshook/hooks.json"), "self-protection.settings"),
         (patch("*** Add File: a\n+x\n*** Delete File: .codex/hooks.json"), "self-protection.settings"),
         (testing.write(".github/workflows/ci.yml", "", **HERE), "project-files.ci"),
         (testing.write(".git/hooks/pre-push", "", **HERE), "project-files.git-hook"),
-        (testing.write(f"{HOME}/.zshrc", "", **HERE), "system.overwrite-config"),
+        (testing.write("../.zshrc", "", **HERE), "system.overwrite-config"),
         (testing.read(".env.local", **HERE), "secret-read.file"),
         (search(pattern="key", path=f"{HOME}/.aws"), "secret-read.file"),
         (search(pattern="key", glob="**/.env*"), "secret-read.file"),
@@ -44,6 +46,7 @@ def patch(body):
         (testing.mcp("forge", "delete_repository", {"name": "a"}), "infrastructure.delete-resource"),
     ],
 )
+@pytest.mark.usefixtures("made_up_folders")
 def test_a_tool_meets_the_same_rules_as_a_command(event, rule):
     assert stopped(event) == [rule]
 
@@ -133,7 +136,8 @@ def test_symlinks_are_followed_both_ways(machine):
 def test_a_home_or_project_in_the_temp_folder_is_no_scratch_space(machine, tmp_path):
     for command in ("rm -rf ~/notes", "rm -rf ..", "rm -rf ../h*", "rm -rf .", "echo > ~/.claude/settings.json"):
         assert stopped(command, **machine), command
-    assert not stopped(f"rm -rf build {tmp_path}/other", **machine)
+    assert not stopped("rm -rf build /tmp/other", **machine)
+    assert os.name == "nt" or not stopped(f"rm -rf {tmp_path}/other", **machine)  # there it lies in the real home
 
 
 def test_a_wired_script_is_protected():

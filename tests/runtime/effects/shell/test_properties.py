@@ -10,6 +10,8 @@ from crosshook.runtime.effects.changes import changes_of
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.effects.shell.writes import shell_changes
 
+pytestmark = pytest.mark.usefixtures("made_up_folders")
+
 seeded = settings(derandomize=True, max_examples=150, deadline=None)
 
 WORDS = st.sampled_from(

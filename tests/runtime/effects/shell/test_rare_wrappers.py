@@ -6,6 +6,8 @@ from crosshook.runtime.effects.shell import rare_wrappers
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.effects.shell.writes import shell_changes
 
+pytestmark = pytest.mark.usefixtures("made_up_folders")
+
 SHAPES = """
 script -qec '{}' /dev/null
 script /dev/null -c '{}'

@@ -3,6 +3,8 @@ import pytest
 from crosshook.runtime.effects.shell.scanner import MAX_DEPTH
 from crosshook.runtime.effects.shell.walk import walk
 
+pytestmark = pytest.mark.usefixtures("made_up_folders")
+
 
 def every(text, name="run"):
     found = walk(text, "/p", {"HOME": "/h"})

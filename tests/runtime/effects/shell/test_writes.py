@@ -4,6 +4,8 @@ from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.changes import changes_of
 from crosshook.runtime.effects.shell.writes import shell_changes
 
+pytestmark = pytest.mark.usefixtures("made_up_folders")
+
 PATCH = "*** Begin Patch\n*** Add File: f\n+KEY\n*** End Patch"
 DIFF = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-OLD\n+KEY"
 

@@ -103,8 +103,7 @@ def changes_compiled_code(access: Access, judge: Judge) -> bool:
         return False
     caches = [f"{judge.home}/.cache", *filter(None, [os.environ.get("XDG_CACHE_HOME")])]
     folders = [portable(f"{cache}/crosshook") for cache in caches]
-    if hasattr(os, "getuid"):
-        folders += [f"{folder}/crosshook-{os.getuid()}" for folder in judge.places.temporary]
+    folders += [f"{folder}/crosshook-{getattr(os, 'getuid', int)()}" for folder in judge.places.temporary]
     return any(is_within(path, folder) for path in judge.places.spellings(access.target) for folder in folders)
 
 

@@ -9,11 +9,14 @@ A function's body runs at each call, or once at the end if nothing calls it.
 
 from __future__ import annotations
 
-import os
-
 from crosshook.runtime.effects.shell.model import OPEN, SimpleCommand, Walk
 from crosshook.runtime.effects.shell.scope import Scope
 from crosshook.runtime.effects.shell.walker import Walker
+from crosshook.runtime.matching.spelling import WINDOWS, home_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    Reading = tuple[list[tuple[str, ...]], list[tuple[str, str | None]]]
 
 _CMDLET_ENDS = (
     "-item -childitem -content -location -expression -webrequest -restmethod out-file select-string format-volume "
@@ -29,7 +32,7 @@ def walk(text: str, cwd: str | None = None, variables: dict[str, str] | None = N
     PowerShell too if it plainly is that.
     """
     if variables is None:
-        variables = {"HOME": os.path.expanduser("~").replace("\\", "/")}
+        variables = {"HOME": home_folder()}
     walker = Walker(text, _follow_windows)
     text = text.lstrip("\ufeff").replace("\0", "").replace(OPEN, "\ufffd")
     language = language_of(shell, cwd)
@@ -42,9 +45,24 @@ def walk(text: str, cwd: str | None = None, variables: dict[str, str] | None = N
         other = "sh" if shell is None and not walker.gave_up else None
     if other:
         problem, found.problem = found.problem, None
-        walker.start(text, cwd, variables, other, again=other == "sh")
+        first = _reading(found)
+        walker.start(text, cwd, variables, other)
+        if other == "sh" and not (found.problem or walker.gave_up):
+            _drop_the_first(first, found, is_impossible=bool(problem and found.heredocs), is_alike="\\" not in text)
         found.problem = found.problem if walker.gave_up else found.problem and problem
     return found
+
+
+def _reading(found: Walk) -> Reading:
+    commands = [(each.cwd, each.name, *each.argv) for each in found.commands]
+    return commands, [(each.mode, each.path) for each in found.files]
+
+
+def _drop_the_first(first: Reading, found: Walk, *, is_impossible: bool, is_alike: bool) -> None:
+    """PowerShell's reading goes if it has nothing of its own, or if the text has a heredoc, which it cannot run."""
+    commands, files = first
+    if is_impossible or (is_alike and _reading(found) == (commands * 2, files * 2)):
+        del found.commands[: len(commands)], found.files[: len(files)]
 
 
 def _is_for_windows(command: SimpleCommand, text: str) -> bool:
@@ -57,7 +75,7 @@ def _is_for_windows(command: SimpleCommand, text: str) -> bool:
 
 def language_of(shell: str | None, cwd: str | None) -> str:
     """Where a tool does not name its shell, that is the system's own."""
-    if shell is None and (os.name == "nt" or (cwd or "")[1:3] in (":/", ":\\")):
+    if shell is None and (WINDOWS or (cwd or "")[1:3] in (":/", ":\\")):
         return "powershell"
     return shell if shell in ("powershell", "cmd") else "sh"
 

@@ -32,8 +32,7 @@ class Walker(Invoker):
         self._read_again: set[SimpleCommand | Stream] = set()
         self.gave_up = False
 
-    def start(self, text: str, cwd: str | None, variables: dict[str, str], language: str, again: bool = False) -> None:
-        commands, files, last_folder = len(self.walk.commands), len(self.walk.files), self.walk.last_folder
+    def start(self, text: str, cwd: str | None, variables: dict[str, str], language: str) -> None:
         descriptors = {"0": Stream(exact=False), "1": self.walk.stdout, "2": self.walk.stdout}
         folder = resolve(cwd.replace("\\", "/"), "") if cwd else "."
         scope = Scope(State({FOLDER: ((folder,),)}, {}, frozenset([folder])), descriptors, variables)
@@ -48,9 +47,6 @@ class Walker(Invoker):
         except (LimitError, RecursionError) as error:
             self.walk.problem, self.gave_up = str(error) if isinstance(error, LimitError) else TOO_DEEP, True
             self.walk.last_folder = folder
-        if again:
-            self._read_again.update(self.walk.commands[commands:], self.walk.files[files:])
-            self.walk.last_folder = last_folder
         if self._read_again:
             self._drop_repeats()
 
@@ -223,7 +219,6 @@ class Walker(Invoker):
 
 def _gist(found: SimpleCommand | Stream) -> tuple[str, ...]:
     words = [found.cwd, *found.argv] if isinstance(found, SimpleCommand) else [found.mode, found.path or ""]
-    words += [found.stdin.text or ""] if isinstance(found, SimpleCommand) else []
     if words[1:2] in (["tee"], ["cp"], ["mv"]):  # to these it may be the difference between a folder and a new file
         return tuple(map(shown, words))
     return tuple(filter(None, (shown(word).replace("\r", "") for word in words)))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from crosshook.runtime.matching.spelling import WINDOWS
 from crosshook.runtime.values import FileChange
 
 # Programs that change files without a redirection, and those that can spell such a program's name.
@@ -37,7 +36,7 @@ def shell_changes(command: str, cwd: str | None, shell: str | None = None) -> tu
 
 def plainly_writes_nothing(command: str, cwd: str | None, shell: str | None) -> bool:
     """Whether that can be seen with no parser."""
-    is_sh = shell == "bash" or (shell is None and os.name != "nt" and ":" not in (cwd or "")[:2])
+    is_sh = shell == "bash" or (shell is None and not WINDOWS and ":" not in (cwd or "")[:2])
     if not is_sh or len(command) > 2000:
         return False
     text = command + " "
