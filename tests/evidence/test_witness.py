@@ -7,6 +7,9 @@ import pytest
 from crosshook.evidence.witness import measuring
 from crosshook.rig import Box
 from crosshook.runtime.errors import CrosshookError
+from tests.support.windows import runs_the_rig
+
+pytestmark = runs_the_rig
 
 # Speaks enough of Claude Code to run shell calls past a PreToolUse hook.
 STAND_IN = """

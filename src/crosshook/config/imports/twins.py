@@ -37,7 +37,7 @@ def _agents_names() -> re.Pattern[str]:
 @cache
 def footprint(command: str, native: str) -> Footprint:
     programs, words, names_an_agent = set(), [], False
-    for each in (each for each in walk(command, "/", {}).commands if not each.wraps and not each.guessed):
+    for each in (each for each in walk(command, "/", {}, "bash").commands if not each.wraps and not each.guessed):
         argv = [word.rpartition("/")[2] for word in each.argv]
         named = [word for word in argv if word[:1] != "-" and is_known(word) and not _RUNNERS.fullmatch(word)]
         if named and each.name not in _GLUE:

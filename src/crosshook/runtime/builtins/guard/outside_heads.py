@@ -165,7 +165,7 @@ def consult(event: Event, setup: HookSetup, heads: list[str]) -> list[Objection]
 
 
 def _only_questions_the_guard(text: str) -> bool:
-    found = walk(text)
+    found = walk(text, shell="bash")
     commands = [command for command in found.commands if not command.wraps]
     asking = (["guard", "explain"], ["guard", "health"])
     plain = bool(commands) and not (found.problem or found.files or any(command.env for command in commands))
