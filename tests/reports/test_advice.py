@@ -36,7 +36,7 @@ def lose_the_users_handler(repo):
 
 
 def add_a_script_that_cannot_run(repo):
-    repo.put("my gate.sh", "#!/bin/sh\n")
+    repo.put("my gate.sh", 'echo \'{"outcome": "allow"}\'\n')
     repo.cli("install", "claude_code", "'./my gate.sh'")
 
 

@@ -69,6 +69,7 @@ class Project:
         for folder in (self.root / ".git", self.home, self.bin):
             folder.mkdir(parents=True, exist_ok=True)
         python = Path(os.environ.get("CROSSHOOK_TEST_PYTHON") or sys._base_executable).resolve()
+        self.python = python
         if not (WINDOWS or (self.bin / "sh").exists()):
             (self.bin / "python3").symlink_to(python)
             (self.bin / "sh").symlink_to(shutil.which("sh"))

@@ -77,9 +77,10 @@ def with_hooks(config: Config) -> Config:
 
 
 def _for_on_change(config: Config, hooks: list[Hook]) -> list[Hook]:
-    """It needs builtin:undo, in every agent that it is for."""
+    """It needs builtin:undo, in every agent that it is for. So do `changed` and `unchanged`."""
     is_guarding = "on_change" in config.data.get("guard", {})
-    needing = [hook for hook in hooks if "on_change" in (hook.table or {}) or (is_guarding and hook.builtin == "guard")]
+    needing = [hook for hook in hooks if {"on_change", "needs_undo"} & {*(hook.table or ())}]
+    needing += [hook for hook in hooks if is_guarding and hook.builtin == "guard"]
     wired = {each for hook in hooks if hook.builtin == "undo" for each in hook.agents}
     agents = [each for hook in needing for each in hook.agents if not wired & {each, ALL}]
     if not agents:

@@ -56,6 +56,10 @@ def every_pattern(data: dict[str, Any]) -> Iterator[Written]:
             yield from listed(("rule", at), rule, subject, KINDS[subject], approves or "rewrite" in rule)
             yield from listed(("rule", at), rule, "except", KINDS[subject], not approves)
         yield from listed(("rule", at), rule, "paths", PATH, approves)
+        yield from listed(("rule", at), rule, "changed", PATH, False)
+        yield from listed(("rule", at), rule, "unchanged", PATH, True)
+        seen = rule.get("seen", {})
+        yield from (each for key in seen.keys() & KINDS for each in listed(("rule", at, "seen"), seen, key, KINDS[key], False))
     yield from listed(("undo",), data.get("undo", {}), "skip", GITIGNORE, False)
     yield from listed(("undo",), data.get("undo", {}), "keep", GITIGNORE, False)
     for at, hook in enumerate(data.get("hook", ())):

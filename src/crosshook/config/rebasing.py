@@ -33,7 +33,11 @@ def for_folder(data: dict[str, Any], folder: str) -> dict[str, Any]:
         of_files, approves = any(key in rule for key in _FILE_SUBJECTS), rule.get("action") == "approve"
         for key in (*_FILE_SUBJECTS, "paths", *(["except"] if of_files else [])):
             restate(rule, key, _tightening if approves == (key == "except") else _surely)
-        if not of_files:
+        restate(rule, "changed", _tightening)
+        restate(rule, "unchanged", _surely)
+        for key in ("read", "write"):
+            restate(rule.get("seen", {}), key, _tightening)
+        if not of_files and not _is_for_the_whole_repo(rule):
             rule.setdefault("paths", [f"{folder}/**"])
     for key, how in (("protected_paths", _ignored), ("secret_paths", _ignored), ("ignore_files", _named)):
         restate(data.get("guard", {}), key, how)
@@ -46,7 +50,18 @@ def for_folder(data: dict[str, Any], folder: str) -> dict[str, Any]:
     return data
 
 
+def _is_for_the_whole_repo(rule: dict[str, Any]) -> bool:
+    """The end of a turn, a commit and a push take in the package, wherever they happen."""
+    commands = [each.split()[:2] for each in as_list(rule.get("shell", ()))]
+    is_of_git = commands and all(" ".join(each).startswith(("git push", "git commit")) for each in commands)
+    return "stop" in rule or bool(is_of_git and rule.keys() & {"needs", "changed"})
+
+
 def _move_check(check: dict[str, Any], folder: str) -> None:
+    for earlier in check.get("before", ()):
+        _move_check(earlier, folder)
+    if "files" in check:
+        check["files"] = {_file(name, folder): text for name, text in check["files"].items()}
     if "shell" in check:
         check.setdefault("name", f"shell {check['shell'][:60]} in {folder}")
         check["shell"] = f"cd {shlex.quote(f'./{folder}')} && {check['shell']}"
@@ -103,7 +118,7 @@ def for_pack(data: dict[str, Any], source: Path, copy_name: str) -> dict[str, An
     data = copy.deepcopy(data)
     holders = [(table, "command") for table in data.get("hook", ())]
     holders += [(data.get(name, {}), "command") for name in ("context", "tests", "tdd", "notify")]
-    holders += [(rule, "run") for rule in data.get("rule", ())]
+    holders += [(rule, key) for rule in data.get("rule", ()) for key in ("run", "needs")]
     for table, key in holders:
         if isinstance(table.get(key), str) and not table[key].lower().startswith("builtin:"):
             table[key] = _relocated(table[key], source, copy_name)

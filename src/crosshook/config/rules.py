@@ -10,16 +10,18 @@ from typing import Any
 from crosshook.config.hooks import SKIPPED, Hook, as_list
 from crosshook.config.model import Config
 from crosshook.config.patterns import KINDS, PATH
+from crosshook.runtime import fastjson
+from crosshook.runtime.builtins.tests_before_push import TIMEOUT as _NEEDS_SECONDS
 from crosshook.runtime.effects.shell.parser import parse
 from crosshook.runtime.effects.shell.scanner import TEXT
 from crosshook.runtime.effects.unhooked import SETTING
 from crosshook.runtime.engine.builtin import DEFAULT_TIMEOUT
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT
+from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT, STOP, TOOL_FAILURE
 from crosshook.runtime.matching.commands import readings, split_commands
 from crosshook.runtime.matching.globs import alternatives
 from crosshook.runtime.rules.permissions import MAX_LENGTH, tidy_pattern
-from crosshook.runtime.rules.records import group_of, keys_of
+from crosshook.runtime.rules.records import ANY, group_of, keys_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,15 +36,21 @@ SUBJECTS = {
     "mcp": "mcp",
     "prompt": None,
     "after_write": "file_write",
+    "stop": None,
 }
+_OF_CALLS = ("shell", "read", "write", "fetch", "mcp")
+REMEMBERING = ("needs", "seen", "changed", "unchanged")
 _ONLY_WITH = {
     "on_change": ("write",),
     "content": ("write",),
     "exists": ("write", "read"),
     "rewrite": ("shell",),
     "run": ("after_write",),
+    "except": tuple(subject for subject in SUBJECTS if subject != "stop"),
+    "needs": (*_OF_CALLS, "stop"),
+    **dict.fromkeys(REMEMBERING[1:], (*_OF_CALLS, "prompt", "stop")),
 }
-_EVENTS = {"prompt": PROMPT_SUBMIT, "after_write": POST_TOOL}
+_EVENTS = {"prompt": PROMPT_SUBMIT, "after_write": POST_TOOL, "stop": STOP}
 _AFTER_WRITE_SECONDS = 60
 
 
@@ -75,7 +83,20 @@ def hooks_for_rules(config: Config) -> list[Hook]:
         twins = sum(other[:2] == (event, mode) for other in shared) > 1
         name = ":".join(["rules", event, *(["observed"] if mode == "observe" else []), *(agents if twins else ())])
         hooks.append(_hook(name, event, mode, agents, rules, config.data.get(SETTING)))
-    return hooks
+    return hooks + _memory_hook([(rule, agents) for (_, _, agents), rules in shared.items() for rule in rules])
+
+
+def _memory_hook(rules: list[tuple[CompiledRule, tuple[str, ...]]]) -> list[Hook]:
+    """It notes what `seen` looks for, keeps calls from changing that, and passes on a warning that had to wait."""
+    remembering = [(rule, agents) for rule, agents in rules if rule.keys() & {*REMEMBERING}]
+    warning = [(rule, agents) for rule, agents in rules if rule["action"] == "warn" and rule["subject"] in _OF_CALLS]
+    seen = sorted({fastjson.dumps(each) for rule, _ in rules for each in rule.get("seen", ())})
+    if not (served := remembering + warning):
+        return []
+    events = (PRE_TOOL,) * bool(remembering) + (POST_TOOL, TOOL_FAILURE) * bool(seen or warning)
+    agents = tuple(sorted({each for _, agents in served for each in agents}))
+    hook = Hook("rules:memory", "builtin:rules", agents, events, (), DEFAULT_TIMEOUT, "deny", listings=False)
+    return [hook._replace(table={"seen": seen, "everywhere": True}, route=("rule", served[0][0]["at"]))]
 
 
 def _hook(
@@ -94,6 +115,12 @@ def _hook(
     table: dict[str, Any] = {"index": index, **({SETTING: unhooked} if unhooked else {})}
     if watching := [json.dumps(rule, separators=(",", ":")) for rule in rules if "on_change" in rule]:
         table["on_change"] = watching
+    if any("needs" in rule for rule in rules):
+        timeout = _NEEDS_SECONDS
+    if any(rule.keys() & {"changed", "unchanged"} for rule in rules):
+        table["needs_undo"] = True
+    if any(rule.keys() & {*REMEMBERING} or rule["subject"] == "stop" for rule in rules):
+        table["everywhere"] = True  # in a package, each rule's own `paths` then say where it holds
     hook = Hook(name, "builtin:rules", agents, (event,), tools, timeout, "deny", listings=False)
     return hook._replace(table=table, mode=mode, route=("rule", rules[0]["at"]))
 
@@ -104,11 +131,13 @@ def _compiled(table: dict[str, Any], at: int) -> CompiledRule:
     rule: CompiledRule = {
         "at": at,
         "subject": subject,
-        "patterns": _patterns(table, subject, subject),
+        "patterns": [ANY] if subject == "stop" else _patterns(table, subject, subject),
         "action": action,
     }
-    if exceptions := _patterns(table, "except", subject) + _patterns(table, subject, subject, negated=True):
+    taken_away = [] if subject == "stop" else _patterns(table, subject, subject, negated=True)
+    if exceptions := _patterns(table, "except", subject) + taken_away:
         rule["exceptions"] = exceptions
+    _add_memory(rule, table)
     if "paths" in table:
         rule["paths"] = _patterns(table, "paths", "write")
     if "branch" in table:
@@ -125,6 +154,28 @@ def _compiled(table: dict[str, Any], at: int) -> CompiledRule:
         key = "except" if any(len(split_commands(each)) > 1 for each in rule.get("exceptions", ())) else subject
         raise _Fault("this pattern must name one command; list the others beside it", key)
     return rule
+
+
+def _add_memory(rule: CompiledRule, table: dict[str, Any]) -> None:
+    given = [key for key in REMEMBERING if key in table]
+    if given and (rule["action"] not in ("deny", "ask", "warn") or "on_change" in table):
+        raise _Fault(f'"{given[0]}" goes with a plain deny, ask or warn', given[0])
+    if rule["subject"] == "stop" and rule["action"] not in ("deny", "warn"):
+        raise _Fault("the end of a turn can be denied or warned about", "action")
+    if "needs" in table:
+        statements, problem = parse(table["needs"])
+        if problem or not statements:
+            raise _Fault(f'"needs" cannot be read by a shell: {problem or "it is empty"}', "needs")
+        rule["needs"] = table["needs"].strip()
+    if "changed" in table:
+        rule["changed"] = _patterns(table, "changed", "write")
+    if "unchanged" in table:
+        rule["unchanged"] = _patterns(table, "unchanged", "write")
+    try:
+        for subject, patterns in table.get("seen", {}).items():
+            rule.setdefault("seen", []).append(_compiled({subject: patterns}, 0))
+    except _Fault as fault:
+        raise _Fault(str(fault), "seen", *fault.keys) from None
 
 
 def _subject(table: dict[str, Any]) -> str:

@@ -5,8 +5,9 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,7 @@ from crosshook.outputs.wiring.bound_list import Binding, binding_of
 from crosshook.outputs.wiring.claims import location_of
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import SCRIPTS, InstalledEntry, argv_of, commands_in, entries_in, plugin_path
+from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.composing import payload_for
 from crosshook.runtime.codec.reply_reading import read_reply
@@ -33,6 +35,8 @@ from crosshook.runtime.engine.trace import Trace
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.event import POST_TOOL, TOOL_FAILURE, Event
 from crosshook.runtime.failure import NeedsBash
+from crosshook.runtime.store.folders import state_folder
+from crosshook.runtime.store.memory import TRIAL_RUNS, TRIAL_STATE
 
 NOT_WIRED = "not wired"
 NO_SUCH_CALL = "no such call"
@@ -98,6 +102,21 @@ def _entry_in(file: ConfigFile, location: Location, each: Agent, native: str) ->
 def scopes_in_force(scope: Scope) -> list[Scope]:
     """Those that judge a call in this project: its own, the user's, and an administrator's."""
     return [scope] if scope.user else [scope, Scope.home(), *filter(None, [managed.scope()])]
+
+
+@contextmanager
+def trial_session(folder: Path | None = None) -> Iterator[None]:
+    """The calls tried within share their memory, and run a needed command once. Only in `folder` does it last."""
+    with tempfile.TemporaryDirectory(prefix="crosshook-") as scratch:
+        os.environ.update({TRIAL_STATE: str(folder or Path(scratch, "state")), TRIAL_RUNS: scratch})
+        try:
+            yield
+        finally:
+            del os.environ[TRIAL_STATE], os.environ[TRIAL_RUNS]
+
+
+def named_session(scope: Scope, name: str) -> Path:
+    return Path(state_folder(str(scope.root)), "trials", checksum(os.fsencode(name)))
 
 
 def try_event(event: Event, agents: Iterable[str], scope: Scope, *others: Scope) -> list[Answer]:
@@ -183,6 +202,8 @@ def run_entry(entry: InstalledEntry, call: Call, stdin: bytes, scope: Scope, roo
         return Answer(each.id, NOT_WIRED, f"its entry {error}")
     with tempfile.TemporaryDirectory(prefix="crosshook-") as scratch:
         environment[TRACE] = os.path.join(scratch, "trace")
+        environment[TRIAL_STATE] = os.path.join(environment.get(TRIAL_STATE, scratch), each.id)
+        environment.setdefault(TRIAL_RUNS, scratch)
         done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd, env=environment, timeout=_MAX_SECONDS)
         trace = json.loads(read_bytes(Path(environment[TRACE])) or "null")
     return _answer(each, str(call.native), done, trace)

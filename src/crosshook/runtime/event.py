@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from crosshook.runtime import hints
 from crosshook.runtime.values import Command, FileChange
 
@@ -44,6 +46,7 @@ STOP_EVENTS = (STOP, SUBAGENT_STOP)
 TOOL_EVENTS = (PRE_TOOL, POST_TOOL, TOOL_FAILURE, PERMISSION_REQUEST)
 KINDS = ("shell", "write", "edit", "read", "search", "fetch", "mcp", "other")
 PROTOCOL_VERSION = 1
+STATE_DIR = "CROSSHOOK_STATE_DIR"
 
 
 class Event:
@@ -84,6 +87,8 @@ class Event:
     workdir: str | None  # where a shell call's command starts: `cwd`, unless the call names another folder
     shell: str | None  # "bash", "powershell" or "cmd", where the tool says; None for the system's own
     changes: list[FileChange] | None  # what this call, or at stop this turn, really changed; None without builtin:undo
+    exit_code: int | None  # after a shell call, where the agent or its transcript says
+    state_dir: str | None  # a private folder for this hook and this session; None outside the launcher
 
     def __init__(self, agent: str, event: str, **fields: hints.Any) -> None:
         for name in fields:
@@ -101,6 +106,10 @@ class Event:
         if name not in FIELDS:
             raise AttributeError(f"an Event has no field {name!r}")
         known = self.__dict__
+        if name == "state_dir":  # never kept, since the launcher shares one Event among the hooks
+            from crosshook.runtime.store.memory import make
+
+            return make(os.environ[STATE_DIR]) if STATE_DIR in os.environ else None
         if name == "paths":
             ends = [end for change in self.files for end in (change.path, change.new_path) if end]
             value: hints.Any = list(dict.fromkeys(ends or ([known["path"]] if known.get("path") else [])))

@@ -68,7 +68,8 @@ def test_tests_that_hang_are_no_pass(setup):
 
 def test_the_agent_keeps_working_while_tests_fail_up_to_the_cap(project, setup):
     project.put("verdict", "fail")
-    assert [tests_before_stop.handle(testing.stop(), setup).outcome for _ in range(4)] == ["deny"] * 3 + ["warn"]
+    stops = [testing.stop(stop_active=count not in (0, 4)) for count in range(5)]
+    assert [tests_before_stop.handle(each, setup).outcome for each in stops] == ["deny"] * 3 + ["warn", "deny"]
     project.put("verdict", "pass")
     assert tests_before_stop.handle(testing.stop(), setup) is None
 

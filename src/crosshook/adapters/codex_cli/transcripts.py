@@ -7,11 +7,13 @@ Its newer models call tools from JavaScript. Those calls are known only by the i
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from time import sleep
 from typing import Any
 from urllib.parse import unquote
 
@@ -30,6 +32,7 @@ from crosshook.runtime.transcripts import (
     seconds,
 )
 
+_TRIES = 10
 _REPLAY_SECONDS = 1  # with the parent's file gone, only their time tells replayed lines from new ones
 _SHELLS = ("exec_command", "shell", "shell_command")
 _UNHEARD = ("exec", "wait", "write_stdin")  # No hook is told of these.
@@ -141,3 +144,14 @@ def _patch_part(path: str, change: Any) -> str:
     moved = f"*** Move to: {change['move_path']}\n" if lookup(change, "move_path") else ""
     hunks = re.sub(r"(?m)^\\ .*\n", "", re.sub(r"(?m)^@@.*", "@@", str(lookup(change, "unified_diff"))))
     return f"*** Update File: {path}\n{moved}" + hunks.partition("\n\nMoved to:")[0].rstrip("\n") + "\n"
+
+
+def exit_code(path: str | None, call: str | None) -> int | None:
+    """Its payload does not say. The line that does is written at about the same time."""
+    for _ in range(_TRIES if path and call and os.path.isfile(path) else 0):
+        for line in lines(Path(str(path)), f'"{call}"'.encode()):
+            codes = (lookup(line, f"payload.{key}") for key in ("exit_code", "item.exit_code"))
+            if (code := next((each for each in codes if isinstance(each, int)), None)) is not None:
+                return code
+        sleep(0.05)
+    return None

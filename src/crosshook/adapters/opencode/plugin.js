@@ -6,10 +6,11 @@ export async function crosshook({ client, directory }) {
 
   const heldContext = new Map() // by call: before a tool there is nowhere to put it, so it follows the result
   const running = new Set()
+  const roots = new Map() // by a subagent's session: the one that it works for
   let lastSession
 
   async function ask(native, hook, input, output) {
-    const reply = await consult(native, { hook, input, output, directory })
+    const reply = await consult(native, { hook, input, output, directory, root_session: roots.get(input?.sessionID) })
     if (reply.warning) {
       client.tui?.showToast({ body: { title: "crosshook", message: reply.warning, variant: "warning" } }).catch(() => {})
     }
@@ -45,6 +46,8 @@ export async function crosshook({ client, directory }) {
       if (reply.context) output.context.push(reply.context)
     },
     event: async (input) => {
+      const { id, parentID } = input.event.type === "session.created" ? (input.event.properties.info ?? {}) : {}
+      if (parentID) roots.set(id, roots.get(parentID) ?? parentID)
       if (input.event.type === "session.idle") lastSession = input.event.properties.sessionID
       const failed = input.event.properties?.part?.state?.status === "error"
       const asked = ask(failed ? "tool.error" : input.event.type, "event", input).catch(() => {})

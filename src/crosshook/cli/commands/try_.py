@@ -11,7 +11,16 @@ from crosshook.adapters.registry import select
 from crosshook.cli.options import add_common, add_list, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.config import Scope
-from crosshook.evidence.trying import EXPECTATIONS, NO_SUCH_CALL, NOT_WIRED, Answer, scopes_in_force, try_event
+from crosshook.evidence.trying import (
+    EXPECTATIONS,
+    NO_SUCH_CALL,
+    NOT_WIRED,
+    Answer,
+    named_session,
+    scopes_in_force,
+    trial_session,
+    try_event,
+)
 from crosshook.reports.guard_explaining import RESTS_ON_STATE, rests_on_state
 from crosshook.runtime import testing
 from crosshook.runtime.decision import word_for
@@ -23,7 +32,9 @@ _MOST_NAMED = 4
 
 
 def add_try_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s (--shell | --write | --edit | --read | --prompt | --stop | --payload) ..."
+    parser.usage = (
+        "%(prog)s (--shell | --write | --edit | --read | --fetch | --mcp | --prompt | --stop | --payload) ..."
+    )
     call = parser.add_mutually_exclusive_group(required=True)
     call.add_argument("--shell", metavar="CMD", help="a shell command, which is never run")
     call.add_argument("--write", nargs=2, metavar=("PATH", "TEXT"), help="the agent writes this text to a file")
@@ -31,11 +42,14 @@ def add_try_arguments(parser: argparse.ArgumentParser) -> None:
         "--edit", nargs=3, metavar=("PATH", "OLD", "NEW"), help="the agent replaces OLD with NEW in a file"
     )
     call.add_argument("--read", metavar="PATH", help="the agent reads a file")
+    call.add_argument("--fetch", metavar="URL", help="the agent fetches a web page")
+    call.add_argument("--mcp", metavar="SERVER/TOOL", help="the agent calls an MCP tool")
     call.add_argument("--prompt", metavar="TEXT", help="the user sends this prompt")
     call.add_argument("--stop", action="store_true", help="the agent wants to end its turn")
     call.add_argument("--payload", metavar="FILE", help="an agent's own payload; - for standard input")
     parser.add_argument("--after", action="store_true", help="the tool has finished, in place of being about to run")
     parser.add_argument("--branch", metavar="NAME", help="have rules take the project to be on this git branch")
+    parser.add_argument("--session", metavar="NAME", help="share what rules and handlers remember with other trials")
     add_list(parser, "--agents", "AGENT", "default: every agent that is wired")
     parser.add_argument("--expect", choices=EXPECTATIONS, metavar="OUTCOME", help="exit 1 on any other outcome")
     add_common(parser, user=True)
@@ -45,7 +59,7 @@ def run_try(args: argparse.Namespace) -> int:
     scope = scope_of(args)
     agents = select(args.agents or "all")
     event = _event(args, scope, agents)
-    with _assuming(args.branch):
+    with _assuming(args.branch), trial_session(named_session(scope, args.session) if args.session else None):
         answers = try_event(event, agents, *scopes_in_force(scope))
     if args.agents in ([], ["all"]):
         answers = [answer for answer in answers if answer.outcome not in (NOT_WIRED, NO_SUCH_CALL)]
@@ -86,12 +100,23 @@ def _event(args: argparse.Namespace, scope: Scope, agents: Sequence[str]) -> Eve
         return testing.edit(*args.edit, **fields)
     if args.read is not None:
         return testing.read(args.read, **fields)
+    if args.fetch is not None:
+        return testing.fetch(args.fetch, **fields)
+    if args.mcp is not None:
+        server, _, tool = args.mcp.partition("/")
+        if not (server and tool):
+            raise CrosshookError("--mcp takes SERVER/TOOL, such as github/delete_repo")
+        return testing.mcp(server, tool, None, **fields)
     if args.after:
-        raise CrosshookError("--after goes with --shell, --write, --edit or --read")
+        raise CrosshookError("--after goes with a tool call")
     if args.stop:
         return testing.stop(cwd=cwd)
     if args.prompt is not None:
         return testing.prompt(args.prompt, cwd=cwd)
+    return _from_a_payload(args, agents)
+
+
+def _from_a_payload(args: argparse.Namespace, agents: Sequence[str]) -> Event:
     data = sys.stdin.buffer.read() if args.payload == "-" else Path(args.payload).read_bytes()
     try:
         return _parsed(data, agents)

@@ -14,11 +14,14 @@ from typing import Any, TypedDict
 
 from crosshook import Event
 from crosshook.config import Scope
-from crosshook.evidence.trying import Answer, scopes_in_force, try_event
+from crosshook.evidence.trying import Answer, scopes_in_force, trial_session, try_event
+from crosshook.evidence.verify.fresh_copy import FreshCopy, put
 from crosshook.rig import Sandbox
 from crosshook.runtime import testing
 from crosshook.runtime.builtins.guard.live_git import TRIAL_WORK
+from crosshook.runtime.decision import DENY
 from crosshook.runtime.event import POST_TOOL
+from crosshook.runtime.store.memory import TRIAL_RUNS
 
 # A builder of `crosshook.testing`, its arguments, and the agents in whose dialects to ask.
 Question = tuple[str, Sequence[Any], Sequence[str]]
@@ -27,6 +30,8 @@ Question = tuple[str, Sequence[Any], Sequence[str]]
 class Circumstances(TypedDict, total=False):
     after: bool  # the tool has finished
     branch: str
+    files: dict[str, str]
+    before: list[tuple[str, list[str]]]  # earlier calls of the session
     with_work: bool  # the guard takes it that there is uncommitted work to lose
 
 
@@ -58,13 +63,32 @@ def _on_branch(branch: str | None) -> Iterator[None]:
         head.write_bytes(former)
 
 
+def _tell_the_story(given: Circumstances, agents: Sequence[str], scopes: list[Scope]) -> None:
+    """What an agent has no tool for is skipped there. A call that any agent stops does not happen."""
+    for name, text in given.get("files", {}).items():
+        put(name, text)
+    for kind, arguments in given.get("before", ()):
+        answers = try_event(event_of(kind, arguments), agents, *scopes)
+        if kind == "prompt" or any((each.asked or each.outcome) == DENY for each in answers):
+            continue
+        if kind == "write":
+            put(*arguments)
+        elif kind == "edit":
+            name, old, new = arguments
+            put(name, Path(name).read_text("utf-8").replace(old, new, 1) if os.path.isfile(name) else new)
+        try_event(event_of(kind, arguments, after=True), agents, *scopes)
+
+
 def main() -> None:
-    scopes = scopes_in_force(Scope.project("."))
+    scopes, copy = scopes_in_force(Scope.project(".")), FreshCopy()
     replies = []
     for (kind, arguments, agents), given in json.load(sys.stdin):
         os.environ.pop(TRIAL_WORK, None)
         os.environ.update({TRIAL_WORK: "1"} if given.get("with_work") else {})
-        with _on_branch(given.get("branch")):
+        with copy.changed(), _on_branch(given.get("branch")), trial_session():
+            _tell_the_story(given, agents, scopes)
+            for run in filter(Path.is_file, Path(os.environ[TRIAL_RUNS]).iterdir()):
+                run.unlink()  # the files may have changed since
             replies.append(try_event(event_of(kind, arguments, given.get("after", False)), agents, *scopes))
     json.dump(replies, sys.stdout, default=dataclasses.asdict)
 

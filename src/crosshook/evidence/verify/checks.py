@@ -1,5 +1,6 @@
 """One line of what `verify` found."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from crosshook.config.model import MANAGED
 from crosshook.evidence.trying import NO_SUCH_CALL, NOT_WIRED, Answer
 from crosshook.evidence.verify.asking import Circumstances, ask
 from crosshook.evidence.verify.copying import copy_users_wiring, copy_wiring
+from crosshook.evidence.verify.fresh_copy import LINKED
 from crosshook.outputs.managed import installed as managed
 from crosshook.outputs.wiring.bound_list import binding_of
 from crosshook.rig import Sandbox
@@ -20,7 +22,7 @@ from crosshook.runtime.event import POST_TOOL, PRE_TOOL, PROMPT_SUBMIT, STOP
 
 PASS, FAIL, SKIP = "pass", "fail", "skip"
 GAP = "gap"  # A known limit of the agent, which no wiring can mend. It fails nothing.
-_CALLS = ("shell", "write", "edit", "read", "fetch", "prompt", "stop")
+_CALLS = ("shell", "write", "edit", "read", "fetch", "mcp", "prompt", "stop")
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,7 @@ def run_checks(config: Config, agents: Sequence[str]) -> list[CheckResult]:
 
 
 def _read(config: Config, table: dict[str, Any], origin: Origin, policy: ResolvedPolicy) -> Check:
-    kinds = [kind for kind in _CALLS if kind in table]
-    if len(kinds) != 1:
-        raise origin.error(f"a check needs exactly one of: {', '.join(_CALLS)}")
-    (kind,) = kinds
-    if "content" in table and kind != "write":
-        raise origin.error('"content" goes with "write"', "content")
+    kind, arguments = _call_in(table, origin)
     if table.get("after") and kind in ("prompt", "stop"):
         raise origin.error(f'"after" goes with a tool call, not with "{kind}"', "after")
     event = {"prompt": PROMPT_SUBMIT, "stop": STOP}.get(kind, POST_TOOL if table.get("after") else PRE_TOOL)
@@ -72,15 +69,32 @@ def _read(config: Config, table: dict[str, Any], origin: Origin, policy: Resolve
         listed = list(select(table.get("agents", "all")))
     if "all" in table.get("agents", "all"):
         listed = _hooked(config, policy, event, table["expect"])
-    several = {"write": [table[kind], table.get("content", "")], "edit": table[kind], "stop": []}
-    arguments = several.get(kind, [table[kind]])
-    circumstances = Circumstances(after=table.get("after", False), with_work=True)
+    before = [_call_in(each, origin, "before", at) for at, each in enumerate(table.get("before", ()))]
+    files = table.get("files", {})
+    for name in (*files, *(given[0] for kind, given in before if kind in ("write", "edit"))):
+        if os.path.isabs(name) or os.path.normpath(name).split(os.sep)[0] in ("..", "~", ".", *LINKED):
+            raise origin.error(f"a check can write only in its copy of the project, which lacks {name}")
+    circumstances = Circumstances(after=table.get("after", False), with_work=True, files=files, before=before)
     words = ["after"] if circumstances["after"] else []
-    words += [kind, *(" ".join(each.split())[:60] for each in arguments[:1])]
+    words += [
+        kind,
+        *(" ".join(each.split())[:60] for each in (["/".join(arguments)] if kind == "mcp" else arguments[:1])),
+    ]
     if "branch" in table:
         circumstances["branch"] = table["branch"]
         words += ["on", table["branch"]]
     return Check(table.get("name", " ".join(words)), kind, arguments, table["expect"], listed, circumstances)
+
+
+def _call_in(table: dict[str, Any], origin: Origin, *route: str | int) -> tuple[str, list[str]]:
+    kinds = [kind for kind in _CALLS if kind in table]
+    if len(kinds) != 1:
+        raise origin.error(f"a check needs exactly one of: {', '.join(_CALLS)}", *route)
+    (kind,) = kinds
+    if "content" in table and kind != "write":
+        raise origin.error('"content" goes with "write"', *route, "content")
+    several = {"write": [table[kind], table.get("content", "")], "edit": table[kind], "stop": []}
+    return kind, table[kind].split("/", 1) if kind == "mcp" else several.get(kind, [table[kind]])
 
 
 def _hooked(config: Config, policy: ResolvedPolicy, event: str, expect: str) -> list[str]:

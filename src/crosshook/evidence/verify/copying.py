@@ -16,6 +16,7 @@ from crosshook.config.handler_files import files_of
 from crosshook.config.pack_copies import PACKS
 from crosshook.editing import git, read_data
 from crosshook.evidence.own_hooks import with_their_owners
+from crosshook.evidence.verify.fresh_copy import LINKED
 from crosshook.outputs.wiring import bound_list
 from crosshook.outputs.wiring.claims import Wiring
 from crosshook.outputs.wiring.command_lines import Location
@@ -29,19 +30,18 @@ from crosshook.runtime.store.pins import pin
 
 # The wiring and the handlers are always copied. The rest, which a handler may read, is copied up to these limits.
 MAX_FILES, MAX_FILE_BYTES, MAX_BYTES = 5000, 1 << 20, 64 << 20
-_PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")  # Too large to copy, so they are linked.
 _USERS = ".config/crosshook"
 _BOUND = f"{_USERS}/bound"
 
 
 def copy_wiring(config: Config, sandbox: Sandbox) -> None:
     root = config.scope.root
-    for packages in _PACKAGE_FOLDERS:
+    for packages in LINKED:
         if (root / packages).is_dir():
             _link(sandbox.repo / packages, root / packages)
     for path in dict.fromkeys(map(Path, map(os.path.normpath, [*_wiring_files(config), *_other_files(root)]))):
         name = Path(os.path.relpath(path, root))
-        if path.is_file() and name.parts[0] not in ("..", ".git", *_PACKAGE_FOLDERS):
+        if path.is_file() and name.parts[0] not in ("..", ".git", *LINKED):
             (sandbox.repo / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, sandbox.repo / name)
     if bound := bound_list.binding_of(config.scope):

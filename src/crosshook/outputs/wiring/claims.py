@@ -12,7 +12,7 @@ from crosshook.config.layers import package_sums
 from crosshook.config.model import PACK
 from crosshook.config.pack_copies import PACKS, files_in
 from crosshook.editing import Block, Claim, OwnedFile, read_text, split_block
-from crosshook.outputs.wiring import entries
+from crosshook.outputs.wiring import entries, javascript
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.compiling import compile_hook, dumped, hook_list, slots_by_host
 from crosshook.outputs.wiring.runtime_file import launcher_files
@@ -73,7 +73,7 @@ class Wiring(NamedTuple):
         compiled = self.listed("user" if config.scope.user else "project")
         listed = {"release": __version__, **compiled, **self.sources()}
         launcher = launcher_files() if self.hooks or "pack" in config.data else {}
-        return {**launcher, "hooks.json": dumped(listed)}
+        return {**launcher, **javascript.files_for(self.hooks), "hooks.json": dumped(listed)}
 
     def _pack_copies(self) -> Iterator[Claim]:
         root = self.config.scope.root

@@ -36,6 +36,8 @@ def compile_hook(hook: Hook) -> CompiledHook:
     }
     if hook.builtin and hook.interface:
         compiled |= {"builtin": hook.builtin, "judges": hook.interface.judges, "records": hook.interface.records}
+    if hook.builtin == "rules":
+        compiled["records"] = "seen" in (hook.table or {}) and PRE_TOOL in hook.events
     if hook.interface and hook.interface.withholds:
         compiled["withholds"] = True
     if hook.script:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from crosshook.runtime.engine.hooklist import HookList
 from crosshook.runtime.engine.trace import HookRun, Trace
 from crosshook.runtime.event import PRE_TOOL
 from crosshook.runtime.launcher.runner import Runner
+from crosshook.runtime.store.memory import TRIAL_STATE
 
 # These judge a call by itself. Any other built-in runs tests, tells people, or needs the session to be live.
 _REPLAYED_BUILTINS = ("guard", "permissions", "rules")
@@ -84,7 +86,11 @@ class ReplayPolicy:
                 due = runners[0].hooks.applying([hook for hook in self.hooks if host in hook["agents"]], call)
                 return decide(call, due, run_hook, Circumstances(runners[0].hooks))
 
-            yield decided
+            os.environ[TRIAL_STATE] = os.path.join(folder, "state")  # for the handlers' own folders
+            try:
+                yield decided
+            finally:
+                del os.environ[TRIAL_STATE]
 
 
 def _spelt_out(call: Call) -> Call:

@@ -1,17 +1,32 @@
-"""Runs the project's tests for the gates, and remembers the state of the tree on which they last passed."""
+"""The engine of `needs` and the test gates: runs a command, and remembers the state of the files on which it passed."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 import subprocess
+import time
 
-from crosshook.runtime.engine.builtin import HookSetup
+from crosshook.runtime import fastjson
+from crosshook.runtime.effects.programs.git import Git
+from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.launcher.process import run_shell
+from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.secrets.in_text import redact
-from crosshook.runtime.store.folders import make_private_folder, state_folder
+from crosshook.runtime.store.folders import make_private_folder, replace_text
+from crosshook.runtime.store.memory import TRIAL_RUNS, guarded_folders
+from crosshook.runtime.store.repos import is_inside, top_of
+from crosshook.runtime.store.sessions import Tally
 
-TIMEOUT = 280  # under the lowest limit that an agent puts on a hook
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.effects.call_effects import Effects
+    from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.engine.builtin import HookSetup
+    from crosshook.runtime.event import Event
+
+DEFAULT_MAX_REFUSALS = 3
 NO_COMMAND = 'no test command is known. Add command = "..." under [tests] in crosshook.toml, then run: crosshook sync'
 _TAIL_CHARACTERS = 2000
 _USUAL = (  # a file, what it holds, and the command that this suggests
@@ -22,51 +37,127 @@ _USUAL = (  # a file, what it holds, and the command that this suggests
     ("pyproject.toml", "pytest", "python3 -m pytest -q"),
     ("Makefile", "\ntest:", "make test"),
 )
+# For each of those commands: a package manager, its lock files, and its own form of the command.
+_MANAGERS = {
+    "npm test": (
+        ("npm", "package-lock.json", "npm test"),
+        ("pnpm", "pnpm-lock.yaml pnpm-workspace.yaml", "pnpm test"),
+        ("yarn", "yarn.lock", "yarn test"),
+        ("bun", "bun.lock bun.lockb", "bun run test"),
+    ),
+    "python3 -m pytest -q": (
+        ("uv", "uv.lock", "uv run pytest -q"),
+        ("poetry", "poetry.lock", "poetry run pytest -q"),
+        ("pdm", "pdm.lock", "pdm run pytest -q"),
+    ),
+}
+# What may come before the gated command on its line, because it leaves the files as they were tested.
+_STILL_PROGRAMS = names("cd pushd popd echo printf cat ls pwd true test [ export set head tail grep wc")
+_STILL_GIT = names("add commit status diff log show fetch tag remote branch rev-parse push")
 
 
 def command_for(setup: HookSetup) -> str | None:
     """The configured command. Only a project's own hook guesses one: a guess runs the repo's code."""
     if "command" in setup.table or setup.scope != "project":
         return setup.table.get("command")
-    for name, text, command in _USUAL:
-        try:
-            with open(os.path.join(setup.root, name), encoding="utf-8", errors="replace") as file:
-                if text in "\n" + file.read():
-                    return command
-        except OSError:
-            continue
-    return None
+    texts = ((_text_of(os.path.join(setup.root, name)), text, command) for name, text, command in _USUAL)
+    command = next((command for held, text, command in texts if held and text in held), None)
+    return command and _by_its_manager(command, setup.root)
+
+
+def _text_of(path: str) -> str | None:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return "\n" + file.read()
+    except OSError:
+        return None
+
+
+def _by_its_manager(command: str, folder: str) -> str:
+    """A workspace's lock file lies above its packages."""
+    top, managers = top_of(folder) or folder, _MANAGERS.get(command, ())
+    while True:
+        declared = "".join((_text_of(os.path.join(folder, "package.json")) or "").split())
+        found = [own for name, _, own in managers if f'"packageManager":"{name}@' in declared]
+        locks = ((own, os.path.join(folder, lock)) for _, files, own in managers for lock in files.split())
+        found += [own for own, lock in locks if os.path.exists(lock)]
+        if found or folder in (top, os.path.dirname(folder)):
+            return next(iter(found), command)
+        folder = os.path.dirname(folder)
+
+
+def may_change_files_first(effects: Effects, gated: SimpleCommand, needed: list[str], root: str) -> bool:
+    """Whether what comes before it on the line may change the files. The needed commands themselves do not."""
+    own = [_bare(each.argv) for text in needed for each in walk(text, root, shell="bash").commands]
+    earlier = effects.run[: effects.run.index(gated)]
+    for command in (each for each in earlier if each in effects.commands and _bare(each.argv) not in own):
+        is_still = command.wraps or command.name in _STILL_PROGRAMS
+        if not is_still and not (command.name == "git" and Git(command).verb in _STILL_GIT):
+            return True
+    written = (file for file in effects.redirections if file.mode != "<" and file.path)
+    return any({*file.writers} & {*earlier} for file in written if is_inside(on_disk(str(file.path)), root))
+
+
+def _bare(argv: list[str]) -> list[str]:
+    """`pnpm run test` is `pnpm test`."""
+    return [argv[0], *argv[2:]] if argv[1:2] == ["run"] and argv[0] in ("npm", "pnpm", "yarn") else argv
+
+
+def was_broken_off(event: Event) -> bool:
+    return (event.status or "").lower() in ("aborted", "error")
+
+
+def refuses(event: Event, setup: HookSetup, key: object, is_unfinished: bool, most: int) -> bool:
+    """Whether to send the agent back to work, which is done at `most` so many times in a turn."""
+    refusals = Tally(setup.root, key, event.agent, event.session_id)
+    if not (is_unfinished and (event.stop_active or event.loop_count)):
+        refusals.clear()
+    if is_unfinished and refusals.count() < most:
+        return refusals.add() or not event.stop_active
+    return False
 
 
 def failure(command: str, setup: HookSetup, root: str) -> str | None:
-    """None if the tests pass on the tree as it is; otherwise what went wrong, with the end of their output."""
-    memo = os.path.join(state_folder(root), "tests", "passed")
-    before = _tree(root)
+    """None if it passes on the files as they are; otherwise what went wrong, with the end of its output."""
+    name = _digest(command, {(os.fsencode(os.path.realpath(root)), 0, 0)})[:32]
+    if setup.trial and TRIAL_RUNS in os.environ:
+        return _once(os.path.join(os.environ[TRIAL_RUNS], name), command, setup, root)
+    return _failure(command, setup, root, name)
+
+
+def _once(result: str, command: str, setup: HookSetup, root: str) -> str | None:
+    """A trial asks in every agent's dialect, several at a time. The first runs it, and the others wait."""
+    ends = time.monotonic() + setup.seconds * 0.9
     try:
-        with open(memo, encoding="ascii") as file:
-            if before and file.read() == _digest(command, before):
-                return None
-    except (OSError, ValueError):
-        pass
+        open(f"{result}.running", "x").close()
+    except FileExistsError:
+        while not os.path.exists(result) and time.monotonic() < ends:
+            time.sleep(0.05)
+    else:
+        replace_text(result, fastjson.dumps(_failure(command, setup, root, os.path.basename(result))))
+    said: str | None = fastjson.load_file(result)
+    return said
+
+
+def _failure(command: str, setup: HookSetup, root: str, name: str) -> str | None:
+    top = top_of(root) or root  # a package's tests rest on the packages beside it too
+    memo, before = os.path.join(guarded_folders(setup.root)[1], name), _tree(top)
+    if before and _text_of(memo) == "\n" + _digest(command, before):
+        return None
     status, out, err = run_shell(command, max(setup.seconds - 3, setup.seconds * 0.7), cwd=root)
     if status != 0:
         tail = redact(f"{out[-10 * _TAIL_CHARACTERS :]}{err[-10 * _TAIL_CHARACTERS :]}", setup.secrets)
         tail = tail[-_TAIL_CHARACTERS:].strip()
         how = "did not finish within the hook's timeout" if status is None else f"failed with status {status}"
         return f"`{command}` {how}" + (f":\n{tail}" if tail else ".")
-    after = _tree(root)
+    after = _tree(top)
     if before and before <= after and not setup.trial:  # tests may add files; any other change was not tested
-        _remember(memo, _digest(command, after))
+        try:
+            make_private_folder(os.path.dirname(memo))
+            replace_text(memo, _digest(command, after))
+        except OSError:
+            pass  # it will run again
     return None
-
-
-def _remember(memo: str, digest: str) -> None:
-    try:
-        make_private_folder(os.path.dirname(memo))
-        with open(memo, "w", encoding="ascii") as file:
-            file.write(digest)
-    except OSError:
-        pass  # the tests will run again
 
 
 def _tree(root: str) -> set[tuple[bytes, int, int]]:

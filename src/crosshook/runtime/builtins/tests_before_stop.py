@@ -3,30 +3,24 @@
 from __future__ import annotations
 
 from crosshook.runtime.builtins import _testrun as testrun
+from crosshook.runtime.builtins import tests_before_push
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import Event
-from crosshook.runtime.store.sessions import Tally
 
 EVENTS = ("stop",)
-TIMEOUT = testrun.TIMEOUT
+TIMEOUT = tests_before_push.TIMEOUT
 TABLE = "tests"
-
-DEFAULT_MAX_REFUSALS = 3
 
 
 def handle(event: Event, setup: HookSetup) -> Decision | None:
-    if event.event not in ("stop", "subagent_stop") or (event.status or "").lower() in ("aborted", "error"):
+    if event.event not in ("stop", "subagent_stop") or testrun.was_broken_off(event):
         return None
     command = testrun.command_for(setup)
     if command is None:
         return Decision.warn(f"tests-before-stop: {testrun.NO_COMMAND}")
     failure = testrun.failure(command, setup, setup.root)
-    refusals = Tally(setup.root, "tests-before-stop", event.agent, event.session_id)
-    cap = setup.table.get("max_refusals", DEFAULT_MAX_REFUSALS)
-    if failure and refusals.count() < cap:
-        if not setup.trial:
-            refusals.add()
+    cap = setup.table.get("max_refusals", testrun.DEFAULT_MAX_REFUSALS)
+    if testrun.refuses(event, setup, "tests-before-stop", bool(failure), cap):
         return Decision.deny(f"Make the tests pass before you finish. {failure}", {"rule": "tests-before-stop"})
-    refusals.clear()
     return Decision.warn(f"The tests still fail after {cap} more tries. {failure}") if failure else None

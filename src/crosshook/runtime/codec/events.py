@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.codec import tools
 from crosshook.runtime.codec.payload import copied
-from crosshook.runtime.event import NOTIFICATION, STOP_EVENTS, UNKNOWN, Event
+from crosshook.runtime.event import NOTIFICATION, POST_TOOL, STOP_EVENTS, TOOL_FAILURE, UNKNOWN, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,6 +72,11 @@ def _tool_field(call: Call, name: str) -> Any:
         return call.tool
     if name == "input":
         return copied(call.arguments())
+    if name == "exit_code":
+        from crosshook.runtime.codec.exit_codes import exit_code
+
+        has_ended = call.event_name in (POST_TOOL, TOOL_FAILURE) and call.tool_spec()["kind"] == "shell"
+        return exit_code(call) if has_ended else None
     if name in _MCP_FIELDS:
         return tools.mcp_field(call, name)
     spec = call.tool_spec()

@@ -74,6 +74,7 @@ class HookSetup:
     events     the events that its hook is wired for
     seconds    its hook's timeout
     trial      true under `try`, `doctor` and `verify`: judge as usual, but store and send nothing
+    session    the id of the session that a subagent with one of its own works for
     observing  true if its answer is only logged, so it must change nothing
     wired      gives every hook of this agent's with its table: of this layer, and unless `others=False` of the others
     memo       for what it works out from the disk and these; `replay` keeps it from one call to the next
@@ -92,6 +93,7 @@ class HookSetup:
         events: Sequence[str] = (),
         seconds: float = 10,
         trial: bool = False,
+        session: str | None = None,
         observing: bool = False,
         memo: dict[object, Any] | None = None,
         shared: dict[object, Any] | None = None,
@@ -106,6 +108,7 @@ class HookSetup:
         self.events = events
         self.seconds = seconds
         self.trial = trial
+        self.session = session
         self.observing = observing
         self.wired = wired
         self.memo = {} if memo is None else memo

@@ -32,7 +32,7 @@ _KEYS = {
     "undo": (),
 }
 _OWN_HEADS = ["judgement"]
-_RULE_GROUPS = ("rewrite", "approve", "after_write")
+_RULE_GROUPS = ("rewrite", "approve", "after_write", "needs")
 _OF_A_SCRIPT = ("command", "file", "arguments", "protocol", "approve_in", "within")
 
 
@@ -48,7 +48,8 @@ def parts_of(hook: CompiledHook, tables: Mapping[str, Any]) -> dict[str, str | N
     if name is None:
         return {fastjson.dumps([hook.get(key) for key in _OF_A_SCRIPT]): hook["command"]}
     if name == "rules":
-        return {part: rule["template"] if rule["action"] == "run" else None for _, _, part, rule in _rules_in(table)}
+        rules = {part: rule for _, _, part, rule in _rules_in(table)}
+        return {part: r["template"] if r["action"] == "run" else r.get("needs") for part, r in rules.items()}
     held = {key: table[key] for key in _KEYS.get(name, table) if table.get(key, _OWN_HEADS) != _OWN_HEADS}
     return {} if name in _KEYS and not held else {fastjson.dumps([name, hook.get("base", ""), held]): None}
 

@@ -23,7 +23,11 @@ _SECONDS = 2
 
 def of_touched_packages(hooks: list[CompiledHook], call: Call, root: str) -> list[CompiledHook]:
     concerns = _concerned_by(call, root)
-    return [hook for hook in hooks if "within" not in hook or concerns(hook["within"])]
+    return [hook for hook in hooks if "within" not in hook or _holds_everywhere(hook) or concerns(hook["within"])]
+
+
+def _holds_everywhere(hook: CompiledHook) -> bool:
+    return hook.get("builtin") == "tests_before_push" or hook.get("table", {}).get("everywhere") is True
 
 
 def touches(patterns: list[str], call: Call, root: str) -> tuple[bool, bool]:

@@ -108,7 +108,7 @@ class ForkedScript:
         if not self._called_run:
             os.set_blocking(self._stdin, False)
             with Deadline(self._gives_up_at - time.monotonic()):
-                unfed = memoryview(f"{fastjson.dumps(self._job.event.to_dict())}\n".encode())
+                unfed = memoryview(self._job.line().encode())
         rung = False
         while not self._finished and time.monotonic() < self._gives_up_at:
             pipes = [] if rung else [self._bell], [self._stdin] if unfed else []

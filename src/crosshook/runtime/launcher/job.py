@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 import sys
 
+from crosshook.runtime import fastjson
 from crosshook.runtime.decision import DENY, Decision, combine
 from crosshook.runtime.engine.hooklist import POLICY
+from crosshook.runtime.event import STATE_DIR
 from crosshook.runtime.failure import Failure
+from crosshook.runtime.store.memory import make
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +42,14 @@ class Job:
         self.import_path = import_path
         self.runtime = runtime
         self.trial = trial
+
+    def line(self) -> str:
+        """The Event, as a handler in any language reads it."""
+        try:
+            folder: str | None = make(self.variables[STATE_DIR])
+        except OSError:  # only a handler that uses it then breaks
+            folder = None
+        return fastjson.dumps({**self.event.to_dict(), "state_dir": folder}) + "\n"
 
 
 class Output:

@@ -14,6 +14,7 @@ from crosshook.runtime.decision import joined
 from crosshook.runtime.engine.circumstances import LiveCircumstances
 from crosshook.runtime.engine.deciding import decide
 from crosshook.runtime.engine.hooklist import EVERY_REPO, NESTED, POLICY, TRACE, TRIAL, HookList, Served, why_unreadable
+from crosshook.runtime.event import STATE_DIR
 from crosshook.runtime.launcher.pipes import AgentPipes, give_up, read_payload
 from crosshook.runtime.launcher.runner import Runner
 
@@ -36,6 +37,7 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
     allowed = hooks.seconds_allowed(entry, native)
     reserve = min(_RESERVE_SECONDS, allowed / 5)
     ends_at = started + allowed - reserve
+    os.environ.pop(STATE_DIR, None)  # that of a handler which has started this agent
     pipes, trace_file = AgentPipes(), os.environ.pop(TRACE, None)
     take_default_signals()
     os.environ.update(_ON_WINDOWS if os.name == "nt" else {})

@@ -9,7 +9,6 @@ import sys
 import threading
 import time
 
-from crosshook.runtime import fastjson
 from crosshook.runtime.codec.payload import MAX_BYTES
 from crosshook.runtime.launcher import bytecode
 from crosshook.runtime.launcher.job import Job, Output
@@ -138,7 +137,7 @@ def _collect(stream: Any, into: bytearray) -> None:
 def spawn(job: Job) -> Output:
     hook = job.hook
     command = [sys.executable, hook["file"], *hook["arguments"]] if "arguments" in hook else _line_of(job)
-    stdin = fastjson.dumps(job.event.to_dict()) + "\n"
+    stdin = job.line()
     environment, ends = environment_of(job), time.monotonic() + job.seconds
     output = Output(*run_shell(command, job.seconds, stdin=stdin, cwd=job.folder, environment=environment))
     prefix = _bytecode_variables(job.folder, None).get("PYTHONPYCACHEPREFIX") if output.status else None
@@ -155,7 +154,7 @@ def _line_of(job: Job) -> str:
     """A script that was committed from Windows has no executable bit."""
     line, script = job.hook["command"], job.hook.get("file", "")
     path = os.path.join(job.folder, script)
-    if "/" not in script or line.split()[0] != script or os.access(path, os.X_OK):
+    if "/" not in script or not line.lstrip("'\"").startswith(script) or os.access(path, os.X_OK):
         return line
     from crosshook.runtime.launcher.windows.programs import shebang
 

@@ -11,9 +11,11 @@ from crosshook.runtime.deadline import Deadline, TimeUp
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.engine.builtin import Builtin, HookSetup
 from crosshook.runtime.engine.trace import HookRun
+from crosshook.runtime.event import STATE_DIR
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
 from crosshook.runtime.launcher import forking
 from crosshook.runtime.launcher.job import Job
+from crosshook.runtime.store.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -172,7 +174,9 @@ class Runner:
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:
         event, folder = shared_event(call), self.folder_for(call)  # another process cannot change it
         folder = os.path.join(folder, hook["within"]) if "within" in hook else folder
-        variables = self.variables_for(call, folder)
+        memory = Memory(self.hooks.root_of(call), call.dialect.agent, call.text("root_session") or event.session_id)
+        state = memory.folder_for(f"{self.hooks.scope.replace('bound', 'project')} {hook['name']}")
+        variables = {**self.variables_for(call, folder), STATE_DIR: state}
         if self.hooks.is_carried:
             from crosshook.runtime.launcher.job import relocated
 
@@ -202,6 +206,7 @@ class Runner:
             events=hook["events"],
             seconds=seconds,
             trial=self.trial,
+            session=call.text("root_session"),
             observing="mode" in hook,
             memo=self._memos.setdefault(hook["name"], {}),
             shared=self._memos.setdefault("", {}),

@@ -50,7 +50,7 @@ def breaches(rules: RuleSet, effects: Effects) -> list[Breach]:
 
 def doubt(rules: RuleSet, effects: Effects, unhooked_tools: str | None) -> tuple[str, str] | None:
     """What would get past the rules unseen: its name, and the reason to ask."""
-    if effects.problem and rules.any_with(("deny", "ask"), ("shell", "read", "write", "fetch")):
+    if effects.problem and rules.any_with(("deny", "ask"), ("shell", "read", "write", "fetch", "needs")):
         return "unreadable", f"The rules cannot be checked against this command: {effects.problem}."
     if rule := next(_past_a_limit(rules, effects), None):
         reason = "This command names too many files, folders or numbers to check them all. Name less at a time."
@@ -121,7 +121,7 @@ def holds(
 def _tightens(rule: CompiledRule, key: str) -> bool:
     if rule["action"] == "rewrite":
         return key == "paths"
-    return (rule["action"] == "approve") == (key == "exceptions")
+    return (rule["action"] == "approve") == (key in ("exceptions", "unchanged"))
 
 
 def path_list(rule: CompiledRule, key: str, base: str, effects: Effects) -> PathList:

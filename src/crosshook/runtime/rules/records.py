@@ -1,8 +1,8 @@
 """The record that every rule compiles to, and a set of them.
 
 `sync` files `[[rule]]` as `{group: {key: [rule, ...]}}`, under words that a call must hold for them to match. A group
-is a subject, or `rewrite`, or `approve`. A key is a program, a name in a path, a suffix or a host; `*` holds the rules
-that no such word narrows. Each rule is kept as JSON text, so that a call parses only those that it could meet.
+is a subject, or `rewrite`, `approve` or `needs`. A key is a program, a name in a path, a suffix or a host; `*` holds
+the rules that no such word narrows. Each rule is kept as JSON text, so a call parses only those it could meet.
 """
 
 from __future__ import annotations
@@ -34,6 +34,10 @@ if TYPE_CHECKING:
         template: str  # of `rewrite` or `run`
         as_written: bool  # a pattern of several commands is matched against the line as text
         on_change: str  # revert or warn
+        needs: str  # a command that must pass
+        seen: list[CompiledRule]  # an earlier call must have met one of these
+        changed: list[str]
+        unchanged: list[str]
         in_order: bool  # its words may have others between them
         gitignore: bool  # its patterns are one list, in which `!` brings back what was listed
 
@@ -69,6 +73,8 @@ def of_paths(patterns: list[str], gitignore: bool = False) -> CompiledRule:
 
 
 def group_of(rule: CompiledRule) -> str:
+    if "needs" in rule:
+        return "needs"
     return rule["action"] if rule["action"] in ("rewrite", "approve") else rule["subject"]
 
 
@@ -80,7 +86,7 @@ def keys_of(subject: str, pattern: str) -> list[str]:
         return [program_name(program) if plain else ANY]
     if subject == "fetch":
         return [pattern.removeprefix("*.")]
-    if subject in ("mcp", "prompt") or pattern.startswith("/") or any(char in pattern for char in ":\\~{"):
+    if subject in ("mcp", "prompt", "stop") or pattern.startswith("/") or any(char in pattern for char in ":\\~{"):
         return [ANY]
     for opening, closing in ("[]", "??"):
         if opening in pattern and closing in pattern:
@@ -133,7 +139,8 @@ class RuleSet:
 
 
 def name_of(rule: CompiledRule) -> str:
-    return rule.get("name") or f"{rule['subject']}:{rule['patterns'][0]}"
+    about = (rule.get("changed") or [rule.get("needs", ANY)]) if rule["subject"] == "stop" else rule["patterns"]
+    return rule.get("name") or f"{rule['subject']}:{about[0]}"
 
 
 def ruling(rules: list[CompiledRule], outcome: str, reason: str | None, command: str | None = None) -> Decision:

@@ -10,7 +10,7 @@ PAUSE_LINE = f"echo 1 >> {PAUSE_FILE}"  # PowerShell has no touch
 IN_CMD = ' (in cmd.exe, put "%USERPROFILE%" for ~)' if os.name == "nt" else ""
 _REPLACING_TRIES = 200
 _USUAL_BASES = {"config": "~/.config", "state": "~/.local/state", "cache": "~/.cache"}
-_KEPT_SECONDS = 30 * 24 * 3600
+KEPT_SECONDS = 30 * 24 * 3600
 PAUSE_SECONDS = 3600
 
 
@@ -60,7 +60,7 @@ def forget_old_files(folder: str) -> None:
     """Those that sessions long over have left."""
     for entry in os.scandir(folder):
         try:
-            if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+            if time.time() - entry.stat().st_mtime > KEPT_SECONDS:
                 os.unlink(entry.path)
         except FileNotFoundError:
             continue

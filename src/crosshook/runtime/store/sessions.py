@@ -6,6 +6,7 @@ import time
 from crosshook.runtime.checksum import checksum
 from crosshook.runtime.store.appending import opened_to_append
 from crosshook.runtime.store.folders import forget_old_files, make_private_folder, state_folder
+from crosshook.runtime.store.memory import TRIAL_STATE
 
 _WRITE_FOLLOWS_WITHIN = 60  # seconds after its hook
 
@@ -14,7 +15,7 @@ class Tally:
     """The count is a file's size, so calls at the same moment cannot spoil it. A disk that fails counts nothing."""
 
     def __init__(self, root: str, *key: object) -> None:
-        self._folder = os.path.join(state_folder(root), "tallies")
+        self._folder = os.path.join(os.environ.get(TRIAL_STATE) or state_folder(root), "tallies")
         self._path = os.path.join(self._folder, checksum(ascii(key).encode()))
 
     def count(self) -> int:

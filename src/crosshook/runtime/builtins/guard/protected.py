@@ -7,6 +7,7 @@ import os
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.matching.globs import is_glob, matches, matches_name, reaches
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk, portable, real
+from crosshook.runtime.store.memory import guarded_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,6 +89,7 @@ def _layout(judge: Judge, agents_files: Sequence[str]) -> Layout:
     exact += [anchored(name, places.root) for name in judge.settings.ignore_files]
     own = [path[len(top) :] for path in exact if (top := places.checkouts.holding(path))]
     exact += [top + path for top in (places.root, *places.checkouts.others) for path in own]
+    exact += map(portable, guarded_folders(on_disk(places.root)))
     if judge.setup.scope != "project":
         exact.append(portable(judge.setup.base))
     return (

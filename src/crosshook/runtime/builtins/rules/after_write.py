@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from crosshook.runtime.rules.records import CompiledRule
 
 FILES = "{files}"
+_CHANGED = (
+    "crosshook: after your write, `{}` changed {}. Some of what you wrote may be gone, such as an import that "
+    "nothing uses yet. Read it again before you edit it."
+)
 _MAX_OUTPUT = 4000  # characters
 _BATCH = 200  # files in one command, which keeps it under the system's limit
 _SAVING_SECONDS = 3
@@ -50,11 +54,26 @@ def run_after_write(rules: RuleSet, effects: Effects, setup: HookSetup) -> list[
                 names = [copy for path in paths if (copy := copies[path])]
             else:
                 names = [os.path.relpath(on_disk(path), folder) for path in paths]
-            failure = _failure(rule["template"], list(dict.fromkeys(names)), folder, ends, setup)
+            before = _contents(names, folder)
+            failure = _failure(rule["template"], list(before), folder, ends, setup)
+            changed = [name for name, data in _contents(names, folder).items() if data != before[name]]
             words = (failure or "").replace(os.path.join(scratch, ""), "")
             reason = failure and " ".join(filter(None, [rule.get("reason"), words]))
-            decisions.append(ruling([rule], "deny" if failure else "allow", reason))
+            told = _CHANGED.format(rule["template"].replace(FILES, "").strip(), ", ".join(changed[:20]))
+            context = told.replace(os.path.join(scratch, ""), "") if changed else None
+            decisions.append(ruling([rule], "deny" if failure else "allow", reason).replace(context=context))
     return decisions
+
+
+def _contents(names: list[str], folder: str) -> dict[str, bytes | None]:
+    found: dict[str, bytes | None] = dict.fromkeys(names)
+    for name in names:
+        try:
+            with open(os.path.join(folder, name), "rb") as file:
+                found[name] = file.read()
+        except OSError:
+            continue
+    return found
 
 
 def wait_until_saved(effects: Effects) -> None:

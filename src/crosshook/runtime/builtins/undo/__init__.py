@@ -61,7 +61,11 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
 def record(trace: Trace, setup: HookSetup) -> None:
     """Opens a call that is let through. After one, what other hooks have changed joins its step."""
     event = trace.event
-    if not setup.trial and event.event == "pre_tool" and trace.decision.outcome != "deny":
+    if setup.trial and event.event == "pre_tool" and trace.decision.outcome != "deny":
+        from crosshook.runtime.builtins.rules.remembering import note_a_trials_changes
+
+        note_a_trials_changes(event, setup)
+    elif not setup.trial and event.event == "pre_tool" and trace.decision.outcome != "deny":
         from crosshook.runtime.builtins.undo.reach import Reach
 
         if (reach := Reach(event, setup.root, rewritten=trace.decision.updated_input is not None)).may_write:
