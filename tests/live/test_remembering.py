@@ -10,12 +10,21 @@ import pytest
 
 from crosshook.rig import Box, load_recipe, runnable_agents
 from crosshook.rig.script import Say
+from crosshook.runtime import grades
 from tests.support.project import handler
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 THREE = ["claude_code", "codex_cli", "gemini_cli"]
 NODE = Path(os.environ.get("CROSSHOOK_AGENTS") or Path.home() / ".cache/crosshook/agents", "node/node_modules/.bin")
 SAYS_NO_EXIT_CODE = {"cline", "goose", "pi", "vscode_copilot"}
+
+
+def delegating(agent):
+    """One in which hooks are known to run."""
+    heard = grades.evidence(agent)["witnessed"]["pre_tool"].get("routes", {})
+    return next(
+        (each for each in load_recipe(agent).routes() if each.delegated and heard[each.name] == "blocked"), None
+    )
 
 
 def with_example(box, name):
@@ -91,16 +100,25 @@ def test_a_handler_is_told_the_exit_code_or_nothing(agent):
         box.crosshook("install", agent, "python3 h.py", "--events", "post_tool", "tool_failure")
         box.run([box.recipe.shell(f"sh -c 'echo Exit code 7; exit {code}'") for code in (0, 3)])
         codes = (box.repo / "codes").read_text().split()
-        assert codes == ["0", "3"] or (agent in SAYS_NO_EXIT_CODE and set(codes) == {"None"})
+        failed = ["3"] * (agent != "droid")  # which runs no hook after a command that fails
+        assert codes == ["0", *failed] or (agent in SAYS_NO_EXIT_CODE and set(codes) == {"None"})
 
 
-@pytest.mark.parametrize("agent", [each for each in runnable_agents() if load_recipe(each).delegate("a")])
+@pytest.mark.parametrize("agent", [each for each in runnable_agents() if delegating(each)])
 def test_what_a_subagent_has_seen_counts(agent):
     with Box(agent) as box:
         box.put(
             "crosshook.toml", f'[[rule]]\nagents = "{agent}"\nshell = "touch after"\nseen = {{ shell = "touch in" }}\n'
         )
         box.crosshook("sync", "--bind")
-        inner = [box.recipe.delegate("a task"), box.recipe.shell("touch in"), Say()]
-        run = box.run([*inner, box.recipe.shell("touch after")])
+        route = delegating(agent)
+        inner = iter([route.run("touch in")])
+
+        def as_the_subagent(request):
+            is_its = request.is_turn and "the-subagents-task" in request.text and "the-main-task" not in request.text
+            return next(inner, Say()) if is_its else None
+
+        waiting = box.recipe.shell("for n in $(seq 60); do [ -e in ] || sleep 0.3; done")
+        steps = [*route.start("the-subagents-task"), waiting, box.recipe.shell("touch after")]
+        run = box.run(steps, "the-main-task", model=route.model, aside=as_the_subagent)
         assert [(box.repo / name).exists() for name in ("in", "after")] == [True, False], run.output

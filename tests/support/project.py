@@ -11,6 +11,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+import pytest
+
 from crosshook import testing
 from crosshook.adapters.registry import agent
 from crosshook.cli.main import main
@@ -177,7 +179,7 @@ class Project:
             if WINDOWS:
                 self.env["PATH"] += f";{windows.folder_of(name)}"
             elif not (self.bin / name).exists():
-                (self.bin / name).symlink_to(shutil.which(name))
+                (self.bin / name).symlink_to(shutil.which(name) or pytest.skip(f"there is no {name} here"))
 
     def _compile_runtime(self):
         """Nearly every real call follows an earlier one, and so starts another way than the first."""

@@ -42,35 +42,36 @@ class Written(NamedTuple):
     loosens: bool = False
 
 
-def every_pattern(data: dict[str, Any]) -> Iterator[Written]:
-    def listed(route: Route, table: dict[str, Any], key: str, kind: str | None, loosens: bool) -> Iterator[Written]:
-        given = table.get(key, ()) if kind else ()
-        for at, text in enumerate([given] if isinstance(given, str) else given):
-            takes_away = text.startswith("!") and (kind == GITIGNORE or route[0] == "rule") and kind != COMMAND
-            place = (*route, key) if isinstance(given, str) else (*route, key, at)
-            yield Written(place, str(kind), text, loosens != takes_away)
+def _listed(route: Route, table: dict[str, Any], key: str, kind: str | None, loosens: bool) -> Iterator[Written]:
+    given = table.get(key, ()) if kind else ()
+    for at, text in enumerate([given] if isinstance(given, str) else given):
+        takes_away = text.startswith("!") and (kind == GITIGNORE or route[0] == "rule") and kind != COMMAND
+        place = (*route, key) if isinstance(given, str) else (*route, key, at)
+        yield Written(place, str(kind), text, loosens != takes_away)
 
+
+def every_pattern(data: dict[str, Any]) -> Iterator[Written]:
     for at, rule in enumerate(data.get("rule", ())):
         approves = rule.get("action") == "approve"
         for subject in rule.keys() & KINDS.keys():
-            yield from listed(("rule", at), rule, subject, KINDS[subject], approves or "rewrite" in rule)
-            yield from listed(("rule", at), rule, "except", KINDS[subject], not approves)
-        yield from listed(("rule", at), rule, "paths", PATH, approves)
-        yield from listed(("rule", at), rule, "changed", PATH, False)
-        yield from listed(("rule", at), rule, "unchanged", PATH, True)
-        seen = rule.get("seen", {})
-        yield from (each for key in seen.keys() & KINDS for each in listed(("rule", at, "seen"), seen, key, KINDS[key], False))
-    yield from listed(("undo",), data.get("undo", {}), "skip", GITIGNORE, False)
-    yield from listed(("undo",), data.get("undo", {}), "keep", GITIGNORE, False)
+            yield from _listed(("rule", at), rule, subject, KINDS[subject], approves or "rewrite" in rule)
+            yield from _listed(("rule", at), rule, "except", KINDS[subject], not approves)
+        yield from _listed(("rule", at), rule, "paths", PATH, approves)
+        yield from _listed(("rule", at), rule, "changed", PATH, False)
+        yield from _listed(("rule", at), rule, "unchanged", PATH, True)
+        for subject in rule.get("seen", ()):
+            yield from _listed(("rule", at, "seen"), rule["seen"], subject, KINDS.get(subject), False)
+    yield from _listed(("undo",), data.get("undo", {}), "skip", GITIGNORE, False)
+    yield from _listed(("undo",), data.get("undo", {}), "keep", GITIGNORE, False)
     for at, hook in enumerate(data.get("hook", ())):
-        yield from listed(("hook", at), hook, "paths", PATH, False)
+        yield from _listed(("hook", at), hook, "paths", PATH, False)
     guard = data.get("guard", {})
     for key, kind in (("protected_paths", GITIGNORE), ("secret_paths", GITIGNORE), ("allow", COMMAND)):
-        yield from listed(("guard",), guard, key, kind, key == "allow")
+        yield from _listed(("guard",), guard, key, kind, key == "allow")
     for at, custom in enumerate(guard.get("custom", ())):
-        yield from listed(("guard", "custom", at), custom, "command", COMMAND, False)
+        yield from _listed(("guard", "custom", at), custom, "command", COMMAND, False)
     for key in ("sources", "tests"):
-        yield from listed(("tdd",), data.get("tdd", {}), key, PATH, False)
+        yield from _listed(("tdd",), data.get("tdd", {}), key, PATH, False)
     for route, group in permission_groups(data.get("permissions", {})):
         for at, text in enumerate(group.get("rules", ())):
             action, capability, pattern = (part.strip() for part in [*text.split(":", 2), "", ""][:3])

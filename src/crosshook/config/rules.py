@@ -96,7 +96,7 @@ def _memory_hook(rules: list[tuple[CompiledRule, tuple[str, ...]]]) -> list[Hook
     events = (PRE_TOOL,) * bool(remembering) + (POST_TOOL, TOOL_FAILURE) * bool(seen or warning)
     agents = tuple(sorted({each for _, agents in served for each in agents}))
     hook = Hook("rules:memory", "builtin:rules", agents, events, (), DEFAULT_TIMEOUT, "deny", listings=False)
-    return [hook._replace(table={"seen": seen, "everywhere": True}, route=("rule", served[0][0]["at"]))]
+    return [hook._replace(table={"index": {}, "seen": seen, "everywhere": True}, route=("rule", served[0][0]["at"]))]
 
 
 def _hook(

@@ -320,3 +320,15 @@ def test_require_fails_for_whatever_a_clone_would_have_that_keeps_the_pack_from_
     if "local" in file:
         git(project, "add", "-f", file)
     assert said in project.cli("sync", "--check", "--require", "acme", code=1).out
+
+
+def test_a_packs_javascript_handler_finds_the_module(project):
+    project.let_run("node")
+    project.put(
+        "../policy/h.mjs", 'import * as c from "./.crosshook/crosshook.mjs"\nawait c.run(() => c.Decision.warn("a"))'
+    )
+    project.put("../policy/crosshook.toml", '[[hook]]\ncommand = "node h.mjs"\n')
+    project.put("crosshook.toml", 'agents = ["claude_code"]\n')
+    project.cli("add", "../policy")
+    project.cli("sync", "--check")
+    project.cli("try", "--shell", "ls", "--expect", "warn")

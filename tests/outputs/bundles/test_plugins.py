@@ -115,3 +115,17 @@ def test_the_hermes_plugin_with_no_shell_blocks_only_for_a_gate(author, user, on
         assert callbacks["pre_tool_call"](tool_name="terminal", args={"command": "ls"}) is None
         (user.bin / "sh").unlink()
         assert (callbacks["pre_tool_call"](tool_name="terminal", args={"command": "ls"}) or {}).get("action") == action
+
+
+def test_rules_that_remember_and_a_javascript_handler_travel(author, user):
+    user.let_run("node")
+    deny = "await run((event) => (event.command === 'js' ? Decision.deny('by js') : null))"
+    author.put("h.mjs", f'import {{ Decision, run }} from "./.crosshook/crosshook.mjs"\n{deny}')
+    author.put("check.py", "raise SystemExit('by the check')")
+    rules = '[[rule]]\nshell = "git push"\nneeds = "python3 check.py"\n[[rule]]\nshell = "b"\nseen = { shell = "a" }\n'
+    author.put("crosshook.toml", f'[[hook]]\ncommand = "node h.mjs"\n{rules}')
+    (launcher,) = shipped(author, user, "claude_code").folder.rglob("launch.py")
+    for line, said in (("js", "by js"), ("git push", "by the check"), ("a", "reply-0:\n"), ("b", "running `a`")):
+        payload = testing.payload_for(testing.shell(line, cwd=str(user.root)), "claude_code")[1]
+        argv = [user.python, "-BES", launcher, "claude_code", "PreToolUse", "hooks"]
+        assert said in user.run(argv, payload, shell=()).out.replace("\r", "")

@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from crosshook import testing
-from tests.support.git import commit, start
+from tests.support.git import commit, git, start
 from tests.support.project import files_in, handler
 
 UPLOADS = '[[rule]]\nshell = "scp *"\nseen = { fetch = "*", read = "notes/**" }\n'
@@ -42,7 +41,7 @@ def test_seen_holds_from_then_on_in_that_session_alone(project):
     wired(project, UPLOADS)
     assert shell(project, "scp a host:").outcome == "allow"
     project.fire("claude_code", testing.fetch(PAGE))
-    assert "since this session has made" in shell(project, "scp a host:").reason
+    assert f"since this session has been fetching {PAGE}" in shell(project, "scp a host:").reason
     assert shell(project, "scp a host:", session_id="another").outcome == "allow"
 
 
@@ -131,6 +130,29 @@ def test_a_pass_is_remembered_by_the_state_of_the_files(project):
     assert [shell(project, "git push").outcome for _ in range(2)] == ["allow"] * 2 and project.read("../runs") == "."
     project.put("verdict", "no")
     assert shell(project, "git push").outcome == "deny"
+
+
+def test_it_is_run_in_the_checkout_that_git_works_on(project):
+    commit(with_a_check(start(project)))
+    git(project, "worktree", "add", "-q", "../side")
+    git(project, "init", "-q", "../other")
+    project.put("../side/verdict", "side fails")
+    assert "side fails" in shell(project, "git -C ../side push").reason
+    assert shell(project, "gh auth status && git switch -c f && git push").outcome == "allow"
+    project.put("verdict", "no")
+    assert shell(project, "cd ../other && git push").outcome == "allow"
+
+
+def test_a_subagent_with_a_session_of_its_own_shares_its_parents_memory(project):
+    def send(session, tool, line=""):
+        call = {"session_id": session, "tool_name": tool, "tool_input": {"command": line} if line else {}}
+        return project.send("grok", "PreToolUse", {**call, "hook_event_name": "PreToolUse"}).outcome
+
+    wired(project, UPLOADS, '"grok"')
+    send("other", "run_terminal_command", "ls")
+    send("parent", "spawn_subagent")
+    send("child", "run_terminal_command", "cat notes/a")
+    assert [send(each, "run_terminal_command", "scp a b:") for each in ("parent", "other")] == ["deny", "allow"]
 
 
 def test_one_try_runs_it_once(project):
@@ -257,7 +279,6 @@ await run(async (event) => {
 })"""
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 @pytest.mark.parametrize(
     ("body", "event", "outcome", "said"),
     [

@@ -69,6 +69,12 @@ def test_one_that_was_remembered_gives_way_to_a_python_on_path(project):
     assert project.fire("claude_code", LS, env={}).reason.endswith("python3.13")
 
 
+def test_a_stub_that_exits_0_is_passed_over_too(project):
+    project.install("claude_code")
+    install_at(project, "python/bin/python3.11", only_on_path(project, "#!/bin/sh\n"))
+    assert project.fire("claude_code", LS, env={}).outcome == "allow"
+
+
 def test_apples_stub_is_never_started(project):
     project.install("claude_code")
     only_on_path(project, COUNTING_STUB)

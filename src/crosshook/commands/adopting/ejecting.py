@@ -103,7 +103,7 @@ def log_note(scope: Scope) -> list[str]:
         if scope.user
         else [each for each in [places.folder_of(str(scope.root))] if os.path.isdir(each)]
     )
-    kept = "Undo's copies stay, and may hold secrets. To delete them: rm -r "
+    kept = "Undo's copies stay, and may hold secrets. To delete them:\nrm -r "
     notes = [kept + as_typed(*stores)] if stores else []
     if scope.user:
         return [*notes, "Each project's audit log stays. To read one: crosshook log"]

@@ -63,13 +63,16 @@ def _on_branch(branch: str | None) -> Iterator[None]:
         head.write_bytes(former)
 
 
-def _tell_the_story(given: Circumstances, agents: Sequence[str], scopes: list[Scope]) -> None:
-    """What an agent has no tool for is skipped there. A call that any agent stops does not happen."""
+def _tell_the_story(given: Circumstances, agents: Sequence[str], scopes: list[Scope]) -> list[str]:
+    """Gives the calls that were denied, and so did not happen."""
+    denied = []
     for name, text in given.get("files", {}).items():
         put(name, text)
     for kind, arguments in given.get("before", ()):
         answers = try_event(event_of(kind, arguments), agents, *scopes)
-        if kind == "prompt" or any((each.asked or each.outcome) == DENY for each in answers):
+        is_denied = any((each.asked or each.outcome) == DENY for each in answers)
+        denied += [f"the earlier {kind} of {arguments[0]} was denied"] * is_denied
+        if kind == "prompt" or is_denied:
             continue
         if kind == "write":
             put(*arguments)
@@ -77,6 +80,7 @@ def _tell_the_story(given: Circumstances, agents: Sequence[str], scopes: list[Sc
             name, old, new = arguments
             put(name, Path(name).read_text("utf-8").replace(old, new, 1) if os.path.isfile(name) else new)
         try_event(event_of(kind, arguments, after=True), agents, *scopes)
+    return denied
 
 
 def main() -> None:
@@ -86,10 +90,11 @@ def main() -> None:
         os.environ.pop(TRIAL_WORK, None)
         os.environ.update({TRIAL_WORK: "1"} if given.get("with_work") else {})
         with copy.changed(), _on_branch(given.get("branch")), trial_session():
-            _tell_the_story(given, agents, scopes)
+            denied = _tell_the_story(given, agents, scopes)
             for run in filter(Path.is_file, Path(os.environ[TRIAL_RUNS]).iterdir()):
                 run.unlink()  # the files may have changed since
-            replies.append(try_event(event_of(kind, arguments, given.get("after", False)), agents, *scopes))
+            answers = try_event(event_of(kind, arguments, given.get("after", False)), agents, *scopes)
+        replies.append([dataclasses.replace(each, reason=each.reason or "; ".join(denied) or None) for each in answers])
     json.dump(replies, sys.stdout, default=dataclasses.asdict)
 
 

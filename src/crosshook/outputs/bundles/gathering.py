@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,7 @@ from crosshook.config.model import FOLDER, PACK
 from crosshook.config.pack_copies import files_in
 from crosshook.outputs.parts.files import OUTPUT_LEDGER, inside, read_file, refuse_key, sweep
 from crosshook.outputs.parts.model import SourceFile
+from crosshook.outputs.wiring import javascript
 from crosshook.outputs.wiring.compiling import compile_hook
 from crosshook.outputs.wiring.slots import CompiledHook
 from crosshook.runtime.engine.hooklist import POLICY
@@ -76,11 +78,14 @@ def with_commands_carried(config: Config, name: str, table: Any, files: dict[str
 
     if name in _WITH_A_COMMAND:
         return carried(table, "command")
-    if name != "rules" or "after_write" not in table["index"]:
+    if name != "rules":
         return table
-    filed = table["index"]["after_write"].items()
-    running = {key: [json.dumps(carried(json.loads(text), "template")) for text in rules] for key, rules in filed}
-    return table | {"index": table["index"] | {"after_write": running}}
+    running = {
+        group: {key: [json.dumps(carried(json.loads(text), part)) for text in rules] for key, rules in filed.items()}
+        for group, part in (("after_write", "template"), ("needs", "needs"))
+        if (filed := table["index"].get(group))
+    }
+    return table | {"index": table["index"] | running}
 
 
 def _carried(config: Config, hook: Hook, files: dict[str, SourceFile]) -> CompiledHook:
@@ -150,6 +155,8 @@ def portable(config: Config, hook: Hook, files: dict[str, SourceFile]) -> Compil
         if (found := own_file(root, word)) and (word != words[0] or "/" in word or "=" in word)
     }
     files |= with_imports(config, shlex.join([*(name for _, name in own.values()), *words[1:]]))
+    for name, data in javascript.files_for([compiled]).items():
+        files |= {posixpath.join(top, ".crosshook", name): SourceFile(data) for top in {"", hook.base}}
     if _python_mode(words) == "-m":
         files[_RUN_MODULE] = SourceFile(_RUN_MODULE_TEXT)
         top = words[words.index("-m") + 1 :][:1]

@@ -13,10 +13,10 @@ from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.launcher.process import run_shell
 from crosshook.runtime.matching.spelling import on_disk
-from crosshook.runtime.secrets.in_text import redact
+from crosshook.runtime.secrets.in_text import excerpt, redact
 from crosshook.runtime.store.folders import make_private_folder, replace_text
 from crosshook.runtime.store.memory import TRIAL_RUNS, guarded_folders
-from crosshook.runtime.store.repos import is_inside, top_of
+from crosshook.runtime.store.repos import checkout_holding, git_folder, is_inside, top_of
 from crosshook.runtime.store.sessions import Tally
 
 TYPE_CHECKING = False
@@ -86,16 +86,37 @@ def _by_its_manager(command: str, folder: str) -> str:
         folder = os.path.dirname(folder)
 
 
-def may_change_files_first(effects: Effects, gated: SimpleCommand, needed: list[str], root: str) -> bool:
-    """Whether what comes before it on the line may change the files. The needed commands themselves do not."""
+def tree_of(command: SimpleCommand, root: str) -> str | None:
+    """The checkout of the project that it works on. None for git in a repo that is not ours."""
+    folder = on_disk(Git(command).directory if command.name == "git" else command.cwd)
+    if not os.path.isdir(folder):  # not known until the command runs
+        return root
+    is_ours = command.name != "git" or git_folder(folder) == git_folder(root) is not None
+    return checkout_holding(folder, root) or (root if is_ours else None)
+
+
+def changer_before(effects: Effects, gated: SimpleCommand, needed: list[str], root: str) -> str | None:
+    """The words for what comes before it on the line, and may change the files. The needed commands do not."""
     own = [_bare(each.argv) for text in needed for each in walk(text, root, shell="bash").commands]
     earlier = effects.run[: effects.run.index(gated)]
-    for command in (each for each in earlier if each in effects.commands and _bare(each.argv) not in own):
-        is_still = command.wraps or command.name in _STILL_PROGRAMS
-        if not is_still and not (command.name == "git" and Git(command).verb in _STILL_GIT):
-            return True
-    written = (file for file in effects.redirections if file.mode != "<" and file.path)
-    return any({*file.writers} & {*earlier} for file in written if is_inside(on_disk(str(file.path)), root))
+    changers = [
+        each for each in earlier if each in effects.commands and not (_bare(each.argv) in own or _is_still(each))
+    ]
+    for file in effects.redirections:
+        if file.mode != "<" and file.path and is_inside(on_disk(file.path), root):
+            changers += [each for each in file.writers if each in earlier]
+    if not changers:
+        return None
+    return f"`{excerpt(str(changers[0]))}` may change files first. Run `{gated.name}` in a command of its own."
+
+
+def _is_still(command: SimpleCommand) -> bool:
+    if command.name == "git":
+        git = Git(command)
+        only_names_a_branch = git.verb in ("checkout", "switch") and git.has("-b", "-c") and not git.operands
+        return git.verb in _STILL_GIT or only_names_a_branch
+    is_a_look = command.name == "gh" and command.args[1:2] in (["status"], ["view"], ["list"], ["checks"])
+    return command.wraps or is_a_look or command.name in _STILL_PROGRAMS
 
 
 def _bare(argv: list[str]) -> list[str]:

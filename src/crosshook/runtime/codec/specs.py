@@ -175,6 +175,7 @@ class DialectData(TypedDict, total=False):
     own_rules: OwnRules
     context_limit: int
     json_output: bool
+    starts_unlinked_sessions: list[str]
     exit_code: dict[str, Any]
     stop_active_after: int
     fields: Fields

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import time
 
+from crosshook.runtime import fastjson
 from crosshook.runtime.checksum import checksum
-from crosshook.runtime.store.folders import KEPT_SECONDS, make_private_folder, state_folder
+from crosshook.runtime.store.folders import KEPT_SECONDS, make_private_folder, replace_text, state_folder
 from crosshook.runtime.store.repos import main_checkout
 
 TRIAL_STATE = "CROSSHOOK_TRIAL_STATE"  # one agent's, in one trial session
@@ -31,24 +32,16 @@ class Memory:
         return os.path.join(self._folder, checksum(ascii(owner).encode()))
 
     def note(self, kind: str, text: str) -> None:
-        with open(os.path.join(make(self.folder_for(kind)), checksum(ascii(text).encode())), "wb") as file:
-            file.write(text.encode("utf-8", "replace"))
-
-    def has(self, kind: str, text: str) -> bool:
-        """Raises OSError where the fact could not have been kept, since its absence then proves nothing."""
-        if checksum(ascii(text).encode()) in os.listdir(make(self.folder_for(kind))):
-            return True
-        self.note(kind, "probe")
-        return False
+        name = checksum(ascii(text).encode())
+        replace_text(os.path.join(make(self.folder_for(kind)), name), fastjson.dumps(text))
 
     def texts(self, kind: str, *, forget: bool = False) -> list[str]:
         folder, found = self.folder_for(kind), []
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        for name in sorted(os.listdir(folder)) if os.path.lexists(folder) else ():
             try:
-                with open(os.path.join(folder, name), encoding="utf-8") as file:
-                    found.append(file.read())
-                if forget:
-                    os.unlink(file.name)
+                found += [] if "." in name else [fastjson.load_file(os.path.join(folder, name))]  # that is half written
+                if forget and "." not in name:
+                    os.unlink(os.path.join(folder, name))
             except FileNotFoundError:  # another call has taken it
                 continue
         return found

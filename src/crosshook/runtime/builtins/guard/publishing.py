@@ -6,6 +6,7 @@ import os
 import posixpath
 
 from crosshook.runtime.builtins.guard.judge import Judge
+from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
@@ -119,7 +120,7 @@ def served(command: SimpleCommand, judge: Judge) -> str | None:
 
 def _served_folder(name: str, options: Options) -> str | None:
     words = options.operands
-    if name == "http.server" or (name.startswith("python") and {"http.server", "SimpleHTTPServer"} & {*words}):
+    if name == "http.server" or (program(name) == "python" and {"http.server", "SimpleHTTPServer"} & {*words}):
         return options.value("-d", "--directory") or "."
     if name == "php":
         return (options.value("-t") or ".") if options.has("-S") else None

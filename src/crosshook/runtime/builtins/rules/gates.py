@@ -7,19 +7,16 @@ import os
 from crosshook.runtime.builtins import _testrun as testrun
 from crosshook.runtime.builtins.rules.remembering import why_it_applies
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.rules.evaluating import breaches, holds, run
 from crosshook.runtime.rules.records import RuleSet, ruling
 from crosshook.runtime.secrets.in_text import excerpt
 from crosshook.runtime.store.memory import TRIAL_RUNS
-from crosshook.runtime.store.repos import checkout_holding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from crosshook.runtime.effects.call_effects import Effects
-    from crosshook.runtime.effects.shell.model import SimpleCommand
     from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.rules.records import CompiledRule
 
@@ -29,12 +26,11 @@ def before_a_call(rules: RuleSet, effects: Effects, setup: HookSetup) -> Iterato
     commands = [rule["needs"] for rule in rules.under("needs")]
     failed = set()
     for rule, what, command in [*run(needing, effects), *(each for each in breaches(needing, effects) if not each[2])]:
-        if rule["at"] in failed or why_it_applies(rule, effects, setup, command) is None:
+        tree = testrun.tree_of(command, setup.root) if command else setup.root
+        if rule["at"] in failed or tree is None or why_it_applies(rule, effects, setup, command) is None:
             continue
-        if command and testrun.may_change_files_first(effects, command, commands, setup.root):
-            failure: str | None = "The commands before it may change files. Run it in a call of its own."
-        else:
-            failure = _failure(rule, setup, command)
+        changer = testrun.changer_before(effects, command, commands, setup.root) if command else None
+        failure = changer or _failure(rule, setup, tree)
         if failure:
             failed.add(rule["at"])
             said = f"{excerpt(what)} needs `{rule['needs']}` to pass first. {rule.get('reason', '')}".strip()
@@ -46,7 +42,7 @@ def at_stop(rules: RuleSet, effects: Effects, setup: HookSetup) -> Iterator[Deci
     event = effects.event
     for rule in () if testrun.was_broken_off(event) else (*rules.under("stop"), *rules.under("needs")):
         cause = why_it_applies(rule, effects, setup, None) if holds(rule, rules.base, effects) else None
-        failure = _failure(rule, setup, None) if cause is not None and "needs" in rule else None
+        failure = _failure(rule, setup, setup.root) if cause is not None and "needs" in rule else None
         applies = cause is not None and (failure is not None or "needs" not in rule)
         most = testrun.DEFAULT_MAX_REFUSALS if "needs" in rule else 1
         refuses = testrun.refuses(event, setup, (setup.table.get("layer"), rule["at"]), applies, most)
@@ -57,11 +53,10 @@ def at_stop(rules: RuleSet, effects: Effects, setup: HookSetup) -> Iterator[Deci
             yield ruling([rule], action, "\n".join(filter(None, [said, failure])))
 
 
-def _failure(rule: CompiledRule, setup: HookSetup, command: SimpleCommand | None) -> str | None:
+def _failure(rule: CompiledRule, setup: HookSetup, tree: str) -> str | None:
     if setup.observing:
         return f"It would run `{rule['needs']}`."
     if setup.trial and TRIAL_RUNS not in os.environ:  # a replayed call: the files are no longer as they were
         return None
-    tree = (command and checkout_holding(on_disk(command.cwd), setup.root)) or setup.root
     folder = os.path.normpath(os.path.join(tree, setup.table.get("within", "")))
     return testrun.failure(rule["needs"], setup, folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime import fastjson
+from crosshook.runtime.builtins.rules import subagents
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.decision import DENY, ESCALATE, Decision
 from crosshook.runtime.effects.call_effects import Effects, effects_of
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from crosshook.runtime.rules.records import CompiledRule
 
 _SEEN, _NEWS, _CHANGED_IN_A_TRIAL = "rules seen", "rules news", "rules changed"
-_SUBAGENTS = "rules subagents"
 _LOST = "what this session has done cannot be read"
 _MAX_EARLIER = 64
 
@@ -32,7 +32,7 @@ def memory_of(event: Event, setup: HookSetup) -> Memory | None:
     """A replayed call has none."""
     if setup.trial and TRIAL_STATE not in os.environ:
         return None
-    return Memory(setup.root, event.agent, setup.session or event.session_id)
+    return Memory(setup.root, event.agent, subagents.main_session(event, setup))
 
 
 def why_it_applies(rule: CompiledRule, effects: Effects, setup: HookSetup, command: SimpleCommand | None) -> str | None:
@@ -40,11 +40,9 @@ def why_it_applies(rule: CompiledRule, effects: Effects, setup: HookSetup, comma
     causes = []
     try:
         if "seen" in rule:
-            if not _was_seen(rule["seen"], effects, setup, command):
+            if not (earlier := _what_was_seen(rule["seen"], effects, setup, command)):
                 return None
-            subject, patterns = rule["seen"][0]["subject"], rule["seen"][0]["patterns"]
-            named = f" ({subject} {', '.join(patterns)})" if len(rule["seen"]) == 1 else ""
-            causes.append(f"this session has made a call that the rule looks out for{named}")
+            causes.append(f"this session has been {earlier[0].lower()}{earlier[1:]}")
         if "changed" in rule or "unchanged" in rule:
             paths, base = _changed_paths(effects.event, setup), portable(setup.root)
             if "unchanged" in rule and any(map(path_list(rule, "unchanged", base, effects).lists, paths)):
@@ -54,18 +52,22 @@ def why_it_applies(rule: CompiledRule, effects: Effects, setup: HookSetup, comma
                 return None
             causes += [f"this session has changed {met[0].removeprefix(base + '/')}"] if met else []
             causes += [f"it has not changed {' or '.join(rule['unchanged'])}"] if "unchanged" in rule else []
-    except (OSError, ImportError):
+    except (OSError, ValueError, ImportError):
         return _LOST
     return " and ".join(causes)
 
 
-def _was_seen(wanted: list[CompiledRule], effects: Effects, setup: HookSetup, command: SimpleCommand | None) -> bool:
+def _what_was_seen(
+    wanted: list[CompiledRule], effects: Effects, setup: HookSetup, command: SimpleCommand | None
+) -> str | None:
     """In an earlier call, or in an earlier command of this one."""
     import shlex
 
     memory, event = memory_of(effects.event, setup), effects.event
-    if memory and any(memory.has(_SEEN, fastjson.dumps(each)) for each in wanted):
-        return True
+    if memory:
+        if texts := [text for each in wanted for text in memory.texts(_SEEN + fastjson.dumps(each))]:
+            return texts[0]
+        memory.note(_SEEN, "")  # raises where nothing could have been kept, and then an absence proves nothing
     own = [each for each in effects.commands if not each.wraps]
     last = command or (own[-1] if own else None)
     earlier = effects.commands[: effects.commands.index(last)] if last in effects.commands else []
@@ -73,9 +75,15 @@ def _was_seen(wanted: list[CompiledRule], effects: Effects, setup: HookSetup, co
     for each in others[-_MAX_EARLIER:]:
         line = shlex.join(map(shown, each.argv))
         alone = Event(event.agent, PRE_TOOL, kind="shell", command=line, cwd=shown(each.cwd), shell="bash")
-        if breaches(RuleSet(setup.root, wanted), Effects(alone, setup.root)):
-            return True
-    return False
+        if met := breaches(RuleSet(setup.root, wanted), Effects(alone, setup.root)):
+            return _in_words(met[0][1], setup)
+    return None
+
+
+def _in_words(what: str, setup: HookSetup) -> str:
+    from crosshook.runtime.secrets.in_text import excerpt
+
+    return excerpt(what, setup.secrets)
 
 
 def _changed_paths(event: Event, setup: HookSetup) -> list[str]:
@@ -90,8 +98,7 @@ def _changed_paths(event: Event, setup: HookSetup) -> list[str]:
         if places.fault_of(setup.root):
             raise OSError
         with Store(setup.root, wait=setup.seconds / 2, keeps=False) as store:
-            own = setup.session or event.session_id or event.agent
-            sessions = {own, *Memory(setup.root, event.agent, own).texts(_SUBAGENTS)}
+            sessions = subagents.sessions_of(event, setup)
             steps = sorted((step for each in sessions for step in store.steps(each)), key=lambda step: step["id"])
             changes = choosing.net(
                 each for step in steps for each in store.changes(step["id"]) if each.fate != TAKEN_BACK
@@ -106,11 +113,11 @@ def note_the_call(trace: Trace, setup: HookSetup) -> None:
     event, memory = trace.event, memory_of(trace.event, setup)
     if memory is None or (event.event == PRE_TOOL and trace.decision.outcome in (DENY, ESCALATE)):
         return
-    if setup.session and event.session_id:
-        memory.note(_SUBAGENTS, event.session_id)
+    subagents.note_the_session(event, setup)
     for text in setup.table["seen"]:
-        if breaches(RuleSet(setup.root, [fastjson.loads(text)]), effects_of(event, setup.root)):
-            memory.note(_SEEN, text)
+        met = breaches(RuleSet(setup.root, [fastjson.loads(text)]), effects_of(event, setup.root))
+        if met and not memory.texts(_SEEN + text):
+            memory.note(_SEEN + text, _in_words(met[0][1], setup))
 
 
 def note_a_trials_changes(event: Event, setup: HookSetup) -> None:

@@ -69,6 +69,9 @@ def windows_path(path: str, cwd: str) -> str:
     """With forward slashes, and a drive as a top folder. Folders shared with `cwd` get their case from it."""
     from crosshook.runtime.matching.windows_paths import SHARES, plainly, share_of
 
+    path = path.rpartition("FileSystem::")[2]  # as PowerShell's PSPath has it
+    if path[1:2] == ":" and path[2:3] not in ("", "/", "\\") and cwd.lower().startswith(f"/{path[0].lower()}/"):
+        path = path[2:]  # C:x starts in the working folder
     path = plainly(on_the_drive(path, cwd))
     path = SHARES + path[2:] if WINDOWS and share_of(path) else path
     drive, colon, rest = path.partition(":")

@@ -37,7 +37,7 @@ _CMDLETS = {
     "Set-Item si": ("path value", "", "force"),
     "Set-Alias sal New-Alias nal": ("name value", "scope option", "force"),
     "Select-String sls": ("pattern path", "context encoding include exclude", "quiet simplematch list allmatches"),
-    "Set-Content": ("path value", "encoding", "force nonewline"),
+    "Set-Content sc": ("path value", "encoding", "force nonewline"),
     "Add-Content ac": ("path value", "encoding", "force nonewline"),
     "Clear-Content clc": ("path", "", "force"),
     "Export-Csv epcsv": ("path delimiter", "value encoding", "append force noclobber notypeinformation"),

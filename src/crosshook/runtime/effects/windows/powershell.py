@@ -189,6 +189,8 @@ class _Follower:
             streams = {**outer, "0": stdin, "1": stdout}
             for descriptor, operator, target in redirections:
                 path = "".join(self._value(target, scope)) if target else ""
+                if path[:2] in ("~/", "~\\"):
+                    path = "".join(scope.get("HOME") or "~") + path[1:]
                 if target:
                     streams[descriptor.replace("*", "1")] = walker.open(path or "/dev/null", operator, scope)
             arguments = [each for word in words for each in self._arguments(word, scope)]

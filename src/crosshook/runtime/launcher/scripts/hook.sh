@@ -61,7 +61,7 @@ fi
 ch_launch "$ch_python"
 
 # No reply came. If that Python will not do, the payload is still unread, and another may.
-if ! ch_found=$(ch_examine "$ch_python"); then
+if ! ch_found=$(ch_examine "$ch_python") || [ -z "$ch_found" ]; then
     if [ "$OS" = Windows_NT ]; then ch_install="winget install Python.Python.3.13"
     elif [ "$ch_python" = false ]; then ch_install="xcode-select --install"
     elif [ -d /System/Library/CoreServices ]; then ch_install="brew install python"
@@ -83,7 +83,8 @@ if ! ch_found=$(ch_examine "$ch_python"); then
         "${APPDATA:-/dev/null}"/uv/python/*; do
         for ch_other in "$ch_place"/python3 "$ch_place"/python3.[12][0-9] "$ch_place"/python3.9 "$ch_place"/python; do
             case $ch_other in "$ch_first") [ "$ch_python" = "$ch_kept/python3" ] || continue ;; /* | ?:*) ;; *) continue ;; esac
-            if [ -x "$ch_other" ] && ! ch_is_a_stub "$ch_other" && ch_found=$(ch_examine "$ch_other"); then
+            if [ -x "$ch_other" ] && ! ch_is_a_stub "$ch_other" && ch_found=$(ch_examine "$ch_other") &&
+                [ -n "$ch_found" ]; then
                 command -p mkdir -p "$ch_kept" 2>/dev/null && command -p ln -sf "$ch_found" "$ch_kept/python3" &&
                     export CROSSHOOK_FOUND_PYTHON="$ch_kept"
                 ch_launch "$ch_other"

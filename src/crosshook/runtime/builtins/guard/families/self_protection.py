@@ -37,7 +37,7 @@ def rewire(command: SimpleCommand, judge: Judge) -> bool:
         each.startswith(flag) for flag in flags for each in ("--bind", "--no-bind", "--unbind")
     )
     writes = verb == "permissions" and any("--write".startswith(flag) for flag in flags)
-    return verb in ("install", "uninstall") or binds or writes
+    return verb in ("install", "uninstall", "eject", "remove") or binds or writes
 
 
 @FAMILY.rule("pip pipx uv poetry pdm conda brew", "uninstalls crosshook", _ASK_USER)
