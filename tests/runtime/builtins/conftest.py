@@ -25,7 +25,7 @@ def judge(root):
     from crosshook.config.loading import parse
 
     def decision(toml, call, trial=False):
-        (hook,) = parse(Scope(root), f"[[rule]]\n{toml}".encode()).hooks
+        hook, *_ = parse(Scope(root), f"[[rule]]\n{toml}".encode()).hooks
         build = partial(testing.shell, call) if isinstance(call, str) else call
         event = build(cwd=str(root)) if callable(build) else build
         return rules.handle(event, HookSetup(hook.table, str(root), trial=trial))
