@@ -55,5 +55,7 @@ def test_each_system_writes_the_same_bytes_and_passes_the_others_check(on_the_dr
 
 def test_a_name_in_another_letter_case_is_not_taken_for_the_usual_one(on_the_drive):
     project = repo(on_the_drive, "repo", "Agents.md")
-    assert "git mv Agents.md AGENTS.md" in " ".join(on_windows(project, ("init", "--agents", *AGENTS[:2])).split())
+    assert "git mv Agents.md AGENTS.md" in " ".join(
+        on_windows(project, ("init", "--agents", "claude_code", "gemini_cli")).split()
+    )
     project.cli("sync", "--check")

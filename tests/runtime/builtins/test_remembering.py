@@ -145,7 +145,7 @@ def test_it_is_run_in_the_checkout_that_git_works_on(project):
 
 def test_a_subagent_with_a_session_of_its_own_shares_its_parents_memory(project):
     def send(session, tool, line=""):
-        call = {"sessionId": session, "tool_name": tool, "tool_input": {"command": line} if line else {}}
+        call = {"sessionId": session, "toolName": tool, "toolInput": {"command": line} if line else {}}
         return project.send("grok", "PreToolUse", {**call, "hook_event_name": "PreToolUse"}).outcome
 
     wired(project, UPLOADS, '"grok"')

@@ -32,9 +32,7 @@ _MOST_NAMED = 4
 
 
 def add_try_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = (
-        "%(prog)s (--shell | --write | --edit | --read | --fetch | --mcp | --prompt | ...) ..."
-    )
+    parser.usage = "%(prog)s (--shell | --write | --edit | --read | --fetch | --mcp | --prompt | ...) ..."
     call = parser.add_mutually_exclusive_group(required=True)
     call.add_argument("--shell", metavar="CMD", help="a shell command, which is never run")
     call.add_argument("--write", nargs=2, metavar=("PATH", "TEXT"), help="the agent writes this text to a file")

@@ -39,8 +39,9 @@ def _texts(draft: Draft, names: list[str]) -> dict[Path, str]:
         with draft.reading(path):
             data = draft.sources.theirs.bytes_of(path)
             text = tidy(decode(data or b"", path, strict=False).text)
-            if text and (spelt := other_spelling(path)):
-                why = f"on Linux no agent reads it under that name. To share it: git mv {spelt.name} {path.name}"
+            usual = path.with_name(_SHARED) if path.name.lower() == _SHARED.lower() else path
+            if text and (spelt := other_spelling(path) or path).name != usual.name:
+                why = f"on Linux most agents do not read that name. To share it: git mv {spelt.name} {usual.name}"
                 draft.leave(spelt, "its instructions", why)
             elif text and draft.is_shared(path, "its instructions"):
                 found.setdefault(identity(path), (path, text))

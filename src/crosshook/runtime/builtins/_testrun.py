@@ -91,7 +91,8 @@ def tree_of(command: SimpleCommand, root: str) -> str | None:
     folder = on_disk(Git(command).directory if command.name == "git" else command.cwd)
     if not os.path.isdir(folder):  # not known until the command runs
         return root
-    is_ours = command.name != "git" or git_folder(folder) == git_folder(root) is not None
+    its, ours = (git_folder(os.path.realpath(each)) for each in (folder, root))
+    is_ours = command.name != "git" or its == ours is not None
     return checkout_holding(folder, root) or (root if is_ours else None)
 
 

@@ -48,7 +48,8 @@ def patch(body):
 )
 @pytest.mark.usefixtures("made_up_folders")
 def test_a_tool_meets_the_same_rules_as_a_command(event, rule):
-    assert stopped(event) == [rule]
+    root = event.cwd or PROJECT  # on Windows it has gained a drive
+    assert stopped(event, root=root, home=os.path.dirname(root)) == [rule]
 
 
 @pytest.mark.parametrize(
