@@ -1,6 +1,7 @@
 """`verify` where no agent is installed: the `[[check]]` tables, and the copy that they run in."""
 
 import json
+import os
 
 import pytest
 
@@ -76,4 +77,4 @@ def test_verifying_nothing_is_no_success(project):
     assert "no hook is wired" in project.cli("verify", code=2).err
     project.install("claude_code")
     assert "Nothing was verified" in project.cli("verify", code=1).out
-    assert "not installed" in project.cli("verify", "claude_code", code=1).out
+    assert ("WSL" if os.name == "nt" else "not installed") in project.cli("verify", "claude_code", code=1).out
