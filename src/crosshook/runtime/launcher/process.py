@@ -140,8 +140,8 @@ def spawn(job: Job) -> Output:
     stdin = job.line()
     environment, ends = environment_of(job), time.monotonic() + job.seconds
     output = Output(*run_shell(command, job.seconds, stdin=stdin, cwd=job.folder, environment=environment))
-    prefix = _bytecode_variables(job.folder, None).get("PYTHONPYCACHEPREFIX") if output.status else None
-    if "_compile_bytecode" in output.stderr and prefix:
+    met_cut_bytecode = output.status and "_compile_bytecode" in output.stderr
+    if met_cut_bytecode and (prefix := _bytecode_variables(job.folder, None).get("PYTHONPYCACHEPREFIX")):
         import shutil
 
         shutil.rmtree(prefix, ignore_errors=True)  # Python never mends cut bytecode

@@ -29,7 +29,7 @@ _MAX_EARLIER = 64
 
 
 def memory_of(event: Event, setup: HookSetup) -> Memory | None:
-    """A replayed call has none."""
+    """A trial has none, unless it was given a folder to keep one in."""
     if setup.trial and TRIAL_STATE not in os.environ:
         return None
     return Memory(setup.root, event.agent, subagents.main_session(event, setup))

@@ -61,11 +61,12 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
 def record(trace: Trace, setup: HookSetup) -> None:
     """Opens a call that is let through. After one, what other hooks have changed joins its step."""
     event = trace.event
-    if setup.trial and event.event == "pre_tool" and trace.decision.outcome != "deny":
+    is_let_through = event.event == "pre_tool" and trace.decision.outcome != "deny"
+    if is_let_through and setup.trial:
         from crosshook.runtime.builtins.rules.remembering import note_a_trials_changes
 
         note_a_trials_changes(event, setup)
-    elif not setup.trial and event.event == "pre_tool" and trace.decision.outcome != "deny":
+    elif is_let_through:
         from crosshook.runtime.builtins.undo.reach import Reach
 
         if (reach := Reach(event, setup.root, rewritten=trace.decision.updated_input is not None)).may_write:
