@@ -19,7 +19,7 @@ def test_only_shapes_reach_the_disk_and_the_call_is_allowed(project):
     payload = {"hook_event_name": "preToolUse", "user_email": "alice@example.com", "tool_name": "NewTool"}
     for _ in range(2):
         assert project.send("cursor", "preToolUse", {**payload, "tool_input": arguments}).outcome == "allow"
-    stored = [data for data, *_ in files_in(project.home).values() if data]
+    stored = [data for data, *_ in files_in(project.home).values() if data and data != bytes(project.root)]
     assert len(stored) == 1 and not any(word.encode() in stored[0] for word in PRIVATE)
     (shape,) = json.loads(project.cli("capture", "report", "--json").out)["shapes"]
     assert (shape["agent"], shape["native_event"], shape["tool"], shape["known"]) == (

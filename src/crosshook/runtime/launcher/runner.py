@@ -16,6 +16,7 @@ from crosshook.runtime.failure import Failure, consult, from_exception, tracebac
 from crosshook.runtime.launcher import forking
 from crosshook.runtime.launcher.job import Job
 from crosshook.runtime.store.memory import Memory
+from crosshook.runtime.store.roots import note_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,6 +81,8 @@ class Runner:
 
     def record(self, hooks: list[CompiledHook], trace: Trace, call: Call, seconds: float) -> None:
         """Tells the built-ins that keep records. They are observers, so their faults are notices and stop nothing."""
+        if hooks and not self.trial:
+            note_root(self.hooks.root_of(call))
         recorders = [hook for hook in hooks if hook.get("records")]
         if trace.is_eventful and self.hooks.hooks and not any(hook["builtin"] == "log" for hook in recorders):
             recorders += self._implied_log(trace, call)
