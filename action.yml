@@ -5,7 +5,9 @@ inputs:
     description: The folder that holds crosshook.toml.
     default: .
   require:
-    description: Packs that must be there, unedited and enforced. Names are joined by commas.
+    description: >-
+      Packs that must be there, unedited and enforced, with commas or line breaks between them. Each is NAME[@REV] or
+      SOURCE[@REV], and a later version tag meets REV too.
     default: ""
 runs:
   using: composite

@@ -1,5 +1,6 @@
 """Each way to get crosshook, outside the checkout, and each way to run a handler or a check."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -10,6 +11,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from crosshook import testing
+from tests.support.git import git
+from tests.support.packs import pack_repo, url
 from tests.support.project import KEY_HANDLER, Project
 
 ROOT = Path(__file__).parents[2]
@@ -95,21 +98,49 @@ def goes_red_on_drift_and_on_a_failed_check(project: Project, check):
         assert (done.returncode == 0) == passes, done.stdout + done.stderr
 
 
+def goes_red_on_a_pack_that_is_behind_or_from_elsewhere(project: Project, check):
+    """`check` takes what is required."""
+    project.let_run("git")
+    project.put("crosshook.toml", 'agents = ["claude_code"]\n')
+    pack = pack_repo(project)
+    git(pack, "tag", "v1.9")
+    project.cli("add", url(pack), "--rev", "v1.9")
+    for required, fault in (
+        (["acme@v1.2", f"{url(pack)}@v1.9"], None),
+        (["acme", f"{url(pack)}@v1.10"], "is at v1.9"),
+        (["git@git.example.com:other/acme.git@v1"], "is missing"),
+        (["acme@v1;$(touch${IFS}ran)"], "must be at"),
+    ):
+        done = check(required)
+        said = " ".join((done.stdout + done.stderr).split())
+        assert done.returncode == bool(fault) and (fault or "") in said, said
+    assert not (project.root / "ran").exists()
+
+
 def test_the_pre_commit_hooks(project, copy):
     revision = sh("git", "rev-parse", "HEAD", cwd=copy).stdout.strip()
-    hooks = "[{id: crosshook-sync}, {id: crosshook-checks}]"
-    project.put(".pre-commit-config.yaml", f"repos:\n- {{repo: '{copy}', rev: '{revision}', hooks: {hooks}}}\n")
-    commit(project.root)
     command = [*UV, "tool", "run", "--python", sys.executable, "pre-commit", "run", "--all-files"]
-    cache = str(project.base / "pre-commit")
-    goes_red_on_drift_and_on_a_failed_check(
-        project, lambda: sh(*command, cwd=project.root, check=False, PRE_COMMIT_HOME=cache)
-    )
+
+    def check(required=()):
+        arguments = ["--require", *required] if required else []
+        hooks = [{"id": "crosshook-sync", "args": arguments}, {"id": "crosshook-checks"}]
+        config = {"repos": [{"repo": str(copy), "rev": revision, "hooks": hooks}]}
+        project.put(".pre-commit-config.yaml", json.dumps(config))
+        return sh(*command, cwd=project.root, check=False, PRE_COMMIT_HOME=str(project.base / "pre-commit"))
+
+    project.put("README.md", "")
+    commit(project.root)
+    goes_red_on_drift_and_on_a_failed_check(project, check)
+    goes_red_on_a_pack_that_is_behind_or_from_elsewhere(project, check)
 
 
 def test_the_github_actions_script(project, copy):
     script = YAML(typ="safe").load(ROOT / "action.yml")["runs"]["steps"][-1]["run"]
     given = {"PYTHON": sys.executable, "REPO": ".", "RUNNER_TEMP": str(project.base), "GITHUB_ACTION_PATH": str(copy)}
-    goes_red_on_drift_and_on_a_failed_check(
-        project, lambda: sh("bash", "-ec", script, cwd=project.root, check=False, **given)
-    )
+
+    def check(required=()):
+        lines = "".join(f"{each}\n" for each in required)
+        return sh("bash", "-ec", script, cwd=project.root, check=False, REQUIRE=lines, **given)
+
+    goes_red_on_drift_and_on_a_failed_check(project, check)
+    goes_red_on_a_pack_that_is_behind_or_from_elsewhere(project, check)

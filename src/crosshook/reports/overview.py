@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from crosshook import __version__
 from crosshook.adapters.registry import Agent
-from crosshook.config import Config, Layer, ResolvedPolicy, Scope, resolve
+from crosshook.config import Config, Layer, ResolvedPolicy, Scope, load, resolve
 from crosshook.config.hooks import words_of
 from crosshook.config.layers import package_sums, resolve_with_local
+from crosshook.config.model import MANAGED, PROJECT, USER
 from crosshook.config.pack_copies import PackDrift
 from crosshook.config.patterns import permission_groups
 from crosshook.config.scope import last_compiled
@@ -29,6 +30,7 @@ from crosshook.reports.changes import store_notes
 from crosshook.reports.in_force import Inspection
 from crosshook.reports.in_force.bound import how_to_bind, without_its_entry
 from crosshook.reports.in_force.places import Obstacle
+from crosshook.reports.pack_revisions import PackRevision, revisions, revisions_in_drift
 from crosshook.reports.status import Row, managed_row, row_of
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE
@@ -57,6 +59,7 @@ class Declaration:
 @dataclass
 class Overview:
     declared: list[Declaration] = field(default_factory=list)
+    packs: list[PackRevision] = field(default_factory=list)
     agents: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     #: A gate that is not in force, other than those that the agents' rows tell of.
@@ -85,6 +88,7 @@ def overview(project: Scope | None, here: Path) -> Overview:
                 )
             except PackDrift as drift:
                 seen.problems.append(f"Drift: {drift}")
+                seen.packs += revisions_in_drift(load(scope), USER if scope.user else PROJECT)
         elif binding_of(scope) and has_policy(main := main_checkout(str(scope.root))):
             seen.notes.append(gets_the_policy_of(main))
         elif not scope.user and (scope.root / LOCAL_SOURCE).exists():
@@ -103,6 +107,8 @@ def overview(project: Scope | None, here: Path) -> Overview:
 def _add_managed(seen: Overview, managed: installed.Installed) -> None:
     for layer in managed.layers:
         seen.declared += [replace(each, file=str(layer.config.scope.source)) for each in _declared(layer)]
+        if layer.name == MANAGED:
+            seen.packs += revisions(layer.config, managed.layers, MANAGED)
     seen.agents += [managed_row(managed, each) for each in managed.agents]
     seen.problems += [f"Managed layer: {fault}. To mend that, {installed.REPAIR}." for fault in managed.faults]
 
@@ -110,6 +116,14 @@ def _add_managed(seen: Overview, managed: installed.Installed) -> None:
 def _add(seen: Overview, synced: SyncResult, *, in_subfolder: bool) -> None:
     config, inspection = synced.config, Inspection(synced, in_subfolder=in_subfolder)
     seen.declared += [each for layer in resolve_with_local(config).layers for each in _declared(layer)]
+    packs = revisions(config, resolve(config).layers, USER if config.scope.user else PROJECT)
+    seen.packs += packs
+    seen.notes += [
+        f'The table of the pack "{each.name}" was edited, and its copy has not followed. '
+        f"Run: crosshook update {each.name}{' --user' * config.scope.user}"
+        for each in packs
+        if each.edited and not each.brought_by
+    ]
     seen.notes += [*_unlisted(config), *_run_by_their_own(config)]
     last = _last_sync(config)
     newcomers = _newcomers(synced, last)

@@ -41,6 +41,19 @@ def _print(seen: Overview) -> None:
         )
         print_table(("layer", "kind", "name", "what", "where"), rows)
         print()
+    if seen.packs:
+        packs = (
+            (
+                one.name,
+                f"pack {one.brought_by}" if one.brought_by else one.layer,
+                one.label,
+                (one.commit or "-")[:12],
+                one.source,
+            )
+            for one in seen.packs
+        )
+        print_table(("pack", "taken by", "revision", "commit", "source"), packs)
+        print()
     print_agents(seen.agents, [_grade(row) for row in seen.agents], ("layer", [row.layer for row in seen.agents]))
     print_lines([*seen.notes, *seen.problems])
     lapsed = list(

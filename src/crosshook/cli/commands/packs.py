@@ -4,10 +4,13 @@ import argparse
 
 from crosshook import packs
 from crosshook.cli.options import add_common, scope_of
-from crosshook.cli.output import print_json, print_lines
+from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.cli.syncing import print_result, result_json
 from crosshook.commands.packs.changing import PackChange
+from crosshook.commands.packs.outdated import standings
 from crosshook.commands.packs.review import Difference
+from crosshook.config.pack_sources import without_logins
+from crosshook.runtime.errors import CrosshookError
 
 _MOST_FILES = 20
 
@@ -28,11 +31,31 @@ def run_add(args: argparse.Namespace) -> int:
 def add_update_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="default: every pack")
     parser.add_argument("--rev", metavar="R", help="move to this tag, branch or commit")
+    parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if a pack is behind its source")
     add_common(parser, writes=True, user=True)
 
 
 def run_update(args: argparse.Namespace) -> int:
+    if args.check:
+        return _check(args)
     return print_change(packs.update(args.name, scope_of(args), rev=args.rev, dry_run=args.dry_run), args)
+
+
+def _check(args: argparse.Namespace) -> int:
+    if args.rev is not None:
+        raise CrosshookError("--check moves nothing, so it takes no --rev. To see what a rev would change: --dry-run")
+    found = standings(args.name, scope_of(args))
+    states = {each.state for each in found}
+    if args.json:
+        print_json({"up_to_date": states <= {"current"}, "packs": found})
+    elif found:
+        rows = ((each.name, each.rev or (each.commit or "-")[:12], each.state) for each in found)
+        print_table(("pack", "revision", "state"), rows)
+        said = [f"{each.name}: {each.what}" for each in found if each.state != "current"]
+        print_lines(["", *(said or ["Every pack is up to date."])])
+    else:
+        print("There is no pack to check.")
+    return 1 if "behind" in states else 2 if "unknown" in states else 0
 
 
 def add_remove_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,11 +68,12 @@ def run_remove(args: argparse.Namespace) -> int:
 
 
 def print_change(change: PackChange, args: argparse.Namespace) -> int:
+    tables = [{**table, "source": without_logins(table["source"])} for table in change.packs]
     if args.json:
         differences = [each._asdict() for each in change.differences]
-        print_json({"packs": change.packs, "policy": differences, **result_json(change.synced, args.dry_run)})
+        print_json({"packs": tables, "policy": differences, **result_json(change.synced, args.dry_run)})
         return 1 if change.synced.findings else 0
-    for table in change.packs:
+    for table in tables:
         at = " ".join(filter(None, (table.get("rev"), table.get("commit", "")[:12])))
         print_lines([f"Pack {table['name']}: {table['source']}" + (f" at {at}" if at else "")])
     files = [each for each in change.differences if each.what.startswith("file ")]

@@ -7,7 +7,6 @@ from crosshook.cli.options import add_common, add_list, add_no_bind, scope_of
 from crosshook.cli.output import print_json, print_lines
 from crosshook.cli.syncing import drift_lines, in_sync_line, print_wiring, result_json
 from crosshook.config import Scope
-from crosshook.config.hooks import split_names
 from crosshook.config.pack_copies import PackDrift
 from crosshook.config.scope import is_stale, last_compiled
 from crosshook.outputs.sync import SyncResult, sync
@@ -21,7 +20,7 @@ def add_sync_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--bind", action="store_true", help="consent to the repo's scripts in your bound entries")
     add_no_bind(parser)
     parser.add_argument("--unbind", action="store_true", help="take this repo's bound entries out, and make no more")
-    add_list(parser, "--require", "NAME", "with --check: also fail if this pack is missing or kept from holding")
+    add_list(parser, "--require", "PACK", "with --check: fail unless NAME[@REV] or SOURCE[@REV] holds")
     parser.add_argument("--managed", action="store_true", help="build the tree that an administrator copies to /")
     parser.add_argument("--out", metavar="DIR", help="with --managed: the folder to build it in")
     parser.add_argument("--os", choices=("linux", "macos", "windows"), help="with --managed (default: this system)")
@@ -99,7 +98,7 @@ def _check(synced: SyncResult, args: argparse.Namespace) -> int:
     if args.require:
         from crosshook.reports.required_packs import unmet
 
-        lacking += unmet(synced.config, split_names(args.require))
+        lacking += unmet(synced.config, args.require)
         synced.findings.extend(lacking)
     said = [*synced.notes, *synced.findings]
     if args.json:

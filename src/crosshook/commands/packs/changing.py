@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crosshook.commands.packs import review
-from crosshook.commands.packs.fetching import Fetched, gathered, is_remote
+from crosshook.commands.packs.fetching import Fetched, gathered
 from crosshook.commands.packs.switching import switch_over
 from crosshook.config import Config, ConfigEditor, Scope, load, resolve
 from crosshook.config.model import PACK
 from crosshook.config.pack_copies import PACKS, PackDrift, belongs, content_hash, name_of, staging
+from crosshook.config.pack_pins import seal_of, was_edited
+from crosshook.config.pack_sources import is_remote
 from crosshook.editing import Change, read_bytes
 from crosshook.outputs.sync import SyncResult, sync
 from crosshook.runtime.errors import CrosshookError, unknown
@@ -34,6 +36,7 @@ def add(
     source = _as_stored(source, scope)
     name = name_of({"source": source, **({"name": name} if name else {})})
     table = {"name": name, "source": source, **({"rev": rev} if rev else {}), **_pin(pack)}
+    table["seal"] = seal_of(table, is_tag=pack.is_tag)
 
     def edit(editor: ConfigEditor) -> None:
         if name.lower() in _places(editor.config):
@@ -46,7 +49,7 @@ def add(
 def update(name: str | None, scope: Scope, *, rev: str | None = None, dry_run: bool = False) -> PackChange:
     """Fetches one pack again, or all. A branch is followed; a tag must still be where it was."""
     config = load(scope)
-    chosen = [_place_of(config, name)] if name else list(_places(config).values())
+    chosen = [place_of_pack(config, name)] if name else list(_places(config).values())
     if not chosen:
         raise CrosshookError(f"{scope.shown(scope.source)} has no pack. To take one: crosshook add SOURCE")
     if rev and len(chosen) > 1:
@@ -56,13 +59,18 @@ def update(name: str | None, scope: Scope, *, rev: str | None = None, dry_run: b
         table = config.data["pack"][index]
         wanted = table.get("rev") if rev is None else rev
         pack = fetched[name_of(table)] = gathered(table["source"], wanted, scope.root)
-        if pack.is_tag and wanted == table.get("rev") and pack.commit != table.get("commit", pack.commit):
+        was_fetched_at_it = wanted == table.get("rev") and not was_edited(table)
+        if pack.is_tag and was_fetched_at_it and pack.commit != table.get("commit", pack.commit):
             raise CrosshookError(
                 f'the tag {wanted} of the pack "{name_of(table)}" has moved from {table["commit"]} to {pack.commit}. '
                 f"Nothing was written. If you trust that: crosshook update {name_of(table)} --rev {pack.commit}"
             )
-        is_a_repair = rev == table.get("commit")  # which goes on following what it followed
+        is_a_repair = rev is not None and rev == table.get("commit")  # which goes on following what it followed
         tables[index] = {**table, **({"rev": rev} if rev and not is_a_repair else {}), **_pin(pack)}
+        if not pack.commit:  # its source has become a plain folder
+            tables[index].pop("commit", None)
+        if not is_a_repair or rev == table.get("rev"):  # or nothing was learnt of where the table's rev leads
+            tables[index]["seal"] = seal_of(tables[index], is_tag=pack.is_tag)
 
     def edit(editor: ConfigEditor) -> None:
         if editor.config.raw != config.raw:
@@ -70,17 +78,19 @@ def update(name: str | None, scope: Scope, *, rev: str | None = None, dry_run: b
         for index, table in tables.items():
             for key, value in table.items():
                 editor.set(("pack", index, key), value)
+            for key in config.data["pack"][index].keys() - table.keys():
+                editor.remove(("pack", index, key))
 
     return _carried_out(scope, edit, fetched, [{"name": name_of(each), **each} for each in tables.values()], dry_run)
 
 
 def remove(name: str, scope: Scope, *, dry_run: bool = False) -> PackChange:
     config = load(scope)
-    place = _place_of(config, name)
+    place = place_of_pack(config, name)
     table = config.data["pack"][place]
 
     def edit(editor: ConfigEditor) -> None:
-        editor.remove(("pack", _place_of(editor.config, name)))
+        editor.remove(("pack", place_of_pack(editor.config, name)))
         if editor.get(("pack",)) == []:
             editor.remove(("pack",))
 
@@ -91,7 +101,7 @@ def _places(config: Config) -> dict[str, int]:
     return {name_of(table).lower(): index for index, table in enumerate(config.data.get("pack", ()))}
 
 
-def _place_of(config: Config, name: str) -> int:
+def place_of_pack(config: Config, name: str) -> int:
     if name.lower() not in _places(config):
         raise unknown("pack", name, _places(config))
     return _places(config)[name.lower()]

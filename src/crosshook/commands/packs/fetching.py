@@ -12,6 +12,8 @@ from typing import NamedTuple
 from crosshook.config import Scope, pack_copies
 from crosshook.config.loading import checked
 from crosshook.config.pack_copies import MAX_BYTES, MAX_DEPTH, MAX_FILES, PACKS, TOO_LARGE, PackFile, name_of
+from crosshook.config.pack_sources import is_remote, split, without_logins
+from crosshook.config.pack_versions import is_a_commit_id
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.secrets import in_text, likeness
 
@@ -28,39 +30,14 @@ class Fetched(NamedTuple):
     is_tag: bool = False
 
 
-def is_remote(source: str) -> bool:
-    return bool(re.match(r"[a-z][a-z0-9+.-]*://|[^/\\]{2,}:", source, re.I))
-
-
-def split(source: str) -> tuple[str, str]:
-    """The repo and the folder in it, which follows `//`."""
-    scheme = re.match(r"[a-z][a-z0-9+.-]*:///?|//?|", source, re.I)
-    start = scheme.end() if scheme else 0
-    repo, _, folder = source[start:].partition("//")
-    folder = posixpath.normpath(folder.strip("/") or ".")
-    if folder.partition("/")[0] == "..":
-        raise CrosshookError(f"the folder in {source} leaves the repo")
-    return source[:start] + repo, "" if folder == "." else folder
-
-
 def fetch(source: str, rev: str | None, base: Path) -> Fetched:
     """A relative source starts at `base`."""
     _refuse_odd(source, rev)
-    repo, folder = split(source)
-    if is_remote(repo):
-        found = _from_git(repo, rev, folder)
+    url, folder = _located(source, rev, base)
+    if url:
+        found = _from_git(url, rev, folder)
     else:
-        path = (base / os.path.expanduser(repo)).resolve()
-        if not path.is_dir():
-            raise CrosshookError(f"{source} is neither a folder nor a git URL")
-        top = next((each for each in (path, *path.parents) if _is_repo(each)), None)
-        if top is None and rev:
-            raise CrosshookError(f"{source} is in no git repo, so it has no rev {rev}")
-        if top and (rev or top == path):
-            inner = (path.relative_to(top) / folder).as_posix()
-            found = _from_git(str(top), rev, "" if inner == "." else inner)
-        else:
-            found = Fetched(pack_copies.files_in(path / folder) if (path / folder / "crosshook.toml").exists() else {})
+        found = Fetched(pack_copies.files_in(Path(folder)) if Path(folder, "crosshook.toml").exists() else {})
     if "crosshook.toml" not in found.files:
         where = f" at commit {found.commit[:12]}" if found.commit else ""
         raise CrosshookError(f"{source} has no crosshook.toml{where}. For a folder in a repo, write URL//folder")
@@ -69,6 +46,31 @@ def fetch(source: str, rev: str | None, base: Path) -> Fetched:
     if len({name.casefold() for name in found.files}) < len(found.files):
         raise CrosshookError(f"{source} has files whose names differ only in case, which many disks cannot hold")
     return found
+
+
+def tags_of(source: str, base: Path, *, descending_from: str | None = None) -> list[str]:
+    """All of a git source's tags, or those that are later in its history than that commit."""
+    _refuse_odd(source, None)
+    url, _ = _located(source, descending_from or "HEAD", base)
+    with tempfile.TemporaryDirectory(prefix="crosshook-pack-", ignore_cleanup_errors=True) as scratch:
+        return _Repo(scratch).tags(url or source, descending_from)
+
+
+def _located(source: str, rev: str | None, base: Path) -> tuple[str | None, str]:
+    """The repo to fetch from and the folder in it; or None, and a plain folder."""
+    repo, folder = split(source)
+    if is_remote(repo):
+        return repo, folder
+    path = (base / os.path.expanduser(repo)).resolve()
+    if not path.is_dir():
+        raise CrosshookError(f"{source} is neither a folder nor a git URL")
+    top = next((each for each in (path, *path.parents) if _is_repo(each)), None)
+    if top is None and rev:
+        raise CrosshookError(f"{source} is in no git repo, so it has no rev {rev}")
+    if top and (rev or top == path):
+        inner = (path.relative_to(top) / folder).as_posix()
+        return str(top), "" if inner == "." else inner
+    return None, str(path / folder)
 
 
 def _is_repo(folder: Path) -> bool:
@@ -109,25 +111,43 @@ class _Repo:
             raise CrosshookError(f"git {words[0]} took more than {_SECONDS} seconds") from None
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-            raise CrosshookError(f"git {words[0]} failed: {said}")
+            raise CrosshookError(f"git {words[0]} failed: {without_logins(said)}")
         return done.stdout
+
+    def _start(self, url: str) -> list[str]:
+        """Makes this a repo with the source's kind of hash. Gives the source's refs, each after its id."""
+        listed = self.run("ls-remote", "--", url).decode(errors="replace").split()
+        hashing = "sha256" if listed and len(listed[0]) == _SHA256_LENGTH else "sha1"
+        self.run("init", "--bare", "--quiet", "--template=", f"--object-format={hashing}", self._folder)
+        return listed
+
+    def tags(self, url: str, descending_from: str | None) -> list[str]:
+        refs = [ref for ref in self._start(url)[1::2] if ref.startswith("refs/tags/") and not ref.endswith("^{}")]
+        if refs and descending_from:
+            self.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, "refs/tags/*:refs/tags/*")
+            is_reached = descending_from.encode() in self.run("rev-list", "--tags").split()
+            later = set(self._tags_that("contains", descending_from)) if is_reached else set()
+            refs = sorted(later.difference(self._tags_that("points-at", descending_from)))
+        return [ref.removeprefix("refs/tags/") for ref in refs]
+
+    def _tags_that(self, relation: str, commit: str) -> list[str]:
+        listed = self.run("for-each-ref", "--format=%(refname)", f"--{relation}={commit}", "refs/tags")
+        return listed.decode(errors="replace").split()
 
     def commit_of(self, url: str, rev: str | None) -> tuple[str, bool]:
         """Fetches it, and says whether `rev` is a tag."""
         refs = [f"refs/tags/{rev}", f"refs/heads/{rev}", rev] if rev else ["HEAD"]
-        listed = self.run("ls-remote", "--", url).decode(errors="replace").split()
-        hashing = "sha256" if listed and len(listed[0]) == _SHA256_LENGTH else "sha1"
-        self.run("init", "--bare", "--quiet", "--template=", f"--object-format={hashing}", self._folder)
+        listed = self._start(url)
         ref = next((each for each in refs if each in listed[1::2]), None)
         if ref:
             self.run("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", url, ref)
-        elif rev and re.fullmatch(r"[0-9a-fA-F]{7,64}", rev):
+        elif rev and is_a_commit_id(rev):
             self._fetch_commit(url, rev, is_whole=bool(listed) and len(rev) == len(listed[0]))
         try:
             commit = self.run("rev-parse", "--verify", f"{'FETCH_HEAD' if ref else rev}^{{commit}}").decode().strip()
         except CrosshookError:
             raise CrosshookError(f'{url} has no tag, branch or commit "{rev}"' if rev else f"{url} is empty") from None
-        return commit, ref == f"refs/tags/{rev}"
+        return commit, bool(ref and ref.startswith("refs/tags/"))
 
     def _fetch_commit(self, url: str, rev: str, *, is_whole: bool) -> None:
         """Not every server gives a commit by its hash, and none by a part of it."""
