@@ -57,6 +57,8 @@ def pins_of(config: Config, layers: Sequence[Layer]) -> list[tuple[Pin, Layer]]:
     by_folder = {layer.folder: layer for layer in layers}
 
     def with_inner(pin: Pin) -> Iterator[tuple[Pin, Layer]]:
+        if pin.folder not in by_folder:  # no layer came of it, so it is not in force
+            return
         layer, source = by_folder[pin.folder], pin.table["source"]
         yield pin, layer
         # A folder beside a remote pack is not on this machine, and so equals no source that one could name.

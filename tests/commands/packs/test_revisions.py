@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from crosshook.outputs.managed import installed
 from tests.support.git import commit, git, start
 from tests.support.packs import pack_repo, url
 from tests.support.project import files_in
@@ -197,6 +198,14 @@ def test_a_pack_that_another_brings(team, pack, how):
     ]
 
 
+def test_a_pack_that_brings_one_of_its_own_name_meets_that_source_only_if_it_holds(team, pack):
+    outer = pack_repo(team, "team/acme", {"crosshook.toml": f'[[pack]]\nsource = "{url(pack)}"\n'})
+    if team.cli("add", url(outer), code=None).code == 0:
+        holds = team.cli("try", "--shell", "v1 x", "--expect", "deny", code=None).code == 0
+        require(team, url(pack), code=0 if holds else 1)
+        team.cli("status")
+
+
 def test_check_finds_a_newer_release_of_the_same_series(team, pack):
     release(pack, "v1.9", "v2-rc1", "docs/v9", "nightly")
     team.cli("add", url(pack), "--rev", "v1.9")
@@ -260,3 +269,13 @@ def test_status_shows_each_packs_revision_also_when_a_copy_has_drifted(team, pac
         ("user", "v1", False, False),
         ("project", "v2", True, True),
     ]
+
+
+def test_status_shows_the_revision_of_a_managed_pack(team, pack, monkeypatch):
+    monkeypatch.setattr(installed, "MACHINE", team.base / "out")
+    monkeypatch.setattr(installed, "this_system", lambda: "linux")
+    team.cli("add", url(pack), "--rev", "v1")
+    team.cli("sync", "--managed", "--out", team.base / "out", "--os", "linux")
+    team.cli("remove", "acme")
+    packs = json.loads(team.cli("status", "--json", code=None).out)["packs"]
+    assert [(each["layer"], each["rev"], each["edited"]) for each in packs] == [("managed", "v1", False)]

@@ -10,15 +10,20 @@ from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.cli.syncing import print_agents
 from crosshook.config import Scope
+from crosshook.reports.every_repo import every_repo
 from crosshook.reports.overview import Overview, overview
 from crosshook.reports.status import IN_CLONES, NOT_IN_FORCE, Row, headline
+from crosshook.runtime.errors import CrosshookError
 
 
 def add_status_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all-repos", action="store_true", help="a row for each repo that has run a hook here")
     add_common(parser, user=True)
 
 
 def run_status(args: argparse.Namespace) -> int:
+    if args.all_repos:
+        return _all_repos(args)
     scope = scope_of(args)
     seen = overview(None if scope.user else scope, scope.root if args.repo else Path.cwd())
     if args.json:
@@ -26,6 +31,31 @@ def run_status(args: argparse.Namespace) -> int:
     else:
         _print(seen)
     return 0 if seen.ok else 1
+
+
+def _all_repos(args: argparse.Namespace) -> int:
+    if args.repo is not None or args.user:
+        raise CrosshookError("--all-repos covers every repo, so it takes no --repo or --user")
+    repos, shown = every_repo(), Scope.home().shown
+    ok = all(each.ok for each in repos)
+    if args.json:
+        print_json({"ok": ok, "repos": repos})
+    elif repos:
+        rows = (
+            (
+                shown(each.repo),
+                each.state,
+                len(each.agents),
+                ", ".join(f"{one.name} {one.label}" for one in each.packs) or "-",
+            )
+            for each in repos
+        )
+        print_table(("repo", "state", "agents", "packs"), rows)
+        problems = [f"{shown(each.repo)}: {problem}" for each in repos for problem in each.problems]
+        print_lines(["", *problems, "For all of one repo: crosshook status --repo DIR"])
+    else:
+        print("No repo has run a hook on this machine yet.")
+    return 0 if ok else 1
 
 
 def _grade(row: Row) -> str:
