@@ -1,6 +1,7 @@
 """Switching off the hooks, the permissions or the sandbox."""
 
 from crosshook.runtime.builtins.guard import protected
+from crosshook.runtime.builtins.guard.audit_trail import alters_the_log
 from crosshook.runtime.builtins.guard.families import CHANGES, Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.protected import Protected, changes_compiled_code
@@ -24,6 +25,11 @@ def settings(access: Access, judge: Judge) -> bool:
         shared = protected.only_an_editors(judge.text)
         judge.memo["agents' files"] = Protected(judge, [each for each in judge.setup.protected if each not in shared])
     return bool(judge.memo["agents' files"].touched_by(access))
+
+
+@FAMILY.rule(CHANGES, "erases or alters the audit log", "read it with crosshook log, and leave the rest to the user")
+def audit_log(access: Access, judge: Judge) -> bool:
+    return alters_the_log(access, judge)
 
 
 @FAMILY.rule("crosshook", "changes which hooks and permissions are in force", _ASK_USER)
