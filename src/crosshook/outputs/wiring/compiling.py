@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crosshook.adapters.registry import Agent, agent, agents_files, every_agent, reached_by
-from crosshook.config import Config, Hook
+from crosshook.config import Config, Hook, resolve
+from crosshook.config.model import PACK
+from crosshook.config.pack_copies import name_of
 from crosshook.config.tables import table_for
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import marker
 from crosshook.outputs.wiring.matchers import kinds_meant
 from crosshook.outputs.wiring.slots import Slot, guests, slots
 from crosshook.runtime.effects.shell.options import names
-from crosshook.runtime.engine.compiled import CompiledHook, CompiledList, EntryFacts, ListScope
+from crosshook.runtime.engine.compiled import CompiledHook, CompiledList, CompiledPack, EntryFacts, ListScope
 from crosshook.runtime.engine.hooklist import BOUND_VERSION, VERSION
 from crosshook.runtime.event import PRE_TOOL, PROMPT_SUBMIT, SESSION_START, STOP
 
@@ -21,6 +23,7 @@ _NOT_COMPILED = names(
     "version agents hook rule pack import folders instructions check bundle mcp skill command subagent unhooked_tools"
 )
 _TOLD_AT = (SESSION_START, PROMPT_SUBMIT, PRE_TOOL, STOP)
+_SHORT_HASH = 12
 
 
 def compile_hook(hook: Hook) -> CompiledHook:
@@ -113,7 +116,29 @@ def hook_list(
             listed["tables"][name] = table
     if any(hook.get("builtin", "rules") != "rules" for hook in hooks):
         listed["protected"] = agents_files()
+    if packs := _packs(config):
+        listed["packs"] = packs
     return listed
+
+
+def _packs(config: Config) -> dict[str, CompiledPack]:
+    """With those that the packs use."""
+    layers, found = resolve(config).layers, {}
+    for table in (table for layer in layers for table in layer.config.data.get("pack", ())):
+        name, pack = name_of(table), CompiledPack()
+        own = [layer for layer in layers if layer.name == f"{PACK} {name}"]
+        if "rev" in table:
+            pack["rev"] = table["rev"]
+        if "commit" in table:
+            pack["commit"] = table["commit"][:_SHORT_HASH]
+        elif "content" in table:
+            pack["content"] = table["content"].partition(":")[2][:_SHORT_HASH]
+        if all(layer.observes for layer in own):
+            pack["mode"] = "observe"
+        if hooks := [hook for layer in own for hook in layer.config.hooks]:
+            pack["agents"] = sorted({each.host.id for hook in hooks for each in reached_by(hook)})
+        found[name] = pack
+    return found
 
 
 def _entry_facts(host: Agent, found: list[Slot], location: Location, file: str | None) -> EntryFacts:

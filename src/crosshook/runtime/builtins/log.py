@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from crosshook.runtime import fastjson
+from crosshook.runtime.engine import provenance
 from crosshook.runtime.secrets.in_text import redact, without
 from crosshook.runtime.store import logfiles
 
@@ -53,7 +54,9 @@ def record(trace: Trace, setup: HookSetup) -> None:
         return
     table = setup.table
     scope = {} if setup.scope == "project" else {"scope": setup.scope}
-    line = fastjson.dumps({**audit_record(trace, table, time.time(), setup.secrets), **scope})
+    line = fastjson.dumps(
+        {**audit_record(trace, table, time.time(), setup.secrets), **scope, **_where(setup.provenance())}
+    )
     max_bytes = table.get("file_megabytes", logfiles.DEFAULT_FILE_MEGABYTES) * 1_000_000
     keep = table.get("keep_files", logfiles.DEFAULT_KEEP_FILES)
     logfiles.append(logfiles.log_folder(setup.root), f"{line}\n".encode(), max_bytes, keep)
@@ -70,8 +73,14 @@ def record_grant(given: Grant, what: str) -> None:
         "paths": [],
     }
     more = {"hooks": [], "outcome": "allow", "reason": f"{what} by a person", "grant": given["id"]}
-    line = fastjson.dumps({"v": logfiles.VERSION, "time": _stamp(time.time()), **fields, **more})
+    where = _where(provenance.of_a_place(given["root"]))
+    line = fastjson.dumps({"v": logfiles.VERSION, "time": _stamp(time.time()), **fields, **more, **where})
     logfiles.append(logfiles.log_folder(given["root"]), f"{line}\n".encode(), float("inf"), 0)
+
+
+def _where(fields: dict[str, Any]) -> dict[str, Any]:
+    """They are not cut at `max_characters`, as a report groups by them."""
+    return {k: redact(v) if k in ("repo", "branch") else v for k, v in fields.items() if v is not None}
 
 
 def audit_record(trace: Trace, table: dict[str, Any], seconds: float, known: Known | None = None) -> dict[str, Any]:
@@ -116,7 +125,20 @@ def _fields(trace: Trace, include: list[str]) -> dict[str, Any]:
         "would": trace.would and trace.would.outcome,
         **{name: getattr(event, name) for name in include},
     }
-    return {**always, **{name: value for name, value in if_any.items() if value}}
+    return {**always, **{name: value for name, value in if_any.items() if value}, **_ending(event)}
+
+
+def _ending(event: Event) -> dict[str, Any]:
+    """How a call ended, as far as that is known. Nothing changed, and exit code 0, are worth saying."""
+    if event.event not in ("post_tool", "tool_failure"):
+        return {}
+    code, changes = event.exit_code, event.changes
+    found = {
+        "exit_code": code,
+        "changed": None if changes is None else len(changes),
+        "changed_paths": [change.path for change in changes[:MAX_ITEMS]] if changes else None,
+    }
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def _run(run: HookRun) -> dict[str, Any]:

@@ -177,6 +177,7 @@ class DialectData(TypedDict, total=False):
     json_output: bool
     starts_unlinked_sessions: list[str]
     exit_code: dict[str, Any]
+    version: dict[str, str]
     stop_active_after: int
     fields: Fields
     envelope: dict[str, Any]

@@ -77,6 +77,7 @@ class HookSetup:
     session    the id of the session that a subagent with one of its own works for
     observing  true if its answer is only logged, so it must change nothing
     wired      gives every hook of this agent's with its table: of this layer, and unless `others=False` of the others
+    provenance gives who made the call, where, and under which policy, as the audit log's fields
     memo       for what it works out from the disk and these; `replay` keeps it from one call to the next
     shared     the same, for all the hooks of a call
     """
@@ -98,6 +99,7 @@ class HookSetup:
         memo: dict[object, Any] | None = None,
         shared: dict[object, Any] | None = None,
         wired: Callable[..., list[tuple[CompiledHook, dict[str, Any]]]] = lambda others=True: [],
+        provenance: Callable[[], dict[str, Any]] = dict,
     ) -> None:
         self.table = table
         self.root = root
@@ -111,6 +113,7 @@ class HookSetup:
         self.session = session
         self.observing = observing
         self.wired = wired
+        self.provenance = provenance
         self.memo = {} if memo is None else memo
         self.shared = {} if shared is None else shared
 

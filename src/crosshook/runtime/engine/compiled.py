@@ -85,6 +85,16 @@ class EntryFacts(TypedDict, total=False):
     hands_on: bool  # to the user's own hooks, which the project's file hides
 
 
+class CompiledPack(TypedDict, total=False):
+    """What the audit log says of a pack."""
+
+    rev: str
+    commit: str  # its start
+    content: str  # the start of the copy's hash, for a pack that came from no commit
+    mode: Literal["observe"]
+    agents: list[str]  # those that its hooks reach, if it has any
+
+
 class _EveryList(TypedDict):
     version: int
     scope: ListScope
@@ -99,6 +109,7 @@ class CompiledList(_EveryList, total=False):
     source: str  # the checksum of the crosshook.toml that it was compiled from
     sources: dict[str, str]  # the same for each package's, by its folder
     release: str
+    packs: dict[str, CompiledPack]  # by name
     repair: str
     # Of a bound list: the repo, its name in the state folder, and the agents.
     base: str

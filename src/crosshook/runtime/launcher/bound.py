@@ -61,7 +61,7 @@ def served(bound: HookList, entry: str, call: Call, *, readable: bool, trial: bo
     if own:
         bound.hooks = own.hooks
         bound.data.update({"tables": own.data["tables"], "source": own.data["source"]})
-        bound.data["sources"] = own.data.get("sources", {})
+        bound.data.update({"sources": own.data.get("sources", {}), "packs": own.data.get("packs", {})})
     # An agent that runs another's entry has a trust prompt of its own.
     needs_consent = any(parts_of(hook, bound.data["tables"]) for hook in bound.hooks)
     if needs_consent and call.dialect.agent == entry and _is_trusted(bound, entry):

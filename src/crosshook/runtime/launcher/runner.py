@@ -214,7 +214,13 @@ class Runner:
             memo=self._memos.setdefault(hook["name"], {}),
             shared=self._memos.setdefault("", {}),
             wired=lambda others=True: self._wired(call, others),
+            provenance=lambda: self._provenance(call),
         )
+
+    def _provenance(self, call: Call) -> dict[str, Any]:
+        from crosshook.runtime.engine.provenance import of_a_call
+
+        return of_a_call(self.hooks, call)
 
     def _wired(self, call: Call, others: bool) -> list[tuple[CompiledHook, dict[str, Any]]]:
         host = self.hooks.data["hosts"].get(call.dialect.agent, call.dialect.agent)
