@@ -23,5 +23,5 @@ def test_logged_text_stays_text(project):
     store(project, fields, {**fields, "outcome": "deny"})
     project.cli("report", "--out", "report.html")
     page = rendered(project, project.root / "report.html")
-    assert "<title>Agents in project</title>" in page and page.count("<table>") == 6 and "&lt;img src=x" in page
+    assert "<title>Agents in project</title>" in page and page.count("<table") == 3 and "&lt;img src=x" in page
     assert "<title>ran</title>" in rendered(project, project.put("control.html", f"<title>x</title>{MARKUP}"))

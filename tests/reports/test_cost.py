@@ -11,6 +11,7 @@ from crosshook.reports import cost as pricing
 from crosshook.runtime.builtins import budget as carried
 from crosshook.runtime.transcripts import Usage
 from tests.support.audit import store
+from tests.support.project import Project
 
 TIME = "2026-01-02T03:04:05Z"
 
@@ -166,3 +167,30 @@ def test_a_budget_warns_once_and_then_stops_the_session(project):
         outcomes.append(project.send("claude_code", "PreToolUse", payload).outcome)
     assert outcomes == ["allow", "warn", "allow", "deny"]
     assert "is unknown, so no limit holds" in project.fire("cursor", testing.shell("ls")).err
+
+
+def test_a_line_that_cannot_be_read_is_counted_once_and_costs_no_other(project):
+    call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "ls"}}
+    good = claude(project, "m1", 7)
+    good["message"]["content"] = [call]
+    torn = ['{"cwd": "/', '{"message": {"usage": {"inp}', "\0\0"]
+    project.put(project.home / ".claude/projects/p/s.jsonl", "\n".join([*torn, "", json.dumps(good), ""]))
+    save(project, ".claude/projects/q/t.jsonl", {**good, "cwd": f"{project.root}-2"}, end=torn[1])
+    assert (cost(project)["unreadable_lines"], cost(project)["total"]["output"]) == (3, 7)
+    assert "3 lines of the agents' transcripts could not be read" in project.cli("cost").out
+    assert "3 lines of the agents" in project.cli("report", "--out", "-").out
+    assert "3 lines of the agents" in project.cli("replay").err
+
+
+def test_all_repos_counts_a_session_once_in_the_innermost_repo(project):
+    inner = Project(project.base, "project/inner")
+    for each in (project, inner):
+        each.install("claude_code")
+        each.fire("claude_code", testing.shell("ls"))
+        save(
+            each, f".claude/projects/p/{each.root.name}.jsonl", claude(each, each.root.name, 5, session=each.root.name)
+        )
+    inner.put("crosshook.toml", "broken = [")
+    found = cost(project, "--all-repos")
+    assert {row["repo"]: row["output"] for row in found["rows"]} == {str(project.root): 5, str(inner.root): 5}
+    assert found["total"]["output"] == 10

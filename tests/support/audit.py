@@ -5,13 +5,13 @@ import json
 from crosshook.runtime.store import logfiles
 
 
-def store(project, *lines):
+def store(project, *lines, file_bytes=400):
     """A line is bytes as they are, or the fields in which a record differs from a plain allowed call."""
     plain = {"v": 1, "time": "2026-01-02T03:04:05.000Z", "agent": "cursor", "event": "pre_tool", "outcome": "allow"}
     with project.entered():
         for line in lines:
             data = line if isinstance(line, bytes) else json.dumps({**plain, **line}).encode() + b"\n"
-            logfiles.append(logfiles.log_folder(str(project.root)), data, 400, 100)
+            logfiles.append(logfiles.log_folder(str(project.root)), data, file_bytes, 100)
 
 
 SESSION = [

@@ -1,8 +1,8 @@
 """`changes`: what agents really changed in a project, and what `status` says of its store."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,8 +11,8 @@ from crosshook.commands.undoing import journal_of, step_number
 from crosshook.editing.diffing import unified
 from crosshook.runtime.matching.paths import PathList
 from crosshook.runtime.matching.spelling import portable
-from crosshook.runtime.secrets import in_text
-from crosshook.runtime.secrets.files import has_secret_name, holds_key, is_backup, is_template
+from crosshook.runtime.secrets import in_text, real_values
+from crosshook.runtime.secrets.files import has_secret_name, holds_key, is_backup, is_template, may_hold_secrets
 from crosshook.runtime.secrets.known import Known
 from crosshook.runtime.undo import choosing, places, versions
 from crosshook.runtime.undo.copies import id_of
@@ -22,6 +22,7 @@ from crosshook.runtime.undo.shapes import Step
 from crosshook.runtime.undo.store import TAKEN_BACK, Change, Store
 
 _MOST_NAMED = 5
+_DIFFS_A_STEP, _LARGEST_DIFFED, _BYTES_DIFFED = 25, 1 << 20, 40 << 20  # for a page
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,30 @@ class _Private:
         self._contents = {versions.held_by(found) for path, found in held if self._is_named(path)} - {"", id_of(b"")}
         templates = (found for path, found in held if is_template(path.rpartition("/")[2]))
         self._contents -= set(map(versions.held_by, templates))
+        # A secret that has since been replaced, or whose file is gone, may still work.
+        suspects = {versions.held_by(found): path for path, found in held if _is_a_copy(found) and self._may_hold(path)}
+        for name, data in store.copies.read(suspects):
+            self.known.values += real_values.of_a_file(self._whole(suspects[name]), store.root, data)
+        self.known.values = list({(each.text, each.distinctive): each for each in self.known.values}.values())
+
+    def _whole(self, path: str) -> str:
+        return portable(os.path.join(self._root, path))
+
+    def _may_hold(self, path: str) -> bool:
+        return may_hold_secrets(self._whole(path)) or self._is_named(path)
 
     def _is_named(self, path: str) -> bool:
-        whole = portable(os.path.join(self._root, path))
-        return has_secret_name(whole.lower()) or holds_key(whole) or self._listed.lists(whole, False)
+        whole = self._whole(path)
+        is_gone = may_hold_secrets(whole) and not os.path.exists(os.path.join(self._root, path))  # so nobody can look
+        return is_gone or has_secret_name(whole.lower()) or holds_key(whole) or self._listed.lists(whole, False)
 
     def covers(self, change: Change) -> bool:
         is_a_copy = not self._contents.isdisjoint(map(versions.held_by, (change.before, change.after)))
         return is_a_copy or self._is_named(change.path) or is_backup(change.path)
+
+
+def _is_a_copy(found: str | None) -> bool:
+    return versions.held_by(found).isalnum() and not versions.is_git(found)
 
 
 def changes(
@@ -88,6 +105,38 @@ def changes(
         return [_report(store, each, private) for each in steps if _time(each) >= (since or "")]
 
 
+def for_a_page(root: str, sessions: Collection[str], *, diffs: bool) -> tuple[list[StepReport], Known]:
+    """The steps of these sessions, and the secrets to keep off the page. A call that is under way is left open.
+
+    Hooks wait for the store meanwhile, so it is held only to read. The latest steps get their diffs first.
+    """
+    if not places.exists(root):
+        return [], Known(root)
+    with Store(root, keeps=False) as store:
+        private = _Private(store)
+        steps = [each for each in store.steps() if each["session"] in sessions]
+        reports = [_report(store, each, None) for each in steps]
+        shown = [choosing.files_of(store.changes(each["id"]))[:_DIFFS_A_STEP] for each in steps] if diffs else []
+        held, room = dict[str, bytes | None](), _BYTES_DIFFED
+        wanted = (each for files in reversed(shown) for one in files for each in _contents_of(one, private))
+        for name, data in store.copies.read(list(dict.fromkeys(wanted))):
+            held[name] = data if len(data) <= _LARGEST_DIFFED else None
+            if (room := room - len(data)) < 0:
+                break
+    for report, files in zip(reports, shown, strict=False):
+        for at, change in enumerate(files):
+            names = _contents_of(change, private)
+            if all(held.get(name) is not None or (name not in held and room >= 0) for name in names):
+                contents = {name: text for name in names if (text := held.get(name)) is not None}
+                report.files[at] = replace(report.files[at], diff=_diff(root, change, private, contents))
+    return reports, private.known
+
+
+def _contents_of(change: Change, private: _Private) -> list[str]:
+    both = () if private.covers(change) else (change.before, change.after)
+    return [versions.held_by(each) for each in both if _is_a_copy(each)]
+
+
 def _time(step: Step) -> str:
     return datetime.fromtimestamp(step["time"], UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
@@ -99,7 +148,7 @@ def _report(store: Store, step: Step, private: _Private | None) -> StepReport:
             choosing.action_of(each),
             not versions.has_no_copy(each.before),
             each.fate == TAKEN_BACK,
-            _diff(store, each, private) if private else None,
+            _diff(store.root, each, private, dict(store.copies.read(_contents_of(each, private)))) if private else None,
         )
         for each in choosing.files_of(store.changes(step["id"]))
     ]
@@ -109,14 +158,13 @@ def _report(store: Store, step: Step, private: _Private | None) -> StepReport:
     )
 
 
-def _diff(store: Store, change: Change, private: _Private) -> str:
-    whole = portable(os.path.join(store.root, change.path))
+def _diff(root: str, change: Change, private: _Private, held: dict[str, bytes]) -> str:
+    whole = portable(os.path.join(root, change.path))
     both = [None if versions.is_folder(each) else each for each in (change.before, change.after)]
     if private.covers(change):
         return f"{change.path}: a secret file, so no diff\n"
     if any(map(versions.is_git, both)) or any(map(versions.has_no_copy, both)):
         return f"{change.path}: {'a git folder' if any(map(versions.is_git, both)) else 'no copy'}, so no diff\n"
-    held = dict(store.copies.read({versions.held_by(each) for each in both if each}))
     if any(each and versions.held_by(each) not in held for each in both):
         return f"{change.path}: its copy is damaged or gone, so no diff\n"
     old, new = (held[versions.held_by(each)] if each else None for each in both)

@@ -1,17 +1,20 @@
 """Tokens and money, from the agents' own records. What is not known is None, never zero."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
 from crosshook.config import Scope, load
 from crosshook.reports.audit.filters import Filter
-from crosshook.reports.audit.reading import Record
+from crosshook.reports.audit.places import Place
+from crosshook.reports.audit.reading import Position, Record
 from crosshook.runtime.builtins import budget
 from crosshook.runtime.builtins.budget import is_underpriced
 from crosshook.runtime.codec.dialect import agent_ids
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.repos import checkouts
 from crosshook.runtime.transcripts import Query, Usage, usage_of
 
@@ -36,6 +39,7 @@ class Spend:
     output: int | None = None
     dollars: float | None = None
     partial: bool = False
+    repo: str | None = None
 
     @property
     def tokens(self) -> int | None:
@@ -52,18 +56,43 @@ class Sessions:
     def noting(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
             key = record.get("agent"), record.get("session")
-            if key not in self.days and len(self.days) < _MAX_SESSIONS:
+            if key[0] and key not in self.days and len(self.days) < _MAX_SESSIONS:
                 self.days[key] = str(record.get("time"))[:10]
-            if "transcript" in record and key in self.days:
+            if record.get("transcript") and key in self.days:
                 self.transcripts.setdefault(record["agent"], set()).add(record["transcript"])
             yield record
 
 
 def spending(scope: Scope, wanted: Filter | None = None, logged: Sessions | None = None) -> list[Spend]:
     """One row for each agent, model, session and day."""
-    wanted, logged = wanted or Filter(), logged or Sessions()
-    own_prices = load(scope).data.get("budget", {}).get("prices", {})
-    root, *worktrees = checkouts(str(scope.root))
+    return _spending(str(scope.root), _own_prices(scope), wanted or Filter(), logged or Sessions())
+
+
+def spending_in(places: Iterable[Place], wanted: Filter, warn: Callable[[str], None]) -> list[Spend]:
+    """The same for many repos. A session counts once: in the innermost of those that it ran in."""
+    rows: dict[tuple[str | None, str | None], list[Spend]] = {}
+    for place in sorted(places, key=lambda place: -len(place.root.parts if place.root else ())):
+        logged = Sessions()
+        deque(logged.noting(filter(wanted.picks, place.log.starting_at(Position()).records())), 0)
+        try:
+            prices = _own_prices(Scope(place.root)) if place.root else {}
+        except CrosshookError as error:
+            prices = {}
+            warn(f"The prices of {place.name} are left out: {error}")
+        found = defaultdict(list)
+        for row in _spending(str(place.root or place.log.folder), prices, wanted, logged):
+            found[row.agent, row.session].append(replace(row, repo=place.name))
+        rows |= {key: own for key, own in found.items() if key not in rows or rows[key][0].tokens is None}
+    return [row for own in rows.values() for row in own]
+
+
+def _own_prices(scope: Scope) -> dict[str, Any]:
+    prices: dict[str, Any] = load(scope).data.get("budget", {}).get("prices", {})
+    return prices
+
+
+def _spending(project: str, own_prices: dict[str, Any], wanted: Filter, logged: Sessions) -> list[Spend]:
+    root, *worktrees = checkouts(project)
     rows: list[Spend] = []
     for agent in wanted.agents or agent_ids():
         found = usage_of(agent, Query(root, None, logged.transcripts.get(agent, frozenset()), worktrees))

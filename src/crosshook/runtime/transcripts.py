@@ -10,6 +10,7 @@ import importlib
 import json
 import os
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,9 @@ from crosshook.runtime.codec.payload import lookup
 from crosshook.runtime.store.repos import is_inside
 
 FAST = ":fast"  # After a model's name: the same model, at a dearer rate that the price lists lack.
+
+_TAIL_BYTES = 4 << 20
+_counting: list[set[object]] = []
 
 
 class Usage(NamedTuple):
@@ -109,31 +113,71 @@ def home(variable: str, below: str, usual: str) -> Path:
 
 def lines(path: Path, *holding: bytes) -> Iterator[dict[str, Any]]:
     """The objects of a JSONL file whose text holds one of these. A torn line, still being written, is empty."""
-    try:
-        with open(path, "rb") as file:
-            for line in file:
-                if any(word in line for word in holding):
-                    yield _object(line)
-    except OSError:
-        return
+    for number, line in enumerate(_raw_lines(path)):
+        if any(word in line for word in holding):
+            yield _object(line, (path, number))
+        elif _counting and line.strip():
+            _object(line, (path, number))  # it may have been torn before the word
 
 
 def first_line(path: Path, holding: bytes) -> dict[str, Any]:
-    return next(lines(path, holding), {})
+    """The first that can be read. The file may be another repo's, so none is counted."""
+    return next(filter(None, (_object(line) for line in _raw_lines(path) if holding in line)), {})
+
+
+def last_lines(path: Path, holding: bytes) -> Iterator[dict[str, Any]]:
+    """Those near the end, for a hook, which cannot read all of a long session at every call."""
+    return (_object(line) for line in _raw_lines(path, _TAIL_BYTES) if holding in line)
 
 
 def document(path: Path) -> dict[str, Any]:
     try:
-        return _object(path.read_bytes())
+        return _object(path.read_bytes(), (path,))
     except OSError:
         return {}
 
 
-def _object(data: bytes) -> dict[str, Any]:
+@contextmanager
+def counting_unreadable() -> Iterator[Collection[object]]:
+    """Gives the lines that could not be read within, each once however often its file was gone through."""
+    _counting.append(set())
+    try:
+        yield _counting[-1]
+    finally:
+        _counting.pop()
+
+
+def note_unreadable(*place: object) -> None:
+    for found in _counting:
+        found.add(place)
+
+
+def stored(text: Any, *place: object) -> Any:
+    """What a row of a database holds as JSON; None, and counted, if that cannot be read."""
+    try:
+        return json.loads(text or "null")
+    except (TypeError, ValueError, RecursionError):
+        note_unreadable(*place, hash(text))
+        return None
+
+
+def _raw_lines(path: Path, tail: int | None = None) -> Iterator[bytes]:
+    try:
+        with open(path, "rb") as file:
+            if tail:
+                file.seek(max(os.fstat(file.fileno()).st_size - tail, 0))
+            yield from file
+    except OSError:
+        return
+
+
+def _object(data: bytes, place: tuple[object, ...] = ()) -> dict[str, Any]:
     try:
         value = json.loads(data.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
-        return {}
+        value = None
+    if place and not isinstance(value, dict):
+        note_unreadable(*place)
     return value if isinstance(value, dict) else {}
 
 

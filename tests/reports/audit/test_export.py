@@ -4,9 +4,18 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+from opentelemetry.semconv._incubating.attributes import (
+    gen_ai_attributes,
+    host_attributes,
+    process_attributes,
+    security_rule_attributes,
+    user_attributes,
+    vcs_attributes,
+)
 
 from crosshook.reports.audit import exporting
 from tests.support.audit import SESSION, store
+from tests.support.project import Project
 
 
 @pytest.fixture
@@ -67,3 +76,35 @@ def test_another_protocol_is_refused(project):
 def test_nothing_is_sent_when_another_exporter_is_chosen(project, exporter):
     project.env["OTEL_TRACES_EXPORTER"] = exporter
     assert "Nothing was sent" in project.cli("export", code=2).err
+
+
+def test_a_span_says_who_where_and_by_which_rule_under_the_standards_names(project, receiver):
+    where = {"user": "dev", "host": "h", "repo": "git@example.com:team/api.git", "branch": "b", "agent_version": "2"}
+    hooks = [{"name": "guard", "outcome": "deny", "evidence": {"rules": ["delete.home"]}}]
+    store(project, {"tool": "a", "outcome": "deny", "hooks": hooks, "packs": {"acme": {"rev": "v1"}}, **where})
+    store(project, {"tool": "b", "event": "post_tool", "exit_code": 2})
+    project.cli("export")
+    denied, failed = ({each.key: each.value for each in span.attributes} for span in receiver.spans[:2])
+    expected = {
+        user_attributes.USER_NAME: "dev",
+        host_attributes.HOST_NAME: "h",
+        vcs_attributes.VCS_REPOSITORY_URL_FULL: where["repo"],
+        vcs_attributes.VCS_REPOSITORY_NAME: "api",
+        vcs_attributes.VCS_REF_HEAD_NAME: "b",
+        gen_ai_attributes.GEN_AI_AGENT_VERSION: "2",
+        security_rule_attributes.SECURITY_RULE_NAME: "delete.home",
+    }
+    assert {key: denied[key].string_value for key in expected} == expected
+    assert denied["crosshook.packs"].array_value.values[0].string_value == "acme@v1"
+    assert failed[process_attributes.PROCESS_EXIT_CODE].int_value == 2 and "error.type" in failed
+
+
+def test_all_repos_sends_each_log_once(project, receiver):
+    for each in (project, Project(project.base, "other")):
+        store(each, {"session": each.root.name, "tool": each.root.name})
+    project.cli("export")
+    project.cli("export", "--all-repos")
+    assert [span.name for span in receiver.spans if span.parent_span_id] == [
+        "execute_tool project",
+        "execute_tool other",
+    ]

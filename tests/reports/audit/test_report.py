@@ -25,9 +25,11 @@ def test_percentiles_are_near_the_true_ones():
 
 def test_memory_is_bounded_and_the_most_touched_file_survives(monkeypatch):
     monkeypatch.setattr(summary, "MAX_KEYS", 20)
-    records = ({"event": "pre_tool", "session": n, "time": f"{n:04}", "paths": ["hot", f"f{n}"]} for n in range(400))
+    monkeypatch.setattr(summary, "RECORDS_KEPT", 30)
+    records = ({"event": "post_tool", "session": n, "time": f"{n:04}", "paths": ["hot", f"f{n}"]} for n in range(400))
     summed = summary.Summary(records)
     assert summed.changed["hot"] == summed.session_count == 400 and max(len(summed.changed), len(summed.sessions)) <= 40
+    assert len(summed.latest) == 30
 
 
 def test_blocks_feedback_and_observations_are_grouped_apart_by_rule(project):
@@ -50,5 +52,5 @@ def test_blocks_feedback_and_observations_are_grouped_apart_by_rule(project):
         ("observed", "new"): 1,
     }
     html = rendering.render(summed, project.root, {})
-    calls = html.partition('id="session-1"')[2].partition("</table>")[0]
+    calls = html.partition('id="session-1"')[2].partition("</article>")[0]
     assert all(text in calls for text in ("one", "plain", "&lt;watched&gt;", "would deny", "feedback"))

@@ -27,12 +27,13 @@ from crosshook.runtime.transcripts import (
     counts,
     first_line,
     home,
+    last_lines,
     lines,
     parsed,
     seconds,
 )
 
-_TRIES = 10
+_TRIES = 50
 _REPLAY_SECONDS = 1  # with the parent's file gone, only their time tells replayed lines from new ones
 _SHELLS = ("exec_command", "shell", "shell_command")
 _UNHEARD = ("exec", "wait", "write_stdin")  # No hook is told of these.
@@ -149,9 +150,9 @@ def _patch_part(path: str, change: Any) -> str:
 def exit_code(path: str | None, call: str | None) -> int | None:
     """Its payload does not say. The line that does is written at about the same time."""
     for _ in range(_TRIES if path and call and os.path.isfile(path) else 0):
-        for line in lines(Path(str(path)), f'"{call}"'.encode()):
+        for line in last_lines(Path(str(path)), f'"{call}"'.encode()):
             codes = (lookup(line, f"payload.{key}") for key in ("exit_code", "item.exit_code"))
             if (code := next((each for each in codes if isinstance(each, int)), None)) is not None:
                 return code
-        sleep(0.05)
+        sleep(0.01)
     return None

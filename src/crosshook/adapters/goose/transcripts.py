@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, objects, parsed, rows, sessions_in
+from crosshook.runtime.transcripts import (
+    PastCall,
+    Query,
+    Transcript,
+    Usage,
+    home,
+    objects,
+    rows,
+    sessions_in,
+    stored,
+)
 
 _SQL = """
 SELECT s.working_dir, s.id, u.created_timestamp, u.model, IFNULL(u.input_tokens, 0), IFNULL(u.output_tokens, 0),
@@ -32,7 +42,7 @@ def read(query: Query) -> Iterator[Usage]:
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:
     for content, time in rows(transcript.path, _CALLS, transcript.key):
-        for block in objects(parsed(content)):
+        for block in objects(stored(content, transcript)):
             if block.get("type") == "toolRequest":
                 call = lookup(block, "toolCall.value")
                 yield PastCall(lookup(call, "name"), lookup(call, "arguments"), block.get("id"), time)

@@ -12,7 +12,18 @@ from crosshook.runtime.codec.payload import lookup
 from crosshook.runtime.effects.shell.model import OPEN
 from crosshook.runtime.effects.shell.walk import walk
 from crosshook.runtime.matching.spelling import on_disk
-from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, objects, parsed, rows, sessions_in
+from crosshook.runtime.transcripts import (
+    PastCall,
+    Query,
+    Transcript,
+    Usage,
+    home,
+    objects,
+    parsed,
+    rows,
+    sessions_in,
+    stored,
+)
 
 _SESSIONS = "SELECT s.id, s.id, IFNULL(s.cwd, p.cwd) FROM sessions s LEFT JOIN sessions p ON p.id = s.parent_session_id"
 _SQL = """
@@ -40,7 +51,7 @@ def read(query: Query) -> Iterator[Usage]:
 def calls(transcript: Transcript) -> Iterator[PastCall]:
     cwd, seen = transcript.cwd, set()
     for listed, time in rows(transcript.path, _CALLS, transcript.key):
-        for call in objects(parsed(listed)):
+        for call in objects(stored(listed, transcript)):
             if (key := hash(str(call))) in seen:  # A compaction writes the latest messages again.
                 continue
             seen.add(key)

@@ -10,7 +10,7 @@ from typing import Any
 
 from crosshook.adapters.pi.transcripts import calls_in, usage_in
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, rows, sessions_in
+from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, home, note_unreadable, rows, sessions_in
 
 _SESSIONS = """
 SELECT session_id, session_id, json_extract(event_json, '$.cwd') FROM transcript_events
@@ -36,7 +36,7 @@ def entries(transcript: Transcript) -> Iterator[tuple[float, Any]]:
         try:
             yield time, json.loads(text or _unpacked(packed))
         except (TypeError, ValueError, RecursionError):
-            continue
+            note_unreadable(transcript, time, hash(packed or text))
 
 
 def _unpacked(packed: bytes) -> bytes:

@@ -3,12 +3,21 @@
 opencode keeps a call and its result in one row. After a rewrite, only the rewritten call is there.
 """
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from crosshook.runtime.codec.payload import lookup
-from crosshook.runtime.transcripts import PastCall, Query, Transcript, Usage, counts, home, parsed, rows, sessions_in
+from crosshook.runtime.transcripts import (
+    PastCall,
+    Query,
+    Transcript,
+    Usage,
+    counts,
+    home,
+    rows,
+    sessions_in,
+    stored,
+)
 
 _SQL = """
 SELECT s.directory, IFNULL(s.parent_id, s.id), m.time_created, json_extract(m.data, '$.modelID'),
@@ -30,7 +39,7 @@ def transcripts(query: Query, program: str = "opencode") -> Iterator[Transcript]
 def read(query: Query, program: str = "opencode") -> Iterator[Usage]:
     for cwd, session, time, model, tokens in rows(_database(program), _SQL):
         if query.wants(session, cwd):
-            used = json.loads(tokens or "{}")
+            used = stored(tokens, session, time)
             fresh, output, reasoning = counts(used, "input", "output", "reasoning")
             read, written = counts(lookup(used, "cache"), "read", "write")
             yield Usage(session, time / 1000, model, fresh + read + written, output + reasoning, read, written)
@@ -38,6 +47,6 @@ def read(query: Query, program: str = "opencode") -> Iterator[Usage]:
 
 def calls(transcript: Transcript) -> Iterator[PastCall]:
     for data, time in rows(transcript.path, _CALLS, transcript.key):
-        part = parsed(data)
+        part = stored(data, transcript, time)
         if lookup(part, "type") == "tool":
             yield PastCall(part.get("tool"), lookup(part, "state.input"), part.get("callID"), time)

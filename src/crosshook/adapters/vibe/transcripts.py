@@ -19,7 +19,7 @@ from crosshook.runtime.transcripts import (
     home,
     lines,
     objects,
-    parsed,
+    stored,
     written_at,
 )
 
@@ -67,7 +67,7 @@ def _entries(folder: Path) -> Iterator[dict[str, Any]]:
     chunks = lookup(document(snapshot / "manifest.json"), "projection_state.chunks")
     for chunk in chunks if isinstance(chunks, list) else ():
         with contextlib.suppress(OSError, ValueError):
-            yield from objects(parsed((folder / "chunks" / f"{Path(str(chunk)).name}.json").read_bytes()))
+            yield from objects(stored((folder / "chunks" / f"{Path(str(chunk)).name}.json").read_bytes(), folder))
     yield from objects(lookup(document(snapshot / "projection-state.json"), "snapshot.history.entries"))
     yield from objects([lookup(change, "entry") for change in changes(folder, b'"effect"')])
 

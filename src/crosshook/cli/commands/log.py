@@ -1,5 +1,4 @@
 import argparse
-import heapq
 import json
 import sys
 import time
@@ -7,18 +6,25 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from typing import TypeVar
 
-from crosshook.cli.options import add_common, scope_of
+from crosshook.cli.options import add_common
 from crosshook.cli.output import coloured, columns, shown
-from crosshook.cli.records import add_filters, filter_of, report_gaps
-from crosshook.reports.audit.reading import POLL_SECONDS, Log, Record
-from crosshook.reports.audit.rendering import write_csv
+from crosshook.cli.records import Sources, add_filters, add_sources, filter_of
+from crosshook.reports.audit.calls import Call, Calls
+from crosshook.reports.audit.filters import Filter
+from crosshook.reports.audit.naming import machine_of, repo_name, subject_of
+from crosshook.reports.audit.reading import POLL_SECONDS, Record
+from crosshook.reports.audit.spreadsheet import write_csv
 from crosshook.runtime.decision import OUTCOMES, word_for
 from crosshook.runtime.errors import CrosshookError
 
 DEFAULT_ROWS = 100
-_COLUMNS = {"time": 14, "agent": 11, "session": 8, "event": 13, "outcome": 8, "tool": 6}
+_COLUMNS = {"time": 14, "agent": 11, "session": 8, "outcome": 7, "result": 8, "files": 5, "tool": 6}
 _UNDER_A_ROW = " " * 4
+_PATIENCE = 2  # seconds that --follow waits for a call to end. A later end gets a row of its own
+
+T = TypeVar("T")
 
 
 def add_log_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,74 +34,92 @@ def add_log_arguments(parser: argparse.ArgumentParser) -> None:
         "-n", "--limit", type=int, metavar="N", help=f"only the last N; 0 for all (a table's default: {DEFAULT_ROWS})"
     )
     parser.add_argument("--csv", action="store_true", help="print CSV")
-    parser.add_argument("--all-repos", action="store_true", help="read the log of every repo on this machine")
+    add_sources(parser, gathered=True)
     add_common(parser)
 
 
 def run_log(args: argparse.Namespace) -> int:
     if (args.json and args.csv) or (args.limit or 0) < 0:
         raise CrosshookError("give --json or --csv, not both" if args.csv else "--limit cannot be negative")
-    root = scope_of(args).root
-    logs = (Log.of_every_repo() if args.all_repos else []) or [Log(root)]
-    limit = DEFAULT_ROWS if args.limit is None and not (args.json or args.csv) else args.limit
-    picked = _picked(logs, args, limit)
+    if args.follow and args.gathered:
+        raise CrosshookError("--follow is for the logs of this machine, so it does not go with --from")
+    sources, wanted = Sources(args), filter_of(args)
     try:
-        if args.json:  # a stored line is ASCII, unless someone has edited the file
-            sys.stdout.writelines(
-                f"{line if line.isascii() and line.isprintable() else json.dumps(r)}\n" for r, line in picked
-            )
+        if args.json:
+            sys.stdout.writelines(f"{line}\n" for _, line in _records(sources, wanted, args))
         elif args.csv:
-            write_csv((record for record, _ in picked), sys.stdout, shown)
+            write_csv((record for record, _ in _records(sources, wanted, args)), sys.stdout, shown)
         else:
-            _print_table((record for record, _ in picked), "" if args.all_repos else f"{root.as_posix()}/")
+            _print_table(_calls(sources, wanted, args), sources)
     finally:
         sys.stdout.flush()
-        for log in logs:
-            report_gaps(log)
+    sources.report_gaps()
     return 0
 
 
-def _picked(logs: list[Log], args: argparse.Namespace, limit: int | None) -> Iterator[tuple[Record, str]]:
-    picks = filter_of(args).picks
+def _records(sources: Sources, wanted: Filter, args: argparse.Namespace) -> Iterator[tuple[Record, str]]:
+    """Each with its JSON, if that is wanted."""
 
-    def of_one(log: Log) -> Iterator[tuple[Record, str]]:
-        found = ((record, log.line) for record in log.records(growing=args.follow) if picks(record))
-        if not args.all_repos:
-            return found
-        named = ({**record, "repo": log.folder.parent.name.rpartition("-")[0]} for record, _ in found)
-        return ((record, json.dumps(record)) for record in named)
+    def line(record: Record) -> str:
+        stored = sources.places[0].log.line if sources.scope else ""  # ASCII, unless someone has edited the file
+        return stored if stored and stored.isascii() and stored.isprintable() else json.dumps(record)
 
     def fresh() -> Iterator[tuple[Record, str]]:
-        return iter(heapq.merge(*map(of_one, logs), key=lambda pair: pair[0].get("time", "")))
+        picked = filter(wanted.picks, sources.records(growing=args.follow))
+        return ((record, line(record) if args.json else "") for record in picked)
 
-    past = fresh()
-    if limit:
-        last = deque(enumerate(past, 1), limit)
-        if last and last[-1][0] > limit:
-            print(f"The last {limit} of {last[-1][0]} records. For all: --limit 0", file=sys.stderr)
-        past = (found for _, found in last)
-    yield from past
+    yield from _last(fresh(), args.limit, "records")
     while args.follow:
-        sys.stdout.flush()
-        time.sleep(POLL_SECONDS)
+        _wait()
         yield from fresh()
 
 
-def _print_table(records: Iterable[Record], root: str) -> None:
+def _calls(sources: Sources, wanted: Filter, args: argparse.Namespace) -> Iterator[Call]:
+    """A call is picked if either of its records is."""
+    calls, of_sessions = Calls(), Filter(agents=wanted.agents, sessions=wanted.sessions).picks
+
+    def fresh() -> Iterator[Call]:
+        found = calls.of(filter(of_sessions, sources.records(growing=args.follow)), _PATIENCE * args.follow)
+        return (call for call in found if any(map(wanted.picks, call.records)))
+
+    yield from _last(fresh(), DEFAULT_ROWS if args.limit is None else args.limit, "rows")
+    while args.follow:
+        _wait()
+        yield from fresh()
+
+
+def _last(items: Iterator[T], limit: int | None, noun: str) -> Iterator[T]:
+    if not limit:
+        return items
+    last = deque(enumerate(items, 1), limit)
+    if last and last[-1][0] > limit:
+        print(f"The last {limit} of {last[-1][0]} {noun}. For all: --limit 0", file=sys.stderr)
+    return (item for _, item in last)
+
+
+def _wait() -> None:
+    sys.stdout.flush()
+    time.sleep(POLL_SECONDS)
+
+
+def _print_table(calls: Iterable[Call], sources: Sources) -> None:
     """Line by line, with fixed widths, so that it can follow and never holds the log in memory."""
     line = "".join(f"%-{width}s  " for width in _COLUMNS.values()) + "%s\n"
-    width = columns()
+    width, root = columns(), f"{sources.scope.root.as_posix()}/" if sources.scope else ""
     painted = {outcome: coloured(word_for(outcome).ljust(_COLUMNS["outcome"])) for outcome in OUTCOMES}
     heading, write = line % (*_COLUMNS, "what"), sys.stdout.write
-    for record in records:
-        cells = [f"{value or '-'}" for value in map(record.get, _COLUMNS)]
-        cells.append(_what(record, root))
+    for call in calls:
+        record = call.first
+        tool = record.get("tool") if call.is_of_a_tool else record.get("event")
+        values = (*map(record.get, ("time", "agent", "session", "outcome")), call.result, call.changed, tool)
+        cells = ["-" if value is None else str(value) for value in values]
+        cells.append(f"{_place(record, sources)}{_what(call, root)}".strip())
         if not "".join(cells).isprintable():
             cells = [shown(cell).replace("\n", "\\n").replace("\t", " ") for cell in cells]
-        stamp, agent, session, event, outcome, tool, what = cells
-        when, short = _local_minute(stamp[:16]) + stamp[16:19], session[: _COLUMNS["session"]]
-        start = line % (when, agent, short, event, painted.get(outcome, outcome), tool, "")
-        room = width - len(line % (when, agent, short, event, word_for(outcome), tool, "")) + 1
+        stamp, agent, session, outcome, *rest, what = cells
+        lead = _local_minute(stamp[:16]) + stamp[16:19], agent, session[: _COLUMNS["session"]]
+        start = line % (*lead, painted.get(outcome, outcome), *rest, "")
+        room = width - len(line % (*lead, word_for(outcome), *rest, "")) + 1
         write(heading + start[:-1] + (what if len(what) <= room else _continued(what, room, width)) + "\n")
         heading = ""
 
@@ -113,18 +137,29 @@ def _continued(what: str, room: int, width: int) -> str:
     return "\n".join(lines)
 
 
-def _what(record: Record, root: str) -> str:
-    paths = (path.removeprefix(root) for path in record.get("paths") or ())
-    subject = record.get("command") or " ".join(paths) or record.get("url") or record.get("prompt")
-    notes = [f"{hook['name']} {hook['failure']}" for hook in record.get("hooks") or () if "failure" in hook]
+def _place(record: Record, sources: Sources) -> str:
+    if sources.scope:
+        return ""
+    repo = repo_name(record.get("repo") or "").rpartition("/")[2]
+    return f"[{f'{machine_of(record)} {repo}'.strip() if sources.gathered else repo}] "
+
+
+def _what(call: Call, root: str) -> str:
+    notes = [note for record in call.records for note in _notes(record, is_after=record is not call.first)]
+    subject = subject_of(call.first, root)
+    return f"{subject}  # {'; '.join(dict.fromkeys(notes))}" if notes else subject
+
+
+def _notes(record: Record, *, is_after: bool) -> list[str]:
+    runs = record.get("hooks") or ()
+    notes = [f"{run['name']} {run['failure']}" for run in runs if "failure" in run]
     if not notes and record.get("reason"):
-        notes.append(record["reason"])
-    for run in record.get("hooks") or ():
-        notes += [f"would {word_for(run['would'])}: {run.get('reason') or run['name']}"] if "would" in run else []
-    subject = f"[{record['repo']}] {subject or ''}" if "repo" in record else subject
-    if record.get("paused"):
-        notes.append("paused")
-    return f"{subject or ''}  # {'; '.join(notes)}".strip() if notes else str(subject or "")
+        notes.append(f"{'afterwards: ' * is_after}{record['reason']}")
+    notes += [
+        f"would {word_for(str(run['would']))}: {run.get('reason') or run['name']}" for run in runs if "would" in run
+    ]
+    is_let_through = record.get("event") == "pre_tool" and bool(record.get("grant"))
+    return notes + ["let through by a grant"] * is_let_through + ["paused"] * bool(record.get("paused"))
 
 
 @lru_cache(maxsize=1)

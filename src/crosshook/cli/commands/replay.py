@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import coloured, columns, print_lines, print_to_stderr, progress_bar, shown
-from crosshook.cli.records import add_filters, filter_of
+from crosshook.cli.records import add_filters, filter_of, unreadable_note
 from crosshook.reports.audit.filters import Filter
 from crosshook.reports.audit.reading import Record
 from crosshook.reports.replay import Replay
@@ -14,6 +14,7 @@ from crosshook.reports.replay.history import readable_agents
 from crosshook.reports.replay.tallying import ReplaySummary
 from crosshook.runtime.decision import DENY, ESCALATE, TRANSFORM, VOUCH, WARN, word_for
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.transcripts import counting_unreadable
 
 _WOULD_BE = {DENY: "denied", ESCALATE: "asked about", TRANSFORM: "rewritten", WARN: "warned about", VOUCH: "approved"}
 
@@ -29,6 +30,14 @@ def add_replay_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_replay(args: argparse.Namespace) -> int:
+    with counting_unreadable() as unreadable:
+        _replay(args)
+    for note in unreadable_note(len(unreadable)):
+        print_to_stderr(note)
+    return 0
+
+
+def _replay(args: argparse.Namespace) -> None:
     scope, wanted = scope_of(args), filter_of(args)
     readable = [agent.id for agent in readable_agents()]
     if unread := [agent for agent in wanted.agents if agent not in readable]:
@@ -44,7 +53,6 @@ def run_replay(args: argparse.Namespace) -> int:
     else:
         is_filtered = args.agent or args.session or args.outcome or args.would or args.since
         print_lines([f"No {'such call' if is_filtered else 'call of a past session'} was found in {scope.root}."])
-    return 0
 
 
 def _notes(replay: Replay) -> Iterator[str]:

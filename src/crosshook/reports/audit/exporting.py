@@ -28,17 +28,17 @@ class Export:
     torn: int = 0
 
 
-def export(root: Path, *, from_start: bool = False, dry_run: bool = False) -> Export:
+def export(whole: Log, *, from_start: bool = False, dry_run: bool = False) -> Export:
     """The standard OTEL_* variables say where to, with which headers, and under which service name."""
     sender = _Sender()
-    folder = Log(root).folder
+    folder = whole.folder
     result = Export()
     if not folder.is_dir():
         return result
     with locked(folder):
         bookmark = folder / "export.json"
         position, spanner = (Position(), Spanner()) if from_start else _resumed(bookmark)
-        log = Log(root, position)
+        log = whole.starting_at(position)
         for spans in _batches(log, spanner):
             if not (dry_run or sender.send(spans)):
                 result.complete = False

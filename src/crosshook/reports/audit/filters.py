@@ -7,7 +7,10 @@ from typing import Any
 
 from crosshook.config.tables import length_of_time
 from crosshook.reports.audit.reading import Record
+from crosshook.runtime.decision import ALLOW, DENY, OUTCOMES
 from crosshook.runtime.errors import CrosshookError
+
+BROKEN = "(broken)"  # in place of a rule
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,20 @@ def rules_named(run: dict[str, Any]) -> list[str]:
     evidence = run["evidence"] if isinstance(run.get("evidence"), dict) else {}
     named = evidence.get("rules") or evidence.get("rule") or []
     return [str(rule) for rule in (named if isinstance(named, list) else [named])]
+
+
+def deciding_rule(record: Record) -> tuple[str, str] | None:
+    """The hook whose word was the strictest, and the rule that it gave first, if any. None where no hook objected."""
+    runs = record.get("hooks") or ()
+    for outcome in OUTCOMES[:-1] if any(run.get("outcome") != ALLOW for run in runs) else ():
+        for run in (run for run in runs if run.get("outcome") == outcome):
+            reason, evidence = str(run.get("reason")), run.get("evidence")
+            named = rules_named({"evidence": {"rule": evidence.get("rule")}}) if isinstance(evidence, dict) else []
+            # A reason begins with its strictest rule.
+            named = named or sorted(rules_named(run), key=lambda rule: reason.find(rule) % (len(reason) + 1))
+            return run["name"], next(iter(named), "")
+    broken = [run["name"] for run in runs if "failure" in run and record.get("outcome") == DENY]
+    return (broken[0], BROKEN) if broken else None
 
 
 def _matched(run: dict[str, Any]) -> list[str]:

@@ -7,6 +7,7 @@ import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,16 @@ from crosshook.runtime.store.folders import state_home
 POLL_SECONDS = 0.2
 _NEAR = 32  # how many records may lie between two that are of one call
 Record = dict[str, Any]
-_SAME_CALL = ("agent", "session", "event", "call", "tool", "command", "paths", "url")
+SAME_CALL = ("host", "user", "agent", "session", "event", "call", "tool", "command", "paths", "url")
+_TEXTS = "time agent session event tool command outcome reason would kind call url cwd transcript grant from"
+_TYPES: dict[str, type] = {
+    **dict.fromkeys(f"{_TEXTS} user host repo branch release agent_version".split(), str),
+    **dict.fromkeys(("paths", "changed_paths", "degraded", "hooks"), list),
+    "packs": dict,
+    "exit_code": int,
+    "changed": int,
+}
+_decode = json.JSONDecoder().raw_decode
 
 
 class Position(NamedTuple):
@@ -47,8 +57,18 @@ class Log:
         return found
 
     @property
+    def repo_name(self) -> str:
+        """Its folder's, for the records of a release that named no repo."""
+        return self.folder.parent.name.rpartition("-")[0]
+
+    @property
     def position(self) -> Position:
         return Position(self._file, self._offset)
+
+    def starting_at(self, start: Position) -> Log:
+        other = copy.copy(self)
+        other._file, other._offset = start
+        return other
 
     def exists(self) -> bool:
         return any(logfiles.file_numbers(str(folder)) for folder in (self.folder, self._earlier))
@@ -93,7 +113,7 @@ class Log:
             time.sleep(POLL_SECONDS)
 
     def _read(self, growing: bool) -> Iterator[Record]:
-        path, decode = self.folder / logfiles.file_name(self._file), json.JSONDecoder().raw_decode
+        path = self.folder / logfiles.file_name(self._file)
         with path.open("rb") as file:
             file.seek(self._offset)
             for data in file:
@@ -101,17 +121,25 @@ class Log:
                     return
                 self._offset += len(data)
                 self.line = data.decode("utf-8-sig", "replace").strip()
-                try:
-                    record, end = decode(self.line)
-                    version = record["v"]
-                    if end < len(self.line) or (version == logfiles.VERSION and not _is_well_formed(record)):
-                        raise ValueError
-                except (ValueError, LookupError, TypeError, RecursionError):
+                if (record := record_in(self.line, path)) is None:
                     self.torn += bool(self.line)
-                    continue
-                if version != logfiles.VERSION:
-                    raise CrosshookError(f"{path} holds records of version {version!r}; upgrade crosshook to read them")
-                yield record
+                else:
+                    yield record
+
+
+def record_in(line: str, path: Path) -> Record | None:
+    """None for a line that is torn, or no record."""
+    try:
+        record, end = _decode(line)
+        version = record["v"]
+        if end < len(line) or (version == logfiles.VERSION and not _is_well_formed(record)):
+            return None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+    if version != logfiles.VERSION:
+        raise CrosshookError(f"{path} holds records of version {version!r}; upgrade crosshook to read them")
+    found: Record = record
+    return found
 
 
 def _merge_into(waiting: deque[tuple[Record, str, int, int]], record: Record) -> bool:
@@ -125,15 +153,28 @@ def _merge_into(waiting: deque[tuple[Record, str, int, int]], record: Record) ->
 
 
 def _is_well_formed(record: Record) -> bool:
-    for hook in record.get("hooks") or ():
-        if "name" not in hook:
+    """A gathered log has been through other people's programs, and one odd line must not stop a report."""
+    for key, value in record.items():
+        if value is not None and type(value) is not _TYPES.get(key, type(value)):
             return False
-    return type(record.get("time", "")) is str and type(record.get("paths") or []) is list
+    for hook in record.get("hooks") or ():
+        if type(hook["name"]) is not str or not 0 <= (hook.get("ms") or 0) < 1e12:
+            return False
+    for key in ("paths", "changed_paths", "degraded"):
+        "".join(record.get(key) or ())  # raises at one that is no text
+    for pack in (record.get("packs") or {}).values():
+        "".join(pack.values())
+    return "time" not in record or (record["time"].endswith("Z") and datetime.fromisoformat(record["time"]).year > 1969)
 
 
 def is_same_call(first: Record, second: Record) -> bool:
     """Each scope writes once for a call, so a second record of one scope is a second call."""
-    return _scopes(first).isdisjoint(_scopes(second)) and all(first.get(key) == second.get(key) for key in _SAME_CALL)
+    if not _scopes(first).isdisjoint(_scopes(second)):
+        return False
+    # The scopes may be of different releases, of which an early one names no machine.
+    return all(
+        first.get(key) == second.get(key) for key in SAME_CALL[0 if "host" in first and "host" in second else 2 :]
+    )
 
 
 def merged(first: Record, second: Record) -> Record:
@@ -146,9 +187,10 @@ def merged(first: Record, second: Record) -> Record:
         **first,
         "scope": " ".join(sorted(_scopes(first) | _scopes(second))),
         "hooks": [*(first.get("hooks") or ()), *(second.get("hooks") or ())],
+        **({"packs": {**(second.get("packs") or {}), **(first.get("packs") or {})}} if "packs" in second else {}),
         "outcome": strictest.get("outcome"),
         "reason": joined(each.get("reason") for each in alike),
-        "degraded": [note for each in alike for note in each.get("degraded", ())],
+        "degraded": [note for each in alike for note in each.get("degraded") or ()],
         "would": would if _rank(would) < _rank(strictest.get("outcome")) else None,
     }
     return {key: value for key, value in record.items() if value or key not in ("degraded", "would")}

@@ -1,23 +1,30 @@
-"""Records as CSV, and a summary as one HTML page with no script and nothing fetched."""
+"""A summary as one HTML page with no script and nothing fetched."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import IO
 
 import jinja2
 
-from crosshook.reports.audit.reading import Record
-from crosshook.reports.audit.summary import BLOCKED, FEEDBACK, OBSERVED, OPEN_SESSIONS, Summary, effect_of
+from crosshook.reports.audit.filters import deciding_rule
+from crosshook.reports.audit.fleet import Fleet
+from crosshook.reports.audit.naming import revisions, subject_of
+from crosshook.reports.audit.stories import story
+from crosshook.reports.audit.summary import ASKED, BLOCKED, FEEDBACK, OBSERVED, Summary, effect_of
+from crosshook.reports.audit.undo_steps import Steps
 from crosshook.runtime.decision import word_for
+from crosshook.runtime.secrets.in_text import redact
 
-SESSIONS = OPEN_SESSIONS
+SESSIONS = 60
 ROWS = 25
 DAYS = 60
-_PLAIN = ("time", "agent", "session", "event", "tool", "command", "outcome", "reason")
-COLUMNS = (*_PLAIN, "paths", "degraded", "hooks")
-_FORMULA_STARTS = "=+-@\t\r\n \uff1d"  # a spreadsheet may skip white space before the sign
+DIFF_LINES, LINES_A_PAGE = 300, 40_000
+_LONGEST = 600
+_UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_DIFF_CLASSES = {"+": "added", "-": "removed", "@": "quiet"}
 
 
 @dataclass(frozen=True)
@@ -29,55 +36,92 @@ class Day:
     unknown: bool
 
 
-def render(summary: Summary, root: Path, days: Mapping[str, Day], torn: int = 0) -> str:
-    sessions = sorted((each for each in summary.sessions.values() if each.first), key=lambda each: each.last)[
-        -SESSIONS:
-    ]
+def render(
+    summary: Summary,
+    root: Path | None,
+    days: Mapping[str, Day] | None,
+    *,
+    name: str | None = None,
+    fleet: Fleet | None = None,
+    steps: Steps | None = None,
+    gaps: Sequence[str] = (),
+) -> str:
+    """Paths are shown from `root`. With no `days` the page has no cost. `gaps` say what could not be read."""
+    steps = steps or Steps()
+    sessions = sorted((each for each in summary.sessions.values() if each.first), key=lambda each: each.last)
+    sessions = sorted(sessions[-SESSIONS:], key=lambda each: each.first)
     start = min((_seconds(each.first) for each in sessions), default=0.0)
     length = max(max((_seconds(each.last) for each in sessions), default=0.0) - start, 1.0)
     files = (summary.changed + summary.read).most_common(ROWS)
     by_count = sorted(summary.denials.values(), key=lambda each: -each.count)
+    stories = {each: story(summary.latest.get(each, ()), steps.of(each.agent, each.id)) for each in sessions}
+    inside = f"{root.as_posix()}/" if root else ""
+
+    @cache
+    def safe(text: str) -> str:
+        """A secret may have become known only after it was logged. It goes before the cut, which would hide it."""
+        whole = _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], redact(str(text), steps))
+        return whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]} ..."
+
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     environment.filters |= {
         "word": word_for,
         "along": lambda time: f"{(_seconds(time) - start) / length * 100:.2f}",
         "clock": lambda time: time[:16].replace("T", " "),
         "effect": effect_of,
         "count": lambda number: f"{number:,}",
-        "inside": lambda path: path.removeprefix(f"{root.as_posix()}/"),
+        "counted": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
+        "shown": lambda text: safe(str(text)),
+        "inside": lambda path: safe(path.removeprefix(inside)),
+        "subject": lambda record: safe(subject_of(record, inside)),
+        "rule": deciding_rule,
+        "revisions": lambda packs: revisions({"packs": packs}),
+        "distinct": lambda items, key: sorted({getattr(each, key) for each in items} - {None}),
         "money": lambda dollars: f"${dollars:,.{2 if dollars >= 0.1 else 4}f}",
     }
+    diffs = _diffs(steps)
     return environment.get_template("report.html").render(
-        name=root.name,
+        name=name or (root.name if root else ""),
         summary=summary,
-        torn=torn,
-        sessions=sorted(sessions, key=lambda each: each.first),
+        gaps=[*gaps, *steps.faults],
+        fleet=fleet,
+        silent=fleet.silent() if fleet else [],
+        sessions=sessions,
+        stories=stories,
+        command=lambda verb, checkout, step: steps.command(verb, checkout, step, root),
+        diffs=diffs,
+        has_source=any(len(lines) > 1 for lines in diffs.values()),
+        wants_diffs=steps.has_diffs,
         groups={
             effect: [each for each in by_count if each.effect == effect][:ROWS]
-            for effect in (BLOCKED, FEEDBACK, OBSERVED)
+            for effect in (BLOCKED, ASKED, FEEDBACK, OBSERVED)
         },
         files=[(path, summary.changed[path], summary.read[path]) for path, _ in files],
-        latency=sorted(summary.latency.items(), key=lambda item: -item[1].percentile(0.95)),
-        days=sorted(days.items())[-DAYS:],
-        dearest=max((day.dollars or 0 for day in days.values()), default=0),
+        latency=sorted(summary.latency.items(), key=lambda item: -item[1].percentile(0.95))[: 4 * ROWS],
+        days=None if days is None else sorted(days.items())[-DAYS:],
+        dearest=max((day.dollars or 0 for day in (days or {}).values()), default=0),
     )
+
+
+def _diffs(steps: Steps) -> dict[tuple[str, int, str], list[tuple[str, str]]]:
+    """Each line with its class, by checkout, step and path. The latest come first for the room on the page."""
+    found, room = {}, LINES_A_PAGE
+    for root, step in sorted(steps.all(), key=lambda pair: pair[1].time, reverse=True):
+        for file in (file for file in step.files if file.diff and room > 0):
+            text = _UNSEEN.sub("\ufffd", str(file.diff).removesuffix("\n"))
+            if not text.startswith("--- "):  # it says why there is none
+                found[root, step.step, file.path] = [("quiet", text.removeprefix(f"{file.path}: "))]
+                continue
+            lines = text.split("\n")[2:]
+            kept = [(_DIFF_CLASSES.get(line[:1], ""), line[:_LONGEST]) for line in lines[:DIFF_LINES]]
+            more = [("quiet", f"... and {len(lines) - DIFF_LINES:,} more lines")] * (len(lines) > DIFF_LINES)
+            found[root, step.step, file.path] = kept + more or [("quiet", "an empty file")]
+            room -= len(kept)
+    return found
 
 
 def _seconds(time: str) -> float:
     return datetime.fromisoformat(time).timestamp()
-
-
-def write_csv(records: Iterable[Record], out: IO[str], shown: Callable[[str], str] = str) -> None:
-    """A cell that a spreadsheet would take for a formula gets a leading apostrophe."""
-
-    def line(record: Record) -> str:
-        hooks = [f"{hook['name']}: {hook.get('outcome') or hook.get('failure')}" for hook in record.get("hooks") or ()]
-        lists = "; ".join(record.get("paths") or ()), "; ".join(record.get("degraded") or ()), "; ".join(hooks)
-        cells = [str(value) if value else "" for value in (*map(record.get, _PLAIN), *lists)]
-        # Every cell is quoted, so only a quote needs escaping. The csv module takes three times as long.
-        text = '","'.join([("'" + c if c and c[0] in _FORMULA_STARTS else c).replace('"', '""') for c in cells])
-        return f'"{text if text.isprintable() else shown(text)}"\n'
-
-    out.write(",".join(COLUMNS) + "\n")
-    out.writelines(map(line, records))

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from crosshook.reports.audit.filters import deciding_rule
+from crosshook.reports.audit.naming import repo_name, revisions
 from crosshook.reports.audit.reading import Record
 from crosshook.runtime.event import PRE_TOOL, SESSION_END, STOP, TOOL_EVENTS, TOOL_FAILURE
 
@@ -108,8 +110,10 @@ def _call_span(before: Record, after: Record | None) -> Span:
         "gen_ai.operation.name": "execute_tool",
         "gen_ai.tool.name": before.get("tool"),
         "gen_ai.tool.call.id": before.get("call"),
+        "process.exit.code": after and after.get("exit_code"),
+        "crosshook.changed": after and after.get("changed"),
     }
-    failed = after is not None and after["event"] == TOOL_FAILURE
+    failed = after is not None and (after["event"] == TOOL_FAILURE or after.get("exit_code"))
     error = (
         "denied"
         if before["event"] == PRE_TOOL and before.get("outcome") == "deny"
@@ -133,20 +137,39 @@ def _child(name: str, first: Record, last: Record, attributes: dict[str, Any], e
         for key in ("event", "kind", "command", "paths", "url", "outcome", "reason", "degraded")
     }
     hooks = {"crosshook.hooks": json.dumps(first["hooks"]) if first.get("hooks") else None}
-    given = {key: _valid(value) for key, value in (attributes | _identity(first) | ours | hooks).items() if value}
+    hook, rule = deciding_rule(first) or deciding_rule(last) or (None, None)
+    decided = {"security_rule.ruleset.name": hook, "security_rule.name": rule}
+    given = _given(attributes | ours | hooks | decided) | _identity(first)
     span_id = _id(f"{session} {first['time']} {first['place']}", 8)
     return Span(_valid(name), _id(session, 16), span_id, _id(session, 8), _began(first), _time(last), given, error)
 
 
 def _identity(record: Record) -> dict[str, Any]:
-    return {
-        "gen_ai.agent.name": str(record.get("agent")),
-        "gen_ai.conversation.id": _valid(record.get("session") or ""),
-    }
+    repo = record.get("repo") or ""
+    return _given(
+        {
+            "gen_ai.agent.name": str(record.get("agent")),
+            "gen_ai.agent.version": record.get("agent_version"),
+            "gen_ai.conversation.id": record.get("session"),
+            "user.name": record.get("user"),
+            "host.name": record.get("host"),
+            "vcs.repository.name": repo_name(repo).rpartition("/")[2],
+            "vcs.repository.url.full": repo if ":" in repo or "/" in repo else None,
+            "vcs.ref.head.name": record.get("branch"),
+            "crosshook.release": record.get("release"),
+            "crosshook.packs": revisions(record),
+        }
+    )
+
+
+def _given(attributes: dict[str, Any]) -> dict[str, Any]:
+    return {key: _valid(value) for key, value in attributes.items() if value or type(value) is int}
 
 
 def _valid(value: Any) -> Any:
     """Protobuf refuses a lone surrogate, and one such record would hold up the export for ever."""
+    if type(value) is int and abs(value) < 2**63:
+        return value
     return (
         [_valid(item) for item in value] if isinstance(value, list) else str(value).encode("utf-8", "replace").decode()
     )

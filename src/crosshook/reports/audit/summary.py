@@ -6,33 +6,39 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from crosshook.reports.audit.filters import rules_named
+from crosshook.reports.audit.calls import ENDINGS, session_of
+from crosshook.reports.audit.filters import BROKEN, rules_named
+from crosshook.reports.audit.naming import machine_of, repo_name
 from crosshook.reports.audit.reading import Record
 
 MAX_KEYS = 50_000  # past this many sessions, files or rules, the least are dropped
 MAX_MARKS = 40
-OPEN_SESSIONS, MAX_CALLS = 60, 200  # how many sessions keep their calls, and how many each
-BLOCKED, FEEDBACK, OBSERVED = "blocked", "feedback", "observed"
+RECORDS_A_STORY, RECORDS_KEPT = 5000, 15_000  # for one session, and for all. Most calls have two
+BLOCKED, ASKED, FEEDBACK, OBSERVED = "blocked", "asked", "feedback", "observed"
 _BUCKETS_PER_DOUBLING = 8
 _LONGEST_REASON = 120
 _STOPPING = ("deny", "escalate", "transform")
+_READING = ("read", "search")
 _AFTERWARDS = ("post_tool", "tool_failure", "stop", "subagent_stop")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Session:
     agent: str
     id: str
     first: str
     last: str
+    machine: str
+    repo: str
     calls: int = 0
     denials: int = 0
+    asks: int = 0
     denied_at: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class Denials:
-    """`effect` is BLOCKED, FEEDBACK or OBSERVED. `latest` is one record, as an example."""
+    """`effect` is BLOCKED, ASKED, FEEDBACK or OBSERVED. `latest` is one record, as an example."""
 
     effect: str
     hook: str
@@ -65,25 +71,34 @@ class Latency:
 def effect_of(record: Record) -> str | None:
     """A deny after a call, or at the end of a turn, stops nothing: it gives the model something to act on."""
     if record.get("outcome") != "deny":
-        return None
+        return ASKED if record.get("outcome") == "escalate" else None
     return FEEDBACK if record.get("event") in _AFTERWARDS else BLOCKED
 
 
 def _rules_of(hook: dict[str, Any]) -> list[str]:
     """Those that its evidence names, or else its reason."""
     if "failure" in hook:
-        return ["(broken)"]
+        return [BROKEN]
     if named := rules_named(hook):
         return named
     line = str(hook.get("reason") or "-").partition("\n")[0]
     return [line if len(line) <= _LONGEST_REASON else line[:_LONGEST_REASON].rsplit(" ", 1)[0] + " ..."]
 
 
+def _changed_by(end: Record) -> Iterable[str]:
+    """What undo saw. Failing that, what a call that went well had named."""
+    if end.get("changed") is not None:
+        return end.get("changed_paths") or ()
+    went_well = end["event"] == "post_tool" and not end.get("exit_code")
+    return end.get("paths") or () if went_well and end.get("kind") not in _READING else ()
+
+
 class Summary:
     def __init__(self, records: Iterable[Record]) -> None:
-        self.records = self.calls = self.denied = self.feedback = self.observed = self.session_count = 0
-        self.latest_calls: dict[tuple[str, str], deque[Record]] = {}  # the session that was last active comes last
-        self.sessions: dict[tuple[Any, Any], Session] = {}
+        self.records = self.calls = self.denied = self.asked = self.feedback = self.observed = self.session_count = 0
+        self.latest: dict[Session, deque[Record]] = {}  # the session that was last active comes last
+        self._kept = 0
+        self.sessions: dict[tuple[Any, ...], Session] = {}
         self.denials: dict[tuple[str, str, str], Denials] = {}
         self.changed: Counter[str] = Counter()
         self.read: Counter[str] = Counter()
@@ -95,38 +110,47 @@ class Summary:
 
     def _add(self, record: Record) -> None:
         self.records += 1
-        time, key = record.get("time") or "", (record.get("agent"), record.get("session"))
+        event = record.get("event")
+        if event == "grant":  # a person's doing, in no session
+            return
+        time, key = record.get("time") or "", session_of(record)
         session = self.sessions.get(key)
         if session is None:
-            session = self.sessions[key] = Session(str(key[0]), str(key[1] or "-"), time, time)
+            named = str(record.get("agent")), str(record.get("session") or "-")
+            place = machine_of(record), repo_name(record.get("repo") or "")
+            session = self.sessions[key] = Session(*named, time, time, *place)
             self.session_count += 1
         session.last = time
         effect = effect_of(record)
         denied = effect == BLOCKED
         self.feedback += effect == FEEDBACK
         self.observed += record.get("would") in _STOPPING
-        if effect or record.get("event") == "pre_tool":
-            self._keep(session, record)
+        self.asked += effect == ASKED
+        session.asks += effect == ASKED
+        self._keep(session, record)
         if denied:
             self.denied += 1
             session.denials += 1
             if session.denials <= MAX_MARKS:
                 session.denied_at.append(time)
-        if record.get("event") == "pre_tool":
+        if event == "pre_tool":
             self.calls += 1
             session.calls += 1
-            touched = self.read if record.get("kind") in ("read", "search") else self.changed
-            for path in () if denied else record.get("paths") or ():
-                touched[path] += 1
+            for path in record.get("paths") or () if not effect and record.get("kind") in _READING else ():
+                self.read[path] += 1
+        elif event in ENDINGS:
+            for path in _changed_by(record):
+                self.changed[path] += 1
         for hook in record.get("hooks") or ():
             self._add_hook(hook, record, effect)
 
     def _keep(self, session: Session, record: Record) -> None:
-        key = (session.agent, session.id)
-        calls = self.latest_calls[key] = self.latest_calls.pop(key, deque(maxlen=MAX_CALLS))
-        calls.append(record)
-        if len(self.latest_calls) > OPEN_SESSIONS:
-            del self.latest_calls[next(iter(self.latest_calls))]
+        kept = self.latest.pop(session) if session in self.latest else deque(maxlen=RECORDS_A_STORY)
+        self.latest[session] = kept
+        self._kept += len(kept) < RECORDS_A_STORY
+        kept.append(record)
+        if self._kept > RECORDS_KEPT:
+            self._kept -= len(self.latest.pop(next(iter(self.latest))))
 
     def _add_hook(self, hook: dict[str, Any], record: Record, effect: str | None) -> None:
         name = hook["name"]
@@ -136,13 +160,13 @@ class Summary:
         latency.failures += broke
         if hook.get("would") in _STOPPING:
             effect = OBSERVED
-        elif not effect or not (broke or hook.get("outcome") in _STOPPING):
+        elif not effect or not ((broke and effect != ASKED) or hook.get("outcome") in _STOPPING):
             return
         for rule in _rules_of(hook):
             group = self.denials.setdefault((effect, name, rule), Denials(effect, name, rule, 0, {}))
             group.count += 1
-            group.latest = {key: str(record.get(key) or "")[:200] for key in ("command", "tool", "event")}
-            group.latest["path"] = str((record.get("paths") or [""])[0])[:200]
+            group.latest = {key: record.get(key) for key in ("command", "url", "tool", "event")}
+            group.latest["paths"] = (record.get("paths") or [])[:1]
 
     def _drop_the_least(self) -> None:
         if len(self.sessions) > MAX_KEYS:

@@ -74,8 +74,9 @@ def of_the_environment(pairs: Iterable[tuple[str, str]]) -> Iterator[Value]:
         yield from (Value(name, each, None, likeness.is_distinctive(each)) for each in _secrets(name, value, False))
 
 
-def of_a_file(path: str, root: str) -> Iterator[Value]:
-    text, lowered = text_of(path), path.lower()
+def of_a_file(path: str, root: str, held: bytes | None = None) -> Iterator[Value]:
+    """`held` is what it held at some earlier time."""
+    text, lowered = text_of(path) if held is None else saved_text(held[:MAX_FILE_BYTES]), path.lower()
     name = lowered.rpartition("/")[2]
     # A file that is only named like one, such as a translation's account.json, gives no more than its random values.
     is_sure = files.is_for_secrets(lowered) or not files.may_hold_secrets(path)
