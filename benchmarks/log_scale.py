@@ -1,6 +1,7 @@
 """Times `log` and `report` on made-up logs of two sizes, to show that they grow linearly and stream.
 
 python benchmarks/log_scale.py [--records N] [--keep-page FILE]
+python benchmarks/log_scale.py --gathered    # ten million records of 200 machines, in 7 GB of temp files
 """
 
 import argparse
@@ -14,9 +15,11 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from crosshook.runtime.store import logfiles
 
+MACHINES = 200
 AGENTS = ("claude_code", "codex_cli", "gemini_cli", "cursor")
 RULES = ("git-worktree.reset-hard", "secret-read.file", "delete.outside")
 
@@ -43,8 +46,40 @@ def records(count: int, root: Path) -> Iterator[dict]:
         }
 
 
-def measured(words: list[str], root: Path) -> str:
-    began, quiet = time.perf_counter(), dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+def gather(count: int, folder: Path) -> None:
+    """A file for each machine, all of the same days. The shipper sends one line in a hundred again, later."""
+    for machine in range(MACHINES):
+        where = {"user": f"user{machine}", "host": f"laptop-{machine}", "branch": "main", "release": "1.0.0"}
+        where["packs"] = {"acme": {"rev": f"v{2 + bool(machine % 7)}", "commit": f"{bool(machine % 7):012x}"}}
+        again = []
+        with (folder / f"laptop-{machine}.jsonl").open("w") as file:
+            for number, record in enumerate(records(count // MACHINES, Path("/work"))):
+                own = {
+                    "session": f"{machine}-{record['session']}",
+                    "repo": f"git@example.com:team/{number // 200 % 40}",
+                }
+                line = json.dumps(record | where | own | {"time": f"{record['time'][:20]}{machine:03}Z"}) + "\n"
+                again += [line] * (not number % 100)
+                file.write(line)
+            file.writelines(again)
+
+
+def time_gathered(sizes: tuple[int, int], keep: list[str]) -> list[str]:
+    cells = []
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as base:
+            os.environ.update(HOME=base, XDG_STATE_HOME=f"{base}/state")
+            gather(size, Path(base))
+            with tempfile.TemporaryFile() as out:
+                cells.append(measured(["report", "--from", base, "--json", *keep], Path(base), out))
+                out.seek(0)
+                if (calls := json.load(out)["calls"]) != size // MACHINES * MACHINES:
+                    sys.exit(f"the report counts {calls:,} calls of {size:,}")
+    return cells
+
+
+def measured(words: list[str], root: Path, out: Any = subprocess.DEVNULL) -> str:
+    began, quiet = time.perf_counter(), {"stdout": out, "stderr": subprocess.DEVNULL}
     child = subprocess.Popen([sys.executable, "-m", "crosshook", *words], cwd=root, **quiet)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = status
@@ -55,10 +90,19 @@ def measured(words: list[str], root: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--records", type=int, default=1_000_000)
+    parser.add_argument("--records", type=int, help="default: a million, or ten with --gathered")
+    parser.add_argument("--gathered", action="store_true", help="the logs of many machines")
     parser.add_argument("--keep-page", type=os.path.abspath, metavar="FILE", help="keep the larger report")
     args = parser.parse_args()
-    sizes = (args.records // 10, args.records)
+    count = args.records or (10_000_000 if args.gathered else 1_000_000)
+    sizes, keep = (count // 10, count), ["--out", args.keep_page] if args.keep_page else []
+    results = {"report --from": time_gathered(sizes, keep)} if args.gathered else time_one_repo(sizes, keep)
+    print(f"| Command | {sizes[0]:,} records | {sizes[1]:,} records |\n|---|--:|--:|")
+    for command, cells in results.items():
+        print(f"| `{command}` | {' | '.join(cells)} |")
+
+
+def time_one_repo(sizes: tuple[int, int], keep: list[str]) -> dict[str, list[str]]:
     commands = ("log", "log --json", "log --csv", "log --limit 0", "report")
     results: dict[str, list[str]] = {command: [] for command in commands}
     for size in sizes:
@@ -70,11 +114,8 @@ def main() -> None:
             with (folder / logfiles.file_name(1)).open("w") as file:
                 file.writelines(json.dumps(record) + "\n" for record in records(size, root))
             for command in commands:
-                keep = ["--out", args.keep_page] if args.keep_page and command == "report" else []
-                results[command].append(measured([*command.split(), *keep], root))
-    print(f"| Command | {sizes[0]:,} records | {sizes[1]:,} records |\n|---|--:|--:|")
-    for command, cells in results.items():
-        print(f"| `{command}` | {' | '.join(cells)} |")
+                results[command].append(measured([*command.split(), *keep * (command == "report")], root))
+    return results
 
 
 if __name__ == "__main__":

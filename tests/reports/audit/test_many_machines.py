@@ -48,7 +48,7 @@ def listed(project, *paths):
 
 
 def test_each_record_comes_once_and_in_order_however_it_was_shipped(project, monkeypatch):
-    monkeypatch.setattr(gathered, "_OPEN_FILES", 2)
+    monkeypatch.setattr(gathered, "_BATCH", 7)
     records = [record(f"h{n % 3}", 900 - n // 4, call=str(n)) for n in range(300)]  # four share each time
     shipped = [*records, *records[50:120]]
     random.Random(0).shuffle(shipped)
@@ -148,6 +148,16 @@ def test_who_is_behind_who_is_silent_and_who_got_round_a_stop(project):
     ]
     page = project.cli("report", "--from", "logs", "--out", "-").out
     assert page.index("dev@lagging") < page.index('id="sessions"') and 'id="cost"' not in page
+
+
+def test_on_a_branch_the_commit_that_turned_up_last_is_the_newest(project):
+    held = {"old": "ffffffffffff", "new": "000000000000"}
+    packs = {host: {"acme": {"rev": "main", "commit": commit}} for host, commit in held.items()}
+    project.put(
+        "logs/a.jsonl",
+        text(*(record(host, ago, packs=packs[host]) for host, ago in (("old", 9), ("new", 8), ("old", 7)))),
+    )
+    assert [seat["states"]["acme"] for seat in report(project)["seats"]] == ["in force", "behind"]
 
 
 @pytest.mark.parametrize("release", RELEASED)

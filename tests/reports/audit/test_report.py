@@ -54,3 +54,11 @@ def test_blocks_feedback_and_observations_are_grouped_apart_by_rule(project):
     html = rendering.render(summed, project.root, {})
     calls = html.partition('id="session-1"')[2].partition("</article>")[0]
     assert all(text in calls for text in ("one", "plain", "&lt;watched&gt;", "would deny", "feedback"))
+
+
+def test_without_undo_a_file_counts_as_changed_once_a_call_that_names_it_has_gone_well():
+    def call(path, verdict, end):
+        return [{"event": "pre_tool", "outcome": verdict, "paths": [path]}, {"event": end, "paths": [path]}]
+
+    records = [*call("a", "deny", "post_tool"), *call("b", "allow", "tool_failure"), *call("a", "allow", "post_tool")]
+    assert summary.Summary(records).changed == {"a": 1}

@@ -6,8 +6,7 @@ from typing import Any
 
 from crosshook.adapters.registry import Agent, agent, agents_files, every_agent, reached_by
 from crosshook.config import Config, Hook, resolve
-from crosshook.config.model import PACK
-from crosshook.config.pack_copies import name_of
+from crosshook.config.pack_pins import pins_of
 from crosshook.config.tables import table_for
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import marker
@@ -122,23 +121,21 @@ def hook_list(
 
 
 def _packs(config: Config) -> dict[str, CompiledPack]:
-    """With those that the packs use."""
-    layers, found = resolve(config).layers, {}
-    for table in (table for layer in layers for table in layer.config.data.get("pack", ())):
-        name, pack = name_of(table), CompiledPack()
-        own = [layer for layer in layers if layer.name == f"{PACK} {name}"]
-        if "rev" in table:
-            pack["rev"] = table["rev"]
-        if "commit" in table:
-            pack["commit"] = table["commit"][:_SHORT_HASH]
-        elif "content" in table:
-            pack["content"] = table["content"].partition(":")[2][:_SHORT_HASH]
-        if all(layer.observes for layer in own):
+    """With those that the packs use. Of one that comes twice, the copy that is enforced counts."""
+    found: dict[str, CompiledPack] = {}
+    for pin, layer in sorted(pins_of(config, resolve(config).layers), key=lambda pair: not pair[1].observes):
+        pack = found[pin.name] = CompiledPack()
+        if "rev" in pin.table:
+            pack["rev"] = pin.table["rev"]
+        if "commit" in pin.table:
+            pack["commit"] = pin.table["commit"][:_SHORT_HASH]
+        else:
+            pack["content"] = pin.table["content"].partition(":")[2][:_SHORT_HASH]
+        if layer.observes:
             pack["mode"] = "observe"
-        if hooks := [hook for layer in own for hook in layer.config.hooks]:
-            pack["agents"] = sorted({each.host.id for hook in hooks for each in reached_by(hook)})
-        found[name] = pack
-    return found
+        if layer.config.hooks:
+            pack["agents"] = sorted({each.host.id for hook in layer.config.hooks for each in reached_by(hook)})
+    return dict(sorted(found.items()))
 
 
 def _entry_facts(host: Agent, found: list[Slot], location: Location, file: str | None) -> EntryFacts:

@@ -1,10 +1,10 @@
 """Who runs which agent under which revision of each pack, who has gone quiet, and who has got round a stop."""
 
-import re
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from crosshook.config.pack_versions import is_a_commit_id, version_of
 from crosshook.reports.audit.filters import moment
 from crosshook.reports.audit.naming import machine_of, repo_name, revision
 from crosshook.reports.audit.reading import Record
@@ -14,7 +14,15 @@ _SILENT_AFTER = "7d"
 CURRENT, BEHIND, OBSERVING, WITHOUT, UNKNOWN = "in force", "behind", "only observing", "without it", "not known"
 UNTAGGED = "on no version tag"  # where others are, so that the two cannot be compared
 MAX_SEATS = 50_000  # throwaway machines, as in CI, have no end. Past this many, those longest unheard are dropped
-_VERSION = re.compile(r"\D*?(\d+(?:\.\d+)*)(-.+)?")
+
+
+class _Rank(NamedTuple):
+    """Only those of one series, or of one branch, can be behind each other."""
+
+    is_a_version: bool
+    series: tuple[Any, ...]
+    version: tuple[Any, ...]
+    first_seen: str  # a log does not say which of two commits is the later, but when each turned up
 
 
 @dataclass(slots=True)
@@ -119,12 +127,11 @@ class Fleet:
             groups[seat.machine, seat.agent, seat.release, repr(seat.packs)].append(seat)
         return list(groups.values())
 
-    def _rank(self, name: str, pack: dict[str, str]) -> tuple[Any, ...]:
-        """Version tags go by number. A log does not say which of two commits is the later, but when each turned up."""
-        rev = pack.get("rev", "")
-        tag = None if rev[:7] == pack.get("commit", "")[:7] else _VERSION.fullmatch(rev)
-        numbers = (tuple(map(int, tag[1][:99].strip(".").split("."))), not tag[2]) if tag else ((), False)
-        return *numbers, self._first_seen.get((name, revision(pack)), "")
+    def _rank(self, name: str, pack: dict[str, str]) -> _Rank:
+        rev = pack.get("rev", "")[:200]
+        version = version_of(rev)
+        series = version.series if version else ("" if is_a_commit_id(rev) else rev,)
+        return _Rank(bool(version), series, version or (), self._first_seen.get((name, revision(pack)), ""))
 
     def silent(self) -> list[tuple[str, str]]:
         """Each machine that has not been heard for a week, and when it last was; the longest unheard first."""
@@ -144,10 +151,13 @@ class Fleet:
         }
 
 
-def _state(seat: Seat, name: str, ranks: dict[str, tuple[Any, ...]]) -> tuple[str, str]:
+def _state(seat: Seat, name: str, ranks: dict[str, _Rank]) -> tuple[str, str]:
     if seat.packs is None or name not in seat.packs:
         return "", UNKNOWN if seat.packs is None else WITHOUT
-    held, newest = revision(seat.packs[name]), max(ranks.values())
+    held = revision(seat.packs[name])
+    own = ranks[held]
     if "mode" in seat.packs[name]:
         return held, OBSERVING
-    return held, CURRENT if ranks[held] == newest else UNTAGGED if newest[0] and not ranks[held][0] else BEHIND
+    if any(each > own for each in ranks.values() if each.series == own.series):
+        return held, BEHIND
+    return held, UNTAGGED if not own.is_a_version and max(ranks.values()).is_a_version else CURRENT

@@ -17,8 +17,10 @@ import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from crosshook.reports.audit.reading import SAME_CALL, Record, is_same_call, merged, record_in
 from crosshook.runtime.errors import CrosshookError
@@ -26,7 +28,7 @@ from crosshook.runtime.errors import CrosshookError
 _A_LOG = re.compile(r"\.(jsonl|ndjson|log)(\.\d+)?(\.gz)?$", re.I)
 _OUR_START = re.compile(rb'\{"v": ?1, ?"time": ?"([^"]*)"')
 _STATE_FOLDER = re.compile(r"(.*)-[0-9a-f]{12}")
-_OPEN_FILES = 128  # macOS allows a process 256
+_BATCH = 10_000
 _NEAR = 2000  # how many records of all machines may lie between two that are of one call
 _WHAT_DIFFERS = (*SAME_CALL, "scope", "cwd", "hooks", "outcome", "reason", "grant")
 
@@ -74,20 +76,18 @@ class Gathered:
                     yield record.get("time", "").encode(), number, offset, len(line)
                 offset += len(line)
 
-    def _read(self, files: list[_File], places: Iterable[tuple[int, int, int]]) -> Iterator[Record]:
-        opened: dict[int, IO[bytes]] = {}
-        try:
-            for number, offset, size in places:
-                if number not in opened:
-                    if len(opened) >= _OPEN_FILES:
-                        opened.pop(next(iter(opened))).close()
-                    opened[number] = files[number].plain.open("rb")
-                opened[number].seek(offset)
-                if record := self._record(opened[number].read(size), files[number]):
-                    yield files[number].fallbacks | record
-        finally:
-            for each in opened.values():
-                each.close()
+    def _read(self, files: list[_File], places: sqlite3.Cursor) -> Iterator[Record]:
+        """A batch at a time and file by file, as there may be more files than can be open."""
+        while batch := places.fetchmany(_BATCH):
+            lines = {}
+            for number, own in groupby(sorted(batch), itemgetter(0)):
+                with files[number].plain.open("rb") as file:
+                    for place in own:
+                        file.seek(place[1])
+                        lines[place] = file.read(place[2])
+            for place in batch:
+                if record := self._record(lines[place], files[place[0]]):
+                    yield files[place[0]].fallbacks | record
 
     def _record(self, data: bytes, file: _File) -> Record | None:
         line = data.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace").strip()

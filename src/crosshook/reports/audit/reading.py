@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -154,9 +155,8 @@ def _merge_into(waiting: deque[tuple[Record, str, int, int]], record: Record) ->
 
 def _is_well_formed(record: Record) -> bool:
     """A gathered log has been through other people's programs, and one odd line must not stop a report."""
-    for key, value in record.items():
-        if value is not None and type(value) is not _TYPES.get(key, type(value)):
-            return False
+    if not _has_its_types(tuple(record), tuple(map(type, record.values()))):
+        return False
     for hook in record.get("hooks") or ():
         if type(hook["name"]) is not str or not 0 <= (hook.get("ms") or 0) < 1e12:
             return False
@@ -165,6 +165,11 @@ def _is_well_formed(record: Record) -> bool:
     for pack in (record.get("packs") or {}).values():
         "".join(pack.values())
     return "time" not in record or (record["time"].endswith("Z") and datetime.fromisoformat(record["time"]).year > 1969)
+
+
+@lru_cache(maxsize=1024)
+def _has_its_types(keys: tuple[str, ...], types: tuple[type, ...]) -> bool:
+    return all(kind in (_TYPES.get(key, kind), type(None)) for key, kind in zip(keys, types, strict=True))
 
 
 def is_same_call(first: Record, second: Record) -> bool:

@@ -33,6 +33,7 @@ class Session:
     calls: int = 0
     denials: int = 0
     asks: int = 0
+    refused: object = None  # its latest denied call, since some agents report the end of that too
     denied_at: list[str] = field(default_factory=list)
 
 
@@ -130,15 +131,19 @@ class Summary:
         self._keep(session, record)
         if denied:
             self.denied += 1
+            session.refused = record.get("call") or record.get("paths")
             session.denials += 1
             if session.denials <= MAX_MARKS:
                 session.denied_at.append(time)
         if event == "pre_tool":
             self.calls += 1
             session.calls += 1
+            session.refused = session.refused if denied or record.get("call") else None
             for path in record.get("paths") or () if not effect and record.get("kind") in _READING else ():
                 self.read[path] += 1
-        elif event in ENDINGS:
+        elif event in ENDINGS and (
+            record.get("changed") or session.refused != (record.get("call") or record.get("paths"))
+        ):
             for path in _changed_by(record):
                 self.changed[path] += 1
         for hook in record.get("hooks") or ():
