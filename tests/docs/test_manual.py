@@ -65,7 +65,7 @@ def test_the_commands_run(page, project):
     for line in lines:
         program, *words = shlex.split(line, comments=True) or [""]
         words = words[: words.index(">")] if ">" in words else words
-        if program == "crosshook" and (words[0] in ONLY_PARSED or "--require" in words):
+        if program == "crosshook" and (words[0] in ONLY_PARSED or not {"--require", "--from"}.isdisjoint(words)):
             build_parser(words[:1]).parse_args(words)
         elif program == "crosshook":
             done = project.cli(*words, code=None)

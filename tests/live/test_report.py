@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 from tests.support.audit import store
+from tests.support.undo import Desk
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"></code></table><script>document.title='ran'</script>"
 
@@ -23,5 +24,16 @@ def test_logged_text_stays_text(project):
     store(project, fields, {**fields, "outcome": "deny"})
     project.cli("report", "--out", "report.html")
     page = rendered(project, project.root / "report.html")
-    assert "<title>Agents in project</title>" in page and page.count("<table") == 3 and "&lt;img src=x" in page
+    assert "<title>Agents in project</title>" in page and page.count("<table") == 4 and "&lt;img src=x" in page
     assert "<title>ran</title>" in rendered(project, project.put("control.html", f"<title>x</title>{MARKUP}"))
+
+
+def test_so_does_what_other_machines_sent_and_what_a_file_holds(project):
+    desk = Desk(project)
+    desk.put("markup.txt", MARKUP)
+    desk.call("cp markup.txt '<img src=x>'")
+    place = dict.fromkeys(("user", "host", "repo", "branch", "release", "agent_version", "grant", "command"), MARKUP)
+    store(project, {**place, "packs": {MARKUP: {"rev": MARKUP}}, "time": "2001-01-01T00:00:00.000Z"})
+    project.cli("report", "--all-repos", "--out", "report.html")
+    page = rendered(project, project.root / "report.html")
+    assert "+&lt;img src=x" in page and "<img" not in page and "<script" not in page
