@@ -38,6 +38,17 @@ def test_each_change_stands_under_its_call_with_its_diff_and_a_command_that_take
     assert not (desk.root / "new.txt").exists() and "taken back" in told(desk)[3]
 
 
+def test_so_does_that_of_a_patch(project):
+    desk = Desk(project, agents="codex_cli")
+    patch = "*** Begin Patch\n*** Add File: new.txt\n+proprietary\n*** End Patch"
+    call = {"agent": "codex_cli", "tool_name": "apply_patch", "tool_input": {"command": patch}, "tool_use_id": "1"}
+    desk.send("PreToolUse", **call)
+    desk.put("new.txt", "proprietary\n")
+    desk.send("PostToolUse", **call, tool_response="")
+    (row,) = told(desk)
+    assert "apply_patch new.txt Step 1" in row and "proprietary" not in page(desk, "--no-diffs")
+
+
 def test_no_diffs_leaves_the_source_out_and_the_changes_in(desk):
     desk.script("echo proprietary >> src/app.py")
     assert "proprietary" in page(desk)

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 
 import pytest
 
@@ -100,3 +101,21 @@ def test_a_bound_entry_names_the_revision_that_a_pull_has_brought(project):
     (project.root / "web").mkdir()
     started_in(project, "claude_code", "web", LS)
     assert last(project)["packs"]["acme"]["rev"] == "v2"
+
+
+@pytest.mark.parametrize("agent", ["claude_code", "gemini_cli"])
+def test_the_fields_cost_no_process_and_no_slow_module(project, agent):
+    git(start(project), "remote", "add", "origin", "https://example.com/team/api.git")
+    project.cli("install", agent, "builtin:log")
+    code = f"""
+import sys
+sys.path[:] = {sys.path}
+sys.addaudithook(lambda name, _: name.startswith(("subprocess", "os.fork", "os.posix_spawn")) and print(name))
+from crosshook.runtime.engine.hooklist import HookList
+before = set(sys.modules)
+from crosshook.runtime.builtins.log import _where, provenance
+hooks = HookList({str(project.root / ".crosshook")!r}, "hooks")
+print(_where(provenance.of_a_call(hooks, hooks.call({agent!r}, "SessionStart", {{}})))["branch"])
+print(*{{"re", "json", "typing", "collections", "subprocess"}} & (set(sys.modules) - before))
+"""
+    assert project.run([sys.executable, "-S", "-c", code], b"", shell=()).out.split() == ["main"]

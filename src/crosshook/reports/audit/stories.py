@@ -61,16 +61,19 @@ def _link_grants(scenes: list[Scene]) -> None:
 
 
 def _owner(step: StepReport, near: list[tuple[Scene, Call]]) -> Scene | None:
-    """A step begins as its call is logged, and quotes it."""
-    best: tuple[int, float] = (0, 0)
+    """A step begins as its call is logged. It quotes a command, and changes the files that another tool names."""
+    best: tuple[bool, int, float] = (False, 0, 0)
+    files = tuple(f"/{file.path.lstrip('/')}" for file in step.files)
     owner = None
     for scene, call in near:
         if call.first.get("outcome") == "deny" or (call.end and call.end.get("time", "") < step.time):
             continue
         words = " ".join((call.first.get("command") or call.first.get("tool") or "").split())
         shared = sum(1 for _ in takewhile(bool, map(str.__eq__, words[:_WORDS], step.call)))
-        fit = shared, -abs(_seconds(scene.time) - _seconds(step.time))
-        if shared >= len(words.partition(" ")[0][:_WORDS]) and fit > best:
+        named = () if call.first.get("command") else call.first.get("paths") or ()
+        names_one = any(f"/{path}".replace("\\", "/").endswith(files) for path in named)
+        fit = names_one, shared, -abs(_seconds(scene.time) - _seconds(step.time))
+        if (names_one or shared >= len(words.partition(" ")[0][:_WORDS])) and fit > best:
             best, owner = fit, scene
     return owner
 
