@@ -14,6 +14,7 @@ TYPES = {
     "parts": facts.PartFacts,
     "bundle": facts.BundleFacts,
     "managed": facts.ManagedFacts,
+    "sandbox": facts.SandboxFacts,
 }
 
 

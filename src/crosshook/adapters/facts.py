@@ -235,3 +235,22 @@ class ManagedFacts(TypedDict, total=False):
     pin: list[Pin]
     ways_out: list[str]
     note: str
+
+
+class OwnSandbox(TypedDict):
+    project: str
+    user: str
+    ways_out: list[str]
+    one_choice: bool
+    opened: list[str]
+    outranked_by: list[str]
+    programs: list[str]
+
+
+class SandboxFacts(TypedDict, total=False):
+    state: list[str]
+    logins: list[str]
+    run_later: list[str]
+    own_copy: list[str]
+    private: list[str]
+    own: OwnSandbox

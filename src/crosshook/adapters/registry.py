@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         ManagedFacts,
         PartFacts,
         PermissionFacts,
+        SandboxFacts,
         WiringFacts,
     )
 
@@ -144,11 +145,15 @@ class Agent(NamedTuple):
     def facts(self, stem: Literal["bundle"]) -> BundleFacts: ...
     @overload
     def facts(self, stem: Literal["managed"]) -> ManagedFacts: ...
+    @overload
+    def facts(self, stem: Literal["sandbox"]) -> SandboxFacts: ...
     def facts(self, stem: str) -> Any:
         """Another TOML file of its folder, or what holds for an agent that lacks it."""
         return facts_of(self.id, stem)
 
-    def code(self, stem: Literal["folder_trust", "permissions", "recipe", "transcripts", "trust"]) -> ModuleType | None:
+    def code(
+        self, stem: Literal["folder_trust", "permissions", "recipe", "sandbox", "transcripts", "trust"]
+    ) -> ModuleType | None:
         """A Python file of its folder, if it has that one."""
         return code_of(self.id, stem)
 

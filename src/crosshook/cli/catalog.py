@@ -50,6 +50,7 @@ GROUPS = {
         Listing("changes", "show what agents really changed here", "--since 2h --diff"),
         Listing("undo", "take back the latest step, or those named", "--turn"),
     ),
+    "Confine what no hook can read": (Listing("run", "start an agent, or any command, in a sandbox", "-- claude"),),
     "Share policy": (
         Listing(
             "add", "take in a pack of policy from git or a folder, pinned", "https://example.com/policy.git --rev v3"

@@ -18,11 +18,12 @@ def allow(stop_id: str, seconds: float | None = 0, *, at_a_terminal: bool, dry_r
     """For one call; with `seconds`, for that long; with None, until it is revoked."""
     stop_id = checked_id(stop_id)
     above = {pid for pid, _ in ancestors()}
-    from_the_agent = NESTED in os.environ or any(stop["process"] in above for stop in answers.latest_stops(stop_id))
+    at = answers.folder_that_stopped(stop_id)
+    from_the_agent = NESTED in os.environ or any(stop["process"] in above for stop in answers.latest_stops(stop_id, at))
     if not dry_run and (from_the_agent or not at_a_terminal):
         raise CrosshookError("only a person can allow a call. Run this yourself, in a terminal outside the agent")
     try:
-        given = answers.grant(stop_id, "command", seconds, keep=not dry_run)
+        given = answers.grant(stop_id, "command", seconds, keep=not dry_run, at=at)
     except answers.NotGranted as error:
         raise CrosshookError(str(error)) from None
     if not dry_run:
@@ -32,12 +33,13 @@ def allow(stop_id: str, seconds: float | None = 0, *, at_a_terminal: bool, dry_r
 
 def grants(repo: str | Path | None = None) -> list[Grant]:
     """Those that would let a call through now, in that repo or in any."""
-    return [each for each in answers.grants() if repo is None or Path(each["root"]) == Path(repo).resolve()]
+    by_id = {each["id"]: each for at in answers.every_folder() for each in answers.grants(at)}
+    return [each for each in by_id.values() if repo is None or Path(each["root"]) == Path(repo).resolve()]
 
 
 def revoke(stop_id: str, *, dry_run: bool = False) -> Grant:
     stop_id = checked_id(stop_id)
-    given = next((each for each in answers.grants() if each["id"] == stop_id), None)
+    given = next((each for each in grants() if each["id"] == stop_id), None)
     if given is None:
         raise CrosshookError(f'nothing is allowed under the id "{stop_id}". See: crosshook allow --list')
     if not dry_run:

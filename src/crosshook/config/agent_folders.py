@@ -17,6 +17,7 @@ _WITHOUT_A_FILE: dict[str, dict[str, Any]] = {
     "instructions": {"project": _NO_INSTRUCTIONS, "user": _NO_INSTRUCTIONS},
     "managed": {"file": {}},
     "parts": {},
+    "sandbox": {},
     "permissions": {"model": "unknown", "why": "no source says whether it has permission rules"},
 }
 

@@ -70,6 +70,10 @@ def with_hooks(config: Config) -> Config:
         from crosshook.config.rules import hooks_for_rules
 
         hooks.update({hook.name: hook for hook in hooks_for_rules(config)})
+    if "sandbox" in config.data:
+        from crosshook.config.sandbox import hooks_for_the_sandbox
+
+        hooks.update({hook.name: hook for hook in hooks_for_the_sandbox(config)})
     if "max_gigabytes" in config.data.get("undo", {}) and not config.scope.user:
         what = '"max_gigabytes" is for the whole machine, so it belongs in your own ~/.config/crosshook/crosshook.toml'
         raise config.error(("undo", "max_gigabytes"), what)

@@ -53,6 +53,7 @@ def _gather_packs(user: Config, above: str, loosened: _Loosening, found: dict[st
         )
         before = set(found)
         _gather_packs(pack, folder, asked, found)
+        twin = found.get(name.lower())  # it may use a pack of its own name
         inner = [found[each][1].config for each in found.keys() - before]
         _check_skips(user, index, name, [pack, *inner])
         try:

@@ -27,6 +27,7 @@ from crosshook.outputs.sync.nesting import HIDES_THE_ROOTS, wired_above, wired_b
 from crosshook.outputs.wiring.bound_list import binding_of
 from crosshook.outputs.wiring.local import NOTHING_TO_RIDE_ON
 from crosshook.reports.changes import store_notes
+from crosshook.reports.confinement import Confinement, confinement, under_run
 from crosshook.reports.in_force import Inspection
 from crosshook.reports.in_force.bound import how_to_bind, without_its_entry
 from crosshook.reports.in_force.places import Obstacle
@@ -61,6 +62,7 @@ class Overview:
     declared: list[Declaration] = field(default_factory=list)
     packs: list[PackRevision] = field(default_factory=list)
     agents: list[Row] = field(default_factory=list)
+    scripts: list[Confinement] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     #: A gate that is not in force, other than those that the agents' rows tell of.
     problems: list[str] = field(default_factory=list)
@@ -73,6 +75,7 @@ class Overview:
 def overview(project: Scope | None, here: Path) -> Overview:
     """For an agent that is started in `here`. With no project, the user's own layer alone."""
     seen = Overview()
+    synced: list[SyncResult] = []
     if project and not project.folder.exists() and (above := wired_above(project)):
         seen.notes.append(f"{project.source} never runs: the repo's policy is that of {above}.")
         project = Scope(above)
@@ -81,11 +84,8 @@ def overview(project: Scope | None, here: Path) -> Overview:
     for scope in filter(None, (Scope.home(), project)):
         if scope.source.exists() or scope.folder.exists():
             try:
-                _add(
-                    seen,
-                    sync(scope, dry_run=True, cover=None, upgrading=False),
-                    in_subfolder=scope.root in here.resolve().parents,
-                )
+                synced.append(sync(scope, dry_run=True, cover=None, upgrading=False))
+                _add(seen, synced[-1], in_subfolder=scope.root in here.resolve().parents)
             except PackDrift as drift:
                 seen.problems.append(f"Drift: {drift}")
                 seen.packs += revisions_in_drift(load(scope), USER if scope.user else PROJECT)
@@ -99,6 +99,9 @@ def overview(project: Scope | None, here: Path) -> Overview:
         seen.notes.append(
             "crosshook is paused: broken hooks are skipped" + (", but for managed ones." if managed else ".")
         )
+    seen.scripts = confinement(synced, (row.agent for row in seen.agents), here)
+    seen.problems += [f"The sandbox is not in force on {e.agent}: {e.ways_out[0]}" for e in seen.scripts if e.lapsed]
+    seen.notes += under_run()
     seen.agents.sort(key=lambda row: row.agent)
     seen.notes[:] = dict.fromkeys(seen.notes)
     return seen

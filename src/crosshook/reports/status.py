@@ -94,7 +94,7 @@ def managed_row(managed: Installed, one: InstalledAgent) -> Row:
 def _unjudged(hooks: Sequence[Hook]) -> list[str]:
     """Undo stops no call, and redaction only a write, so how well one can be stopped elsewhere is no matter to them."""
     judges = (hook for hook in hooks if not hook.interface or hook.interface.judges)
-    own = {"undo": (), "redact": (PRE_TOOL,)}
+    own = {"undo": (), "sandbox": (), "redact": (PRE_TOOL,)}
     judged = {event for hook in judges for event in hook.events if event in own.get(hook.builtin or "", EVENTS)}
     return [event for event in EVENTS if event not in judged and any(event in hook.events for hook in hooks)]
 

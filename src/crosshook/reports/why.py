@@ -45,7 +45,7 @@ class Explanation:
 def explain(stop_id: str | None, scope: Scope) -> Explanation:
     """That stop, or else the latest in the scope's repo."""
     stop_id = _latest_id(scope) if stop_id is None else checked_id(stop_id)
-    found = answers.latest_stops(stop_id)
+    found = answers.latest_stops(stop_id, answers.folder_that_stopped(stop_id))
     if not found:
         raise CrosshookError(f'no stop has the id "{stop_id}". Stops are kept for a week')
     last = found[-1]
@@ -56,10 +56,10 @@ def explain(stop_id: str | None, scope: Scope) -> Explanation:
 
 def _latest_id(scope: Scope) -> str:
     roots = list(map(Path, checkouts(str(scope.root))))
-    here = [stop for stop in answers.stops() if Path(stop["root"]) in roots]
+    here = [stop for at in answers.every_folder() for stop in answers.stops(None, at) if Path(stop["root"]) in roots]
     if not here:
         raise CrosshookError(f"no call has been stopped in {scope.root} in the last week")
-    return here[-1]["id"]
+    return max(here, key=lambda stop: stop["time"])["id"]
 
 
 def _causes(stop: Stop, objection: StoppingHook, here: Scope) -> Iterator[Cause]:

@@ -9,16 +9,17 @@ from typing import Any
 
 from crosshook.rig.network import Network
 from crosshook.rig.programs import Program
-from crosshook.rig.sandbox import Sandbox
+from crosshook.rig.sandbox import Sandbox, module_command
 
 _SECONDS_TO_END = 10
 
 
 class AgentSandbox(Sandbox):
-    def __init__(self, agent: str, program: Program, repo_name: str = "project") -> None:
-        super().__init__(repo_name, program.search_path)
+    def __init__(self, agent: str, program: Program, repo_name: str = "project", base: str | None = None) -> None:
+        super().__init__(repo_name, program.search_path, base)
         self.agent, self.program = agent, program
         self.program_env: dict[str, str] = {}  # What the program needs however it is started.
+        self.confined = False  # Whether the program is started under `crosshook run`.
 
     @contextlib.contextmanager
     def started(
@@ -32,7 +33,8 @@ class AgentSandbox(Sandbox):
         """The agent's program as a process. On leaving it is ended, with every process that it started."""
         popen.setdefault("cwd", self.repo)
         environment = {**self.env, "PWD": str(popen["cwd"]), **self.program_env, **(env or {})}
-        with network.start([*driver, str(self.program.path), *args], environment, **popen) as child:
+        confining = [*module_command("crosshook"), "run", "--"] if self.confined else []
+        with network.start([*driver, *confining, str(self.program.path), *args], environment, **popen) as child:
             try:
                 yield child
             finally:

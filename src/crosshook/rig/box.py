@@ -59,16 +59,19 @@ class Box(AgentSandbox):
     """A sandbox for one agent. Use one box from one thread at a time.
 
     `prefer_user` takes the program on PATH ahead of the pinned one. That PATH is all of the caller's that gets in.
+    `base` is the folder to make it in, in place of the temp folder.
     """
 
-    def __init__(self, agent: str, repo_name: str = "project", *, prefer_user: bool = False) -> None:
+    def __init__(
+        self, agent: str, repo_name: str = "project", *, prefer_user: bool = False, base: str | None = None
+    ) -> None:
         if os.name != "posix":
             raise CrosshookError(NOT_ON_WINDOWS)
         self.recipe = load_recipe(agent)
         program = find_program(agent, prefer_user=prefer_user)
         if program is None:
             raise CrosshookError(f"{agent} is not installed: no {self.recipe.executables[0]} on PATH or in the cache")
-        super().__init__(agent, program, repo_name)
+        super().__init__(agent, program, repo_name, base)
         if program.pinned:  # on PATH, as on a machine that has it
             (self.python.parent / self.recipe.executables[0]).symlink_to(program.path)
         self.program_env = self.recipe.environment(self)

@@ -25,6 +25,10 @@ def children() -> list[int]:
 def end_all(group: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(group, signal.SIGKILL)
+    end_children()
+
+
+def end_children() -> None:
     while pids := children():  # Each round orphans the next generation, which is then ours.
         for pid in pids:
             os.kill(pid, signal.SIGKILL)

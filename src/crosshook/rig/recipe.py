@@ -90,12 +90,14 @@ class Recipe(ABC):
     version: str  # The pinned one; `Box.version()` asks the program.
     executables: tuple[str, ...]
     model = "scripted"
+    has_a_window = False  # and no command line
     slow = False  # A run takes a quarter of a minute or more.
     try_again: str | None = None  # Words in a result at which a model would repeat its call, as the script then does.
     hooked_as: dict[str, str] = {}  # Tools that a hook knows by another name than the model does.
     patch_model: str | None = None  # Pass as `model=` to be offered the patch tool; None where there is none.
     interface: Interface | None = None  # None where the rig cannot run it at a terminal.
     asking_mode: tuple[str, ...] = ()  # Arguments for a mode that asks the person, where the default does not.
+    bypass_mode: tuple[str, ...] = ()  # With `default_mode`, arguments that turn off a sandbox of its own.
 
     # What it takes to make each event happen.
     full_context = INPUT_TOKENS  # The usage at which it compacts.

@@ -19,8 +19,8 @@ _OF_WINDOWS = ("PATH", "PATHEXT", "SYSTEMROOT", "WINDIR", "COMSPEC", "OS", "PROG
 class Sandbox:
     """Removed on leaving the `with` block. Except on Windows, its `python3` is a bare interpreter with no packages."""
 
-    def __init__(self, repo_name: str = "project", search_path: Sequence[str] = ()) -> None:
-        self.root = Path(tempfile.mkdtemp(prefix="crosshook-")).resolve()
+    def __init__(self, repo_name: str = "project", search_path: Sequence[str] = (), base: str | None = None) -> None:
+        self.root = Path(tempfile.mkdtemp(prefix="crosshook-", dir=base)).resolve()
         self.home, self.tmp, self.repo = self.root / "home", self.root / "tmp", self.root / "work" / repo_name
         for folder in (self.home, self.repo, self.tmp):
             folder.mkdir(parents=True)
@@ -87,15 +87,11 @@ class Sandbox:
     def run_module(
         self, module: str, *args: str | Path, cwd: str | Path = "", stdin: str = "", check: bool = True
     ) -> subprocess.CompletedProcess[str]:
-        # Under another HOME, the user's own packages are not found. PYTHONPATH would pass them on to hooks too.
-        imports = [str(_PACKAGE.parent), *filter(os.path.isabs, sys.path)]
-        unwrapped = "import os; os.environ['COLUMNS'] = '10000'"  # a program reads the output, not a person
-        start = f"{unwrapped}; import runpy, sys; sys.path[:0] = {imports!r}; "
-        start += f"runpy.run_module({module!r}, run_name='__main__')"
+        command = module_command(module, "import os; os.environ['COLUMNS'] = '10000'")  # for a program, not a person
         try:
-            return self.execute([sys.executable, "-P", "-c", start, *args], cwd=cwd, stdin=stdin, check=check)
+            return self.execute([*command, *args], cwd=cwd, stdin=stdin, check=check)
         except CrosshookError as error:
-            raise CrosshookError(str(error).replace(f"{sys.executable} -P -c {start}", module)) from None
+            raise CrosshookError(str(error).replace(" ".join(command), module)) from None
 
     def use_callers_programs(self) -> None:
         """Puts the caller's PATH and Python packages in reach, for handlers that need them."""
@@ -109,6 +105,13 @@ class Sandbox:
             folders.insert(found_in, os.path.dirname(real))
         needed = [folder for folder in self._search_path if folder not in folders]
         self.env.update(PATH=os.pathsep.join([*needed, *folders]), PYTHONUSERBASE=site.getuserbase())
+
+
+def module_command(module: str, first: str = "pass") -> list[str]:
+    """Under another HOME, the user's own packages are not found. PYTHONPATH would pass them on to hooks too."""
+    imports = [str(_PACKAGE.parent), *filter(os.path.isabs, sys.path)]
+    start = f"{first}; import runpy, sys; sys.path[:0] = {imports!r}; runpy.run_module({module!r}, run_name='__main__')"
+    return [sys.executable, "-P", "-c", start]
 
 
 def _bare_python(folder: Path) -> Path:

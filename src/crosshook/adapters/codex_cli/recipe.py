@@ -40,6 +40,7 @@ class CodexCli(Recipe):
     offered_model = "gpt-6-sol"  # Its interface offers this one, until the person has answered.
     full_context = 260_000
     summary_request = "CONTEXT CHECKPOINT COMPACTION"
+    bypass_mode = ("--sandbox", "danger-full-access")
     delegates_in_background = True
     stay_shut = {"onFailure": "block"}
     interface = Interface(ready=r"(?m)^\u203a (?!\d\.)", busy="esc to interrupt", asking=r"\u203a 1\. Yes")

@@ -29,6 +29,7 @@ _SETTINGS = {
 class VsCode(Recipe):
     package = "code-server"
     version = "4.139.1"
+    has_a_window = True
     executables = ("code-server",)
     slow = True
     reports_failed_commands = False

@@ -10,6 +10,7 @@ from crosshook.cli.options import add_common, scope_of
 from crosshook.cli.output import print_json, print_lines, print_table
 from crosshook.cli.syncing import print_agents
 from crosshook.config import Scope
+from crosshook.reports.confinement import Confinement
 from crosshook.reports.every_repo import every_repo
 from crosshook.reports.overview import Overview, overview
 from crosshook.reports.status import IN_CLONES, NOT_IN_FORCE, Row, headline
@@ -63,6 +64,17 @@ def _grade(row: Row) -> str:
     return f"{headline(row)}, {NOT_IN_FORCE} yet" if awaits_trust else headline(row)
 
 
+def _print_scripts(scripts: list[Confinement]) -> None:
+    alike: dict[tuple[str, str], list[str]] = {}
+    for each in scripts:
+        alike.setdefault((each.confined, "; ".join(each.ways_out)), []).append(each.agent)
+    if alike:
+        print()
+        rows = ((", ".join(agents), *said) for said, agents in alike.items())
+        print_table(("agent", "a script is confined", "ways out"), rows)
+        print()
+
+
 def _print(seen: Overview) -> None:
     if seen.declared:
         rows = (
@@ -85,6 +97,7 @@ def _print(seen: Overview) -> None:
         print_table(("pack", "taken by", "revision", "commit", "source"), packs)
         print()
     print_agents(seen.agents, [_grade(row) for row in seen.agents], ("layer", [row.layer for row in seen.agents]))
+    _print_scripts(seen.scripts)
     print_lines([*seen.notes, *seen.problems])
     lapsed = list(
         dict.fromkeys(

@@ -15,6 +15,7 @@ from crosshook.evidence.trials.probe import word
 from crosshook.evidence.trials.scene import PROMPT, Scene, Trial, put_probe, witnessable
 from crosshook.evidence.verify.asking import Question, ask
 from crosshook.evidence.verify.checks import FAIL, GAP, PASS, SKIP, CheckResult, described
+from crosshook.evidence.verify.confining import verify_sandboxes
 from crosshook.evidence.verify.copying import consent_in_the_copy, copy_users_wiring, copy_wiring, users_hook_list
 from crosshook.evidence.verify.managed_layer import verify_managed
 from crosshook.outputs.managed import installed as managed
@@ -63,6 +64,8 @@ def verify_agent(config: Config, agent: str, *, by_name: bool) -> Iterator[Check
         yield from [found] if (found := obstacle(one, agent, by_name=by_name)) else verify(one, agent)
     if is_managed:
         yield from [found] if (found := _cannot_run(agent, by_name=by_name)) else verify_managed(agent)
+    if not _cannot_run(agent, by_name=False):
+        yield from verify_sandboxes([config, load(Scope.home())], agent)
 
 
 def configs_in_force(config: Config, agent: str | None = None) -> list[Config]:
@@ -74,6 +77,8 @@ def obstacle(config: Config, agent: str, *, by_name: bool) -> CheckResult | None
     """Why the agent cannot be run. That fails only if it was asked for, or should have been possible."""
     if not _hooks(config, agent) and left_to(agent, config):
         return CheckResult(agent, SKIP, "it can be tried", "all its hooks are its own, and run without crosshook")
+    if not _hooks(config, agent) and resolve(config).tables("sandbox"):
+        return CheckResult(agent, SKIP, "it can be tried", "crosshook.toml gives it no hook")
     if not _hooks(config, agent):
         return CheckResult(agent, FAIL, "it can be tried", "crosshook.toml gives it no hook")
     bound = binding_of(config.scope)

@@ -128,6 +128,10 @@ def sync(
             write(privacy.kept_private(planned, config, parts))
             returning.note_what_is_trusted(wiring)
             rebinding = _applied(rebinding, scope)
+            if cover and resolve(config).tables("sandbox"):
+                from crosshook.outputs.sandbox import make_what_is_opened
+
+                make_what_is_opened(config)
     notes += [*gathered.notes, *rebinding.notes]
     plans, standing = [planned, *rebinding.plans], _standing(parts, planned)
     generated = frozenset(claim.path for claim in gathered.claims)
@@ -254,6 +258,10 @@ def _contributions(config: Config) -> Iterator[Contribution]:
         from crosshook.outputs.permissions import claims as permissions
 
         yield permissions.contribute(config)
+    if "sandbox" in tables:
+        from crosshook.outputs import sandbox
+
+        yield sandbox.contribute(config)
     if tables & {"mcp", "skill", "command", "subagent"}:
         from crosshook.outputs.parts import claims as parts
 

@@ -68,7 +68,8 @@ class Wiring(NamedTuple):
     def own_files(self) -> dict[str, bytes]:
         """What `.crosshook/` holds, apart from the ledger."""
         config = self.config
-        if not config.raw or not any(table for name, table in config.data.items() if name not in ("version", "agents")):
+        says_something = any(table for name, table in config.data.items() if name not in ("version", "agents"))
+        if not config.raw or not (says_something or self.hooks):
             return {}
         compiled = self.listed("user" if config.scope.user else "project")
         listed = {"release": __version__, **compiled, **self.sources()}

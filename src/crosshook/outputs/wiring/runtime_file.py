@@ -10,7 +10,14 @@ from crosshook.outputs.wiring.notice_forms import in_powershell, in_sh
 from crosshook.runtime.resources import PACKAGE
 
 _SCRIPTS = "runtime/launcher/scripts"
-_OF_EACH_AGENT = ("dialect.json", "evidence.json", "codec.py", "folder_trust.py", "transcripts.py")
+_OF_EACH_AGENT = (
+    "dialect.json",
+    "evidence.json",
+    "sandbox_repairs.json",
+    "codec.py",
+    "folder_trust.py",
+    "transcripts.py",
+)
 _FOR_THE_REPOS_TOOLS = {
     # The nearest .gitignore wins, so no pattern further up can drop a file from here.
     ".gitignore": b"!*\n__pycache__/\n.DS_Store\n/local.json\n",

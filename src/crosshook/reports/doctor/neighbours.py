@@ -85,7 +85,7 @@ def wired_twice(config: Config, agents: Sequence[Agent]) -> Iterator[Diagnosis]:
 
 def _may_act(hook: Hook) -> bool:
     """The guard, rules and the log do no harm twice, and the user's copy protects their other repos."""
-    return hook.builtin not in ("guard", "log", "permissions", "redact", "rules", "undo")
+    return hook.builtin not in ("guard", "log", "permissions", "redact", "rules", "sandbox", "undo")
 
 
 def _plugin_hooks(each: Agent) -> Iterator[tuple[Path, str]]:

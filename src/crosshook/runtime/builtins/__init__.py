@@ -12,6 +12,7 @@ if TYPE_CHECKING:  # has the type checker hold each to that interface
         permissions,
         redact,
         rules,
+        sandbox,
         tdd,
         undo,
     )
@@ -19,6 +20,6 @@ if TYPE_CHECKING:  # has the type checker hold each to that interface
     from crosshook.runtime.builtins import tests_before_stop as stop
     from crosshook.runtime.engine.builtin import Decider, Observer, Recorder
 
-    _JUDGES: tuple[Decider, ...] = (budget, context, guard, permissions, redact, rules, tdd, push, stop, undo)
+    _JUDGES: tuple[Decider, ...] = (budget, context, guard, permissions, redact, rules, sandbox, tdd, push, stop, undo)
     _RECORDERS: tuple[Recorder, ...] = (capture, log, notify, tdd, undo)
     _OBSERVERS: tuple[Observer, ...] = (undo,)

@@ -33,7 +33,7 @@ def agent_process(agent: str) -> tuple[int, list[str]] | None:
         words = [index for index, word in enumerate(argv) if not word.startswith("-")][
             :2
         ]  # perhaps `node` and a script
-        named = [index for index in words if _is_named(argv[index], name)]
+        named = [index for index in words if is_named(argv[index], name)]
         if named:
             return pid, argv[named[-1] + 1 :]
     return None
@@ -73,7 +73,7 @@ def _only(arguments: list[str], flags: dict[str, int]) -> bool:
     return True
 
 
-def _is_named(word: str, name: str) -> bool:
+def is_named(word: str, name: str) -> bool:
     stem = os.path.basename(word).lower().partition(".")[0]
     return " " not in stem and (stem == name or stem.startswith(f"{name}-"))
 

@@ -9,8 +9,17 @@ from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.deadline import Deadline
 from crosshook.runtime.decision import DENY, ESCALATE, VOUCH, Decision
 from crosshook.runtime.engine.degrading import degraded
-from crosshook.runtime.event import GATE_EVENTS, PERMISSION_REQUEST, PRE_TOOL, PROMPT_SUBMIT, STOP, STOP_EVENTS
-from crosshook.runtime.store.folders import pause_seconds_left, state_home
+from crosshook.runtime.event import (
+    GATE_EVENTS,
+    PERMISSION_REQUEST,
+    POST_TOOL,
+    PRE_TOOL,
+    PROMPT_SUBMIT,
+    STOP,
+    STOP_EVENTS,
+    TOOL_FAILURE,
+)
+from crosshook.runtime.store.folders import pause_seconds_left, state_home, walls_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +114,18 @@ class LiveCircumstances(Circumstances):
         elif not self._trial:
             with Deadline(self._ends_at - time.monotonic()):
                 self._involve_the_person(trace, call, hooks)
+                self._explain_the_sandbox(trace, call)
         return trace
+
+    def _explain_the_sandbox(self, trace: Trace, call: Call) -> None:
+        if (
+            call.event_name in (PRE_TOOL, POST_TOOL, TOOL_FAILURE)
+            and not self.obstacle
+            and os.path.exists(walls_file())
+        ):
+            from crosshook.runtime.sandbox.under_run import explain
+
+            explain(trace, call)
 
     def _involve_the_person(self, trace: Trace, call: Call, hooks: Sequence[CompiledHook]) -> None:
         name, outcome = call.event_name, trace.decision.outcome

@@ -28,6 +28,7 @@ _KEYS = {
     "notify": ("webhook", "webhook_env"),
     "permissions": (),
     "redact": (),
+    "sandbox": (),
     "tdd": (),
     "undo": (),
 }

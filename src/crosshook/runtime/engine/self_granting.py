@@ -7,6 +7,7 @@ import os
 from crosshook.runtime.effects.shell.model import shown
 from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.store import answers
+from crosshook.runtime.store.folders import SANDBOXES, state_home
 from crosshook.runtime.store.repos import is_inside
 
 TYPE_CHECKING = False
@@ -27,10 +28,10 @@ def grants_itself(effects: Effects) -> bool:
         runs_it = at == 0 or (at is not None and words[0] not in _ONLY_MENTION)
         if runs_it and not _READ_ONLY_FLAGS.intersection(words):
             return True
-    store = answers.folder()
-    written = map(on_disk, effects.written())
+    stores = (answers.folder(), os.path.join(state_home(), SANDBOXES))
     return any(
-        is_inside(path, store) or os.path.realpath(path) == os.path.realpath(os.path.dirname(store)) for path in written
+        any(is_inside(path, store) for store in stores) or os.path.realpath(path) == os.path.realpath(state_home())
+        for path in map(on_disk, effects.written())
     )
 
 

@@ -15,7 +15,7 @@ _HARMLESS_SUFFIXES = names(
 _TEMPLATES = names("example examples sample template tmpl tpl dist defaults schema")
 _LIVE = names("prod production staging secret secrets local")
 _BACKUPS = (".backup", ".bak", ".old", ".orig", ".save", ".copy", "-backup", "_backup", "~")
-_ANYWHERE = names(
+SECRET_ANYWHERE = names(
     ".env .netrc _netrc .git-credentials .pgpass .pypirc .vault-token .my.cnf .boto .s3cfg .databrickscfg"
 )
 _MAY_HOLD_A_KEY = ("secret", "credential", "account", "adminsdk")
@@ -53,7 +53,7 @@ def original(path: str) -> str:
 def has_secret_name(path: str) -> bool:
     folder, _, name = path.rpartition("/")
     stem, dot, suffix = name.rpartition(".")
-    if name in _ANYWHERE or is_env_file(name):
+    if name in SECRET_ANYWHERE or is_env_file(name):
         return True
     if dot and suffix in _HARMLESS_SUFFIXES:
         return False

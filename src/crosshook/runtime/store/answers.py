@@ -5,6 +5,9 @@ ID.grant        a person's leave for it
 ID.NONCE.*      one mark for each scope that has used a grant which was for once
 ID.passed-on    the agent has handed the id to a tool, so a prompt that holds it may not be the person's
 liftable        dated by the latest stop that can be lifted
+
+A project's sandbox has a store of its own, which it sees in place of the usual one. A hook reads only the store that it
+sees, so nothing that is written inside grants a call outside. A person's commands name the store, with `at`.
 """
 
 from __future__ import annotations
@@ -13,7 +16,7 @@ import os
 import time
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.store.folders import make_private_folder, replace_text, state_home
+from crosshook.runtime.store.folders import SANDBOXES, make_private_folder, replace_text, state_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,13 +40,24 @@ def folder() -> str:
     return os.path.join(state_home(), "answers")
 
 
+def every_folder() -> list[str]:
+    sandboxes = os.path.join(state_home(), SANDBOXES)
+    keys = sorted(os.listdir(sandboxes)) if os.path.isdir(sandboxes) else []
+    return [folder(), *(os.path.join(sandboxes, key, "answers") for key in keys)]
+
+
+def folder_that_stopped(stop_id: str) -> str:
+    """The store of the last time that the call was stopped."""
+    return max(every_folder(), key=lambda at: max((stop["time"] for stop in stops(stop_id, at)), default=0))
+
+
 def is_id(word: str) -> bool:
     return len(word) == ID_LENGTH and all(character in "0123456789abcdef" for character in word)
 
 
-def names() -> list[str]:
+def names(at: str = "") -> list[str]:
     try:
-        return os.listdir(folder())
+        return os.listdir(at or folder())
     except OSError:
         return []
 
@@ -57,32 +71,32 @@ def note_stop(stop: Stop) -> None:
         mark("liftable")
 
 
-def stops(stop_id: str | None = None) -> list[Stop]:
+def stops(stop_id: str | None = None, at: str = "") -> list[Stop]:
     """Oldest first."""
-    wanted = [name for name in names() if name.endswith(".stop") and stop_id in (None, name.partition(".")[0])]
-    return sorted(filter(None, map(_read, wanted)), key=lambda stop: stop["time"])
+    wanted = [name for name in names(at) if name.endswith(".stop") and stop_id in (None, name.partition(".")[0])]
+    return sorted(filter(None, (_read(name, at) for name in wanted)), key=lambda stop: stop["time"])
 
 
-def latest_stops(stop_id: str) -> list[Stop]:
+def latest_stops(stop_id: str, at: str = "") -> list[Stop]:
     """Those of the last time that the call was stopped, one for each scope that stopped it."""
-    found = stops(stop_id)
+    found = stops(stop_id, at)
     return [stop for stop in found if stop["time"] > found[-1]["time"] - _OTHER_SCOPES_SECONDS]
 
 
-def grant(stop_id: str, by: str, seconds: float | None = 0, *, keep: bool = True) -> Grant:
+def grant(stop_id: str, by: str, seconds: float | None = 0, *, keep: bool = True, at: str = "") -> Grant:
     """For one call, or with `seconds` for that long, or with None for good. Raises NotGranted."""
-    found, now = latest_stops(stop_id), time.time()
+    found, now = latest_stops(stop_id, at), time.time()
     if not found:
         raise NotGranted(f'no stop has the id "{stop_id}". To see the latest one, run: crosshook why')
     stop = found[-1]
-    earlier: Grant | None = _read(f"{stop_id}.grant")
+    earlier: Grant | None = _read(f"{stop_id}.grant", at)
     if not all(each["liftable"] for each in found):
         raise NotGranted(f"stop {stop_id} is final. To see what would have to change, run: crosshook why {stop_id}")
     if now - stop["time"] > STOP_SECONDS:
         raise NotGranted(f"stop {stop_id} has expired. Have the agent try the call again")
-    if earlier and earlier["once"] and (_used_at(earlier) or 0) > stop["time"]:
+    if earlier and earlier["once"] and (_used_at(earlier, at) or 0) > stop["time"]:
         raise NotGranted(f"stop {stop_id} was allowed, and that is used up. Have the agent try the call again")
-    if earlier and earlier["once"] and seconds == 0 and is_waiting(earlier):
+    if earlier and earlier["once"] and seconds == 0 and is_waiting(earlier, at):
         return earlier  # each scope hears the person's reply
     expires = None if seconds is None else now + (seconds or ONCE_SECONDS)
     made: Grant = {
@@ -98,23 +112,28 @@ def grant(stop_id: str, by: str, seconds: float | None = 0, *, keep: bool = True
         "call": stop["call"],
     }
     if keep:
-        _write(f"{stop_id}.grant", made)
+        keep_grant(made, at)
     return made
 
 
-def grants() -> list[Grant]:
+def keep_grant(given: Grant, at: str) -> None:
+    _write(f"{given['id']}.grant", given, at)
+
+
+def grants(at: str = "") -> list[Grant]:
     """Those that would let a call through now."""
-    return [
-        each for each in map(_read, sorted(n for n in names() if n.endswith(".grant"))) if each and is_waiting(each)
-    ]
+    kept = (_read(name, at) for name in sorted(names(at)) if name.endswith(".grant"))
+    return [each for each in kept if each and is_waiting(each, at)]
 
 
-def is_waiting(given: Grant) -> bool:
-    return _is_current(given) and not (given["once"] and _used_at(given))
+def is_waiting(given: Grant, at: str = "") -> bool:
+    return _is_current(given) and not (given["once"] and _used_at(given, at))
 
 
 def revoke(stop_id: str) -> None:
-    os.unlink(os.path.join(folder(), f"{stop_id}.grant"))
+    for at in every_folder():
+        if f"{stop_id}.grant" in names(at):
+            os.unlink(os.path.join(at, f"{stop_id}.grant"))
 
 
 def use(fingerprint: str, scope: str) -> Grant | None:
@@ -160,31 +179,31 @@ def _is_current(given: Grant) -> bool:
         return False
 
 
-def _used_at(given: Grant) -> float | None:
-    marks = [name for name in names() if name.startswith(f"{given['id']}.{given['nonce']}.")]
-    return min(filter(None, map(_changed_at, marks)), default=None)
+def _used_at(given: Grant, at: str = "") -> float | None:
+    marks = [name for name in names(at) if name.startswith(f"{given['id']}.{given['nonce']}.")]
+    return min(filter(None, (_changed_at(name, at) for name in marks)), default=None)
 
 
-def _changed_at(name: str) -> float | None:
+def _changed_at(name: str, at: str = "") -> float | None:
     try:
-        return os.stat(os.path.join(folder(), name)).st_mtime
+        return os.stat(os.path.join(at or folder(), name)).st_mtime
     except OSError:
         return None
 
 
-def _read(name: str) -> Any:
+def _read(name: str, at: str = "") -> Any:
     """None for anything but a whole record of this version, so that a damaged store grants nothing."""
     try:
-        record = fastjson.load_file(os.path.join(folder(), name))
+        record = fastjson.load_file(os.path.join(at or folder(), name))
         wanted = _GRANT_KEYS if name.endswith(".grant") else _STOP_KEYS
         return record if record["version"] == VERSION and record.keys() >= wanted and record["time"] > 0 else None
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
-def _write(name: str, record: Stop | Grant) -> None:
-    make_private_folder(folder())
-    replace_text(os.path.join(folder(), name), fastjson.dumps(record))
+def _write(name: str, record: Stop | Grant, at: str = "") -> None:
+    make_private_folder(at or folder())
+    replace_text(os.path.join(at or folder(), name), fastjson.dumps(record))
 
 
 def _forget_old() -> None:

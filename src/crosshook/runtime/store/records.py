@@ -1,4 +1,4 @@
-"""The shape of the files in the store of answers. The runtime imports this under `TYPE_CHECKING` only."""
+"""The shape of the files in the state folder. The runtime imports this under `TYPE_CHECKING` only."""
 
 from __future__ import annotations
 
@@ -40,3 +40,8 @@ class Grant(TypedDict):
     fingerprint: str
     root: str
     call: str
+
+
+class Walls(TypedDict):
+    places: dict[str, str]  # open, outside, kept, ours, hidden or listed; the deepest counts
+    then: str  # what a person does once they have changed the table

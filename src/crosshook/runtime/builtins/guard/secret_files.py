@@ -4,41 +4,19 @@ import os
 
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.shell.options import names
-from crosshook.runtime.matching.globs import matches_name
 from crosshook.runtime.matching.spelling import is_within, on_disk
 from crosshook.runtime.secrets.files import has_secret_name, holds_key, original
+from crosshook.runtime.secrets.logins import STORES, has_a_logins_name, is_of_a_store
 
 _OF_THE_SYSTEM = names(
     "/etc/shadow /etc/shadow- /etc/gshadow /etc/master.passwd /etc/ssl/private /etc/kubernetes/admin.conf "
     "/etc/rancher/k3s/k3s.yaml /etc/rancher/rke2/rke2.yaml /var/run/secrets/kubernetes.io/serviceaccount/token"
 )
 _CERTIFICATE_WORDS = ("cert", "crt", "chain", "pub", "bundle", "csr", "root", "dhparam")
-# Folder: its files that hold logins. Searching or sending the folder counts as reading them.
-_STORES = {
-    ".ssh": ("id_rsa", "id_ed25519"),
-    ".aws": ("credentials",),
-    ".aws/sso/cache": ("*",),
-    ".aws/cli/cache": ("*",),
-    ".kube": ("config",),
-    ".docker": ("config.json",),
-    ".gnupg": ("secring.gpg", "private-keys-v1.d"),
-    ".gnupg/private-keys-v1.d": ("*",),
-    ".config/gh": ("hosts.yml",),
-    ".config/gcloud": ("credentials.db", "access_tokens.db", "application_default_credentials.json"),
-    ".config/glab-cli": ("config.yml",),
-    ".config/rclone": ("rclone.conf",),
-    ".config/postgresql": ("pgpass.conf",),
-    ".azure": ("accesstokens.json", "msal_token_cache.json", "msal_token_cache.bin"),
-}
+_STORE_ENDINGS = tuple("/" + store for store in STORES)
 # Where Windows and macOS keep what Linux has in ~/.config, and the stores that go by another name there.
 _SETTINGS_FOLDERS = ("/appdata/roaming/", "/appdata/local/", "/library/application support/")
 _RENAMED = {"github cli": ".config/gh", "gnupg": ".gnupg"}
-# What tools, agents among them, call their login store in a dot folder of the home.
-_LOGIN_NAMES = names(
-    "auth.json auth.v2.file auth.encrypted credentials credentials.json credentials.toml credentials.tfrc.json "
-    ".credentials.json oauth_creds.json mcp-oauth-tokens.json secrets.yaml secrets.json tokens.json token auth.toml "
-    ".terraformrc settings-security.xml"
-)
 
 
 def is_secret(path: str, judge: Judge) -> bool:
@@ -70,7 +48,7 @@ def may_be_key(path: str) -> bool:
 def is_secret_file(path: str, judge: Judge) -> bool:
     """By the usual names alone, and not a folder of such files."""
     lowered = path.lower()
-    is_folder = _as_on_linux(lowered).endswith(tuple("/" + store for store in _STORES))
+    is_folder = _as_on_linux(lowered).endswith(_STORE_ENDINGS)
     return has_secret_name(lowered) or (not is_folder and "/." in _as_on_linux(lowered) and _in_store(lowered, judge))
 
 
@@ -93,7 +71,7 @@ def _as_on_linux(path: str) -> str:
 def _in_store(path: str, judge: Judge) -> bool:
     if not is_within(path, judge.places.root.lower()) or is_within(judge.home, judge.places.root):
         path = _as_on_linux(path)
-    folder, _, name = path.rpartition("/")
+    name = path.rpartition("/")[2]
     home = judge.home.lower()
     if path.startswith(("/home/", "/users/", "/root/")) and not is_within(path, home):  # another user's, or a server's
         home = "/".join(path.split("/")[: 2 if path[1] == "r" else 3])
@@ -103,13 +81,6 @@ def _in_store(path: str, judge: Judge) -> bool:
     in_project = is_within(path, judge.places.root.lower()) and judge.places.root != judge.home
     if "/." not in path or (in_project and "/.docker" in path and name != "config.json"):
         return False
-    for store, files in _STORES.items():
-        if path.endswith("/" + store):
-            return True
-        if folder.endswith("/" + store) and any(file == "*" or matches_name(name, file) for file in files):
-            return True
-    if in_project or not (path.startswith(home + "/.") or not path.startswith("/")):
-        return False
-    if folder.endswith("/credentials") or (folder.endswith("/github-copilot") and name in ("hosts.json", "apps.json")):
+    if path.endswith(_STORE_ENDINGS) or is_of_a_store(path):
         return True
-    return name in _LOGIN_NAMES and "/node_modules/" not in path and "/site-packages/" not in path
+    return not in_project and (path.startswith(home + "/.") or not path.startswith("/")) and has_a_logins_name(path)

@@ -1,0 +1,39 @@
+"""Claude Code's own sandbox. It hides ssh's keys by itself, and its Read tool heeds only permission rules."""
+
+from pathlib import Path
+from typing import Any
+
+from crosshook.adapters.sandboxing import Wanted, common_claims, key_patterns
+from crosshook.editing import Claim, value_at
+from crosshook.editing.claims import Item, Member
+
+# Left to itself it would approve every confined command, let the model opt out, and run bare without bubblewrap.
+_SHUT = {"autoAllowBashIfSandboxed": False, "allowUnsandboxedCommands": False, "failIfUnavailable": True}
+
+
+def claims(file: Path, wanted: Wanted) -> list[Claim]:
+    found = common_claims(file, wanted)
+    found += [Member(file, ("sandbox", key), value) for key, value in _SHUT.items()]
+    for path in (*key_patterns(), *wanted.hidden):
+        spelt = path if path.startswith("~") else f"/{path}"
+        found.append(Item(file, ("permissions", "deny"), f"Read({spelt})"))
+    return found
+
+
+def is_set_up(settings: dict[str, Any]) -> bool:
+    return value_at(settings, ["sandbox", "enabled"]) is True
+
+
+def switched_off_by(settings: dict[str, Any]) -> str | None:
+    return "sandbox.enabled" if value_at(settings, ["sandbox", "enabled"]) is False else None
+
+
+overruled_by = switched_off_by
+
+
+def loosened_by(settings: dict[str, Any]) -> list[str]:
+    return [
+        f"sandbox.{key}"
+        for key in ("allowUnsandboxedCommands", "excludedCommands")
+        if value_at(settings, ["sandbox", key])
+    ]
