@@ -40,6 +40,7 @@ nav:
       - docs/parts.md
       - docs/builtins.md
       - docs/redact.md
+      - docs/sandbox.md
   - Running it:
       - docs/wiring.md
       - docs/bindings.md
