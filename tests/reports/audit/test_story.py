@@ -49,6 +49,12 @@ def test_so_does_that_of_a_patch(project):
     assert "apply_patch new.txt Step 1" in row and "proprietary" not in page(desk, "--no-diffs")
 
 
+def test_and_under_the_right_one_of_two_alike_when_the_firsts_end_was_never_heard(desk):
+    desk.begin("touch a")
+    desk.call("touch a")
+    assert ["Step 1" in row for row in told(desk)] == [False, True]
+
+
 def test_no_diffs_leaves_the_source_out_and_the_changes_in(desk):
     desk.script("echo proprietary >> src/app.py")
     assert "proprietary" in page(desk)

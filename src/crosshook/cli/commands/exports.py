@@ -59,7 +59,7 @@ def run_report(args: argparse.Namespace) -> int:
     for note in unreadable_note(len(unreadable)):
         print_to_stderr(note)
     if args.out == "-":
-        print(html)
+        print(html.encode("ascii", "xmlcharrefreplace").decode())  # standard output need not be UTF-8
         return 0
     if not args.dry_run:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)

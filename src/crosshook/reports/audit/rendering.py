@@ -60,8 +60,7 @@ def render(
     @cache
     def safe(text: str) -> str:
         """A secret may have become known only after it was logged. It goes before the cut, which would hide it."""
-        whole = _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], redact(str(text), steps))
-        return whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]} ..."
+        return _cut(_UNSEEN.sub(lambda found: ascii(found[0])[1:-1], redact(text, steps)))
 
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
@@ -116,11 +115,15 @@ def _diffs(steps: Steps) -> dict[tuple[str, int, str], list[tuple[str, str]]]:
                 found[root, step.step, file.path] = [("quiet", text.removeprefix(f"{file.path}: "))]
                 continue
             lines = text.split("\n")[2:]
-            kept = [(_DIFF_CLASSES.get(line[:1], ""), line[:_LONGEST]) for line in lines[:DIFF_LINES]]
+            kept = [(_DIFF_CLASSES.get(line[:1], ""), _cut(line)) for line in lines[:DIFF_LINES]]
             more = [("quiet", f"... and {len(lines) - DIFF_LINES:,} more lines")] * (len(lines) > DIFF_LINES)
             found[root, step.step, file.path] = kept + more or [("quiet", "an empty file")]
             room -= len(kept)
     return found
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} ..."
 
 
 def _seconds(time: str) -> float:

@@ -121,7 +121,8 @@ class Summary:
             place = machine_of(record), repo_name(record.get("repo") or "")
             session = self.sessions[key] = Session(*named, time, time, *place)
             self.session_count += 1
-        session.last = time
+        session.last = time = time or session.last
+        session.first = session.first or time
         effect = effect_of(record)
         denied = effect == BLOCKED
         self.feedback += effect == FEEDBACK
@@ -133,7 +134,7 @@ class Summary:
             self.denied += 1
             session.refused = record.get("call") or record.get("paths")
             session.denials += 1
-            if session.denials <= MAX_MARKS:
+            if time and session.denials <= MAX_MARKS:
                 session.denied_at.append(time)
         if event == "pre_tool":
             self.calls += 1
