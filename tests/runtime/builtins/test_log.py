@@ -114,9 +114,9 @@ def test_a_disk_that_fails_blocks_nothing_and_hides_no_deny(project):
     project.fire("claude_code", testing.stop())
     (file,) = project.home.rglob("audit-*")
     file.unlink()
-    file.symlink_to("/dev/full")
+    file.mkdir()
     answer = project.fire("claude_code", testing.shell("ls"))
-    assert (answer.outcome, "No space left" in answer.reason) == ("warn", True)
+    assert (answer.outcome, "cannot keep its state" in answer.reason) == ("warn", True)
     assert project.fire("claude_code", testing.write("a", KEY)).reason == "no AWS keys in files"
 
 

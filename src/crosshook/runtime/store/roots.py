@@ -2,7 +2,7 @@
 
 import os
 
-from crosshook.runtime.store.folders import make_private_folder, state_folder
+from crosshook.runtime.store.folders import make_private_folder, not_through_a_link, state_folder
 
 ROOT_FILE = "root-1"
 
@@ -14,7 +14,7 @@ def note_root(root: str) -> None:
         if os.access(path, os.F_OK) and os.stat(path).st_size:
             return
         make_private_folder(os.path.dirname(path))
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        with open(path, "wb", opener=not_through_a_link) as file:
             file.write(os.fsencode(os.path.realpath(root)))
     except (OSError, ValueError):
         return
