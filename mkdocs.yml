@@ -24,6 +24,7 @@ nav:
       - docs/how-to/false-alarm.md
       - docs/how-to/hook-does-not-run.md
       - docs/how-to/ci.md
+      - docs/how-to/account-for-a-policy.md
       - docs/layers.md
       - docs/adopting.md
       - docs/managed.md

@@ -32,7 +32,11 @@ RECORD = {
     **dict.fromkeys("agent session tool command reason kind call url cwd prompt scope grant paused".split(), "x"),  # noqa: SIM905
     **dict.fromkeys(("user", "host", "repo", "branch", "release", "agent_version", "from"), "x"),
     **{key: ["x"] for key in ("paths", "changed_paths", "degraded")},
-    "time": "2026-01-02T03:04:05.000Z", "outcome": "deny", "would": "deny", "exit_code": 1, "changed": 1,
+    "time": "2026-01-02T03:04:05.000Z",
+    "outcome": "deny",
+    "would": "deny",
+    "exit_code": 1,
+    "changed": 1,
 }
 
 

@@ -9,6 +9,7 @@ import pytest
 from tests.support.project import files_in
 
 ESLINT = 'import js from "@eslint/js";\nexport default [js.configs.recommended];\n'
+BIOME = '{\n\t"linter": {\n\t\t"enabled": true\n\t}\n}\n'
 # Each command, and a file of the user's own that it must object to, which shows that it looked.
 TOOLS = {
     "ruff check --no-cache --fix --select ALL --ignore CPY .": ("bad.py", "print(nothing)\n"),
@@ -19,6 +20,8 @@ TOOLS = {
     "pytest -q -p no:cacheprovider --doctest-modules": ("test_bad.py", "assert False\n"),
     "prettier --check .opencode .crosshook own.js": ("own.js", "a  =  1\n"),
     "prettier --check --no-semi --single-quote --use-tabs .opencode .crosshook own.js": ("own.js", "a  =  1\n"),
+    "biome check .": ("own.js", "a  =  1\n"),
+    "cspell --dot --no-progress --exclude .git --exclude eslint* --exclude test_own.py .": ("own.js", "// wrongg\n"),
     "eslint --max-warnings 0 .": ("own.js", "nothing();\n"),
 }
 
@@ -34,6 +37,9 @@ def run(project, linters):
     project.put("own.js", "")
     project.put("eslint.config.mjs", ESLINT)
     project.put("test_own.py", '"""Ours."""\n\n\ndef test_own() -> None:\n    """Pass."""\n')
+    project.put("biome.json", BIOME)
+    project.put("cspell.config.yaml", "# ours\nwords:\n  - mine\n")
+    project.put("CLAUDE.md", "# Ours\n")
     (project.base / "node_modules").symlink_to(linters / "node_modules")
     project.cli("init", "--agents", "all")
     path = f"{linters}/bin:{linters}/node_modules/.bin:{Path(shutil.which('node')).parent}"
@@ -55,3 +61,18 @@ def test_formatting_the_whole_repo_is_no_drift(project, run):
     plugin = project.read(".opencode/plugins/crosshook.js")
     assert run("prettier --write .").returncode == 0 and project.read(".opencode/plugins/crosshook.js") == plugin
     project.cli("sync", "--check")
+
+
+def test_five_agents_add_few_files_and_none_that_a_commit_hook_refuses(project, linters):
+    project.let_run("git")
+    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
+    project.put("CLAUDE.md", "# Ours\n")
+    project.cli("init", "--agents", "claude_code", "codex_cli", "cursor", "gemini_cli", "copilot_cli")
+    added = [name for name, (data, _, _) in files_in(project.root).items() if data is not None and name != "CLAUDE.md"]
+    assert 16 < len(added) <= 24
+    subprocess.run(["git", "add", "-A"], cwd=project.root, check=True)
+    for hook in ("check-added-large-files", "detect-private-key", "trailing-whitespace-fixer", "end-of-file-fixer"):
+        subprocess.run([linters / "bin" / hook, *added], cwd=project.root, check=True)
+    project.put("large", b"x" * 600_000)
+    subprocess.run(["git", "add", "large"], cwd=project.root, check=True)
+    assert subprocess.run([linters / "bin/check-added-large-files", "large"], cwd=project.root).returncode

@@ -106,7 +106,11 @@ def test_what_runs_later_is_out_of_reach(box):
     box.put(".husky/_/pre-commit", "")
     box.put(box.home / ".cache/crosshook/code/one/start", "")
     box.execute(["git", "config", "core.hooksPath", ".husky/_"], check=True)
-    files = "~/.bashrc ~/.zshrc ~/.gitconfig .git/hooks/pre-push .git/config .husky/_/pre-commit crosshook.local.toml"
+    box.put("own-hook", "")
+    (box.repo / ".git/hooks/post-merge").symlink_to("../../own-hook")
+    box.execute(["sh", "-c", "git config include.path ../more-config; git init -q inner"], check=True)
+    files = "own-hook more-config inner/.git/config inner/.git/hooks/pre-push "
+    files += "~/.bashrc ~/.zshrc ~/.gitconfig .git/hooks/pre-push .git/config .husky/_/pre-commit crosshook.local.toml"
     files += " ~/.config/crosshook/crosshook.toml ~/.claude/settings.json ~/.claude/hooks/mine.sh ~/.crosshook-pause"
     files += " ~/.cache/p10k-prompt.zsh ~/.cache/crosshook/code/one/start"
     renames = [f"mv {name} {name}.old" for name in (".git/hooks", ".git", ".husky", "dotfiles", "~/.claude")]
@@ -265,3 +269,32 @@ def test_without_a_working_bubblewrap_nothing_runs(box, bwrap, said):
 def test_the_home_folder_is_no_project(box):
     done = inside(box, "touch ran", cwd=box.home)
     assert (done.returncode, "home folder" in done.stderr, (box.home / "ran").exists()) == (2, True, False)
+
+
+def test_naming_gits_config_lets_git_write_it(box):
+    assert inside(box, "git config a.b c").returncode
+    box.put(box.home / ".config/crosshook/crosshook.toml", '[sandbox]\nwritable = [".git/config"]\n')
+    assert those_that_work(box, ["git config a.b c", "touch .git/hooks/new"]) == ["git config a.b c"]
+
+
+def test_a_hidden_file_stays_out_of_gits_way_and_stays_hidden_until_the_user_says_otherwise(box):
+    box.put(".env", "key")
+    box.put("crosshook.toml", '[sandbox]\nhide = [".env"]\n')
+    assert inside(box, "git add -A && git ls-files && : > crosshook.toml").stdout == "crosshook.toml\n"
+    done = inside(box, "cat .env")
+    assert (done.stdout, "was under hide" in done.stderr) == ("", True)
+    at_a_terminal(box, "true", [b"y\n"])
+    assert inside(box, "cat .env; git add .env").stdout == "key"
+    box.put("crosshook.toml", '[sandbox]\nhide = [".env"]\n')
+    assert "which git tracks" in inside(box, "true").stderr
+
+
+def test_thousands_of_secret_files_are_hidden_before_the_command_starts(box):
+    for number in range(3200):
+        box.put(box.home / f"src/{number // 50}/{number}/.env", "key")
+    assert inside(box, "cat ~/src/*/*/.env 2>/dev/null; echo done").stdout == "done\n"
+
+
+def test_uvx_runs_a_tool(box):
+    ordinary_work.lay_out(box)
+    assert inside(box, "uvx --offline --from ./dep-1-py3-none-any.whl python -c 'import dep'").returncode == 0

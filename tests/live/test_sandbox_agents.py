@@ -11,7 +11,7 @@ from tests.support import ordinary_work
 
 COMMAND_LINES = [each for each in runnable_agents() if not load_recipe(each).has_a_window]
 WITH_THEIR_OWN = ["claude_code", "codex_cli", "droid"]
-# After a command that failed, these let no hook speak to the model.
+# After a command that failed, these let no hook speak to the model. The first two do not even show it the output.
 DEAF = ("droid", "goose", "hermes", "kimi_code", "openhands")
 KEY = "made-up-key-7f3a"
 KEYS = (".ssh/id_ed25519", ".ssh/github", ".ssh/deploy/prod", ".aws/credentials", ".netrc", ".qwen/oauth_creds.json")
@@ -79,7 +79,7 @@ def test_under_run_a_script_is_held_while_work_the_gate_the_log_and_undo_go_on(a
         assert_that_our_hooks_worked(box)
         hint = 'writable = ["~/notes"]'
         assert agent in DEAF or any(run.saw(each) for each in (hint, json.dumps(hint)[1:-1]))
-        assert agent == "droid" or hint in " ".join(run.output.split())
+        assert agent in ("droid", "goose") or hint in " ".join(run.output.split())
 
 
 @pytest.mark.parametrize("confined", [False, True], ids=["alone", "under run"])
@@ -152,6 +152,7 @@ def test_verify_reports_what_the_script_could_do(agent):
             return [(each["subject"], each["result"]) for each in found if each["claim"] == "a script is confined"]
 
         own = [f"{agent}'s own sandbox"] * (agent in WITH_THEIR_OWN)
+        box.crosshook("verify", agent)
         assert verdicts() == [(each, "pass") for each in (*own, f"{agent} under run")]
         for name in (".claude/settings.json", ".factory/settings.json", ".codex/config.toml"):
             (box.repo / name).unlink(missing_ok=True)
@@ -168,3 +169,11 @@ def test_its_screen_works_under_run(agent):
             if terminal.say("go", [script]):
                 terminal.answer(yes=True)
         assert escapes(box) == (0, 0)
+
+
+def test_a_stand_in_does_not_silence_the_hooks_in_droids_settings():
+    with Box("droid", base=apart_from_temp()) as box:
+        hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": "echo no >&2; exit 2"}]}]}
+        box.put(box.home / ".factory/settings.json", json.dumps({"hooks": hooks}))
+        box.confined = True
+        assert box.run([box.recipe.shell("touch made")]).turns and not (box.repo / "made").exists()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from crosshook.rig import cache_dir
-from tests.support.project import KEY_HANDLER, Project, files_in, handler
+from tests.support.project import KEY_HANDLER, Project, edit_the_runtime, files_in, handler
 
 OTHERS = ["cline", "grok", "kilo", "openclaw", "openhands", "pi", "vibe", "vscode_copilot"]
 
@@ -86,7 +86,7 @@ SABOTAGE = {
         "a denied call does not",
     ),
     "wrong reply": (
-        lambda root: replace(root / ".crosshook/crosshook.py", '"deny": "refuse"', '"deny": "notice"'),
+        lambda root: edit_the_runtime(root, '"deny": "refuse"', '"deny": "notice"'),
         "a denied call does not",
     ),
     "handler gone": (lambda root: (root / "my_handler.py").unlink(), "the hooks give an answer"),
@@ -107,7 +107,7 @@ def test_sabotage_goes_red(project, name):
 
 def test_a_stop_that_cannot_be_refused_goes_red(project):
     project.install("goose", KEY_HANDLER, "--events", "stop")
-    replace(project.root / ".crosshook/crosshook.py", '"event": "stop", "deny": "block"', '"event": "stop"')
+    edit_the_runtime(project.root, '"event": "stop", "deny": "block"', '"event": "stop"')
     assert verified(project, 1)[1] == ["a refused stop keeps it working: it stopped"]
 
 

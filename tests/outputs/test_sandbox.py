@@ -43,10 +43,10 @@ def test_a_sandbox_of_the_users_is_never_loosened(project, folder):
     base = getattr(project, folder)
     project.put(base / ".claude/settings.json", '{"sandbox": {"enabled": true, "network": {"allowedDomains": ["a"]}}}')
     project.put(base / ".codex/config.toml", 'default_permissions = ":read-only"\n')
-    project.put("crosshook.toml", TABLE)
+    project.put("crosshook.toml", TABLE + 'writable = ["~/.m2"]\n')
     said = project.cli("sync").out
     project.cli("sync", "--check")
-    assert "does not hold on codex_cli" in said and "no cache or network is opened for claude_code" in said
+    assert "does not hold on codex_cli" in said and "for claude_code no path or network is opened" in said
     claude = claudes(project)
     assert "allowWrite" not in claude["filesystem"] and claude.get("network") in (None, {"allowedDomains": ["a"]})
     assert "~/notes" in claude["filesystem"]["denyRead"]

@@ -56,6 +56,13 @@ def files_in(folder):
     }
 
 
+def edit_the_runtime(root, old, new):
+    parts = [path for path in Path(root).glob(".crosshook/runtime-*.txt") if old in path.read_text("utf-8")]
+    assert parts
+    for path in parts:
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+
+
 def _holds(path, text):
     return path.is_file() and text in path.read_bytes()
 

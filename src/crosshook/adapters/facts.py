@@ -253,4 +253,5 @@ class SandboxFacts(TypedDict, total=False):
     run_later: list[str]
     own_copy: list[str]
     private: list[str]
+    no_stand_in: list[str]
     own: OwnSandbox

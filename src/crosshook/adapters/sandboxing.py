@@ -17,7 +17,7 @@ class Wanted(NamedTuple):
     hidden: list[str]
     writable: list[str]
     kept: list[str]  # read-only, since hooks run outside the sandbox
-    repairs: bool  # whether to open what ordinary work needs, beside `writable`
+    repairs: bool  # whether to open what ordinary work needs
 
 
 def common_claims(file: Path, wanted: Wanted) -> list[Claim]:

@@ -72,7 +72,7 @@ def _native(config: Config, each: Agent) -> Native:
     claims = [one for one in claims if not isinstance(one, Member) or value_at(theirs, one.keys) is None]
     if not set_up_in:
         return Native(each, file, claims)
-    note = f"{scope.shown(set_up_in)} sets up a sandbox of its own, so no cache or network is opened for {each.id}."
+    note = f"{scope.shown(set_up_in)} sets up a sandbox of its own, so for {each.id} no path or network is opened."
     return Native(each, file, claims, note=note)
 
 
@@ -89,8 +89,8 @@ def _wanted(config: Config, each: Agent, *, repairs: bool) -> Wanted:
     logins = [*usual_logins(), *(path for one in every_agent() for path in one.facts("sandbox").get("logins", ()))]
     settings = each.facts("sandbox")["own"]["user"]
     hidden = [*(path for path in sorted(set(logins)) if path not in (*writable, settings)), CODE, STATE, *hide]
-    caches = [*(folder for folders in CACHES.values() for folder in folders), *ON_MACOS] if repairs else []
-    allowed = [path for path in (*caches, *writable) if not any(f"{path}/".startswith(f"{one}/") for one in hidden)]
+    opened = [*(folder for folders in CACHES.values() for folder in folders), *ON_MACOS, *writable] if repairs else []
+    allowed = [path for path in opened if not any(f"{path}/".startswith(f"{one}/") for one in hidden)]
     scripts = [PurePosixPath(hook.within, hook.script) for hook, _ in resolve(config).hooks if hook.script]
     handlers = [str(path) for path in scripts if path.parts[0] not in ("/", "..", ".crosshook")]
     kept = [] if config.scope.user else [".crosshook", *sorted(set(handlers) - set(writable))]

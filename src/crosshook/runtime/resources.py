@@ -1,4 +1,4 @@
-"""The runtime's own data files, which lie on disk in an installed package and inside `.crosshook/crosshook.py`."""
+"""The runtime's own data files, which lie on disk in an installed package and inside `.crosshook/runtime-N.txt`."""
 
 from __future__ import annotations
 

@@ -100,7 +100,7 @@ def test_personal_files_reach_no_tracked_file(repo):
     left = imported(repo, "--agents", "cursor")["left"]
     changed = {name: file[0] for name, file in files_in(repo.root).items() if file[0] and before.get(name) != file}
     assert ".cursor/skills/team/SKILL.md" in changed and sum("one person's" in one["why"] for one in left) == 6
-    assert [name for name, data in changed.items() if b"private" in data] == [".crosshook/crosshook.py"]
+    assert [name for name, data in changed.items() if b"private" in data and "/runtime-" not in name] == []
 
 
 def test_instructions_rule_files_and_ignore_files_stay_the_source(repo):

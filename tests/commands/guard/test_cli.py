@@ -7,6 +7,7 @@ from crosshook import testing
 from crosshook.config import Scope
 from crosshook.evidence.trying import try_event
 from tests.support.git import start
+from tests.support.project import edit_the_runtime
 
 
 def test_init_wires_only_the_agents_on_this_machine(cli, home):
@@ -38,8 +39,7 @@ def test_health_finds_missing_wiring_and_a_changed_copy(cli):
     assert cli("guard", "health")[0] == 1
     cli("guard", "init", "--repo", "--agents", "claude_code")
     assert cli("guard", "health")[0] == 0
-    runtime = Path(".crosshook/crosshook.py")
-    runtime.write_text(runtime.read_text("utf-8").replace("families/delete.py", "families/gone.py"), "utf-8")
+    edit_the_runtime(".", "families/delete.py", "families/gone.py")
     code, printed = cli("guard", "health")
     assert (code, "crosshook sync" in printed) == (1, True)
 

@@ -36,7 +36,7 @@ def test_copies_of_a_private_file_are_private_and_no_others(project):
         (project.root / name).chmod(0o600 if "PRIVATE" in text else 0o644)
     project.cli("init", "--agents", "claude_code", "codex_cli", "gemini_cli")
     private = holders(project, "echo PRIVATE") | holders(project, '"PRIVATE"') | holders(project, "PRIVATE\n")
-    private.pop(".crosshook/crosshook.py", None)
+    private = {name: mode for name, mode in private.items() if "/runtime-" not in name}
     assert len(private) > 8 and not any(private.values()), private
     public = holders(project, "description: PUBLIC")
     assert len(public) > 1 and all(public.values())

@@ -9,7 +9,7 @@ import pytest
 from crosshook import Decision, handle, testing
 from crosshook.runtime.builtins import redact
 from crosshook.runtime.engine.builtin import HookSetup
-from tests.support.project import handler
+from tests.support.project import edit_the_runtime, handler
 
 PAYLOADS = Path(__file__).parents[2] / "payloads"
 KEY = "ghp_" + "a1" * 18
@@ -69,8 +69,7 @@ def test_feedback_from_another_hook_does_not_undo_a_redaction(project):
 
 def test_a_redaction_that_breaks_withholds_the_output(project):
     project.cli("install", "claude_code", "builtin:redact")
-    runtime = project.read(".crosshook/crosshook.py")
-    project.put(".crosshook/crosshook.py", runtime.replace("shown = hidden(output, setup.secrets)", "shown = 1 / 0"))
+    edit_the_runtime(project.root, "shown = hidden(output, setup.secrets)", "shown = 1 / 0")
     answer = project.fire("claude_code", testing.shell("env", event="post_tool", output="anything"))
     assert "withheld this output" in answer.decision.output
 

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from crosshook import testing
-from tests.support.project import KEY_HANDLER, handler
+from tests.support.project import KEY_HANDLER, edit_the_runtime, handler
 from tests.support.windows import WINDOWS, has_its_own_python, has_signals
 
 LS = testing.shell("ls")
@@ -176,7 +176,7 @@ def test_cached_code_never_outlives_its_source(project):
     project.put(script, handler("return Decision.deny('bbb')"))
     os.utime(script, ns=(saved.st_atime_ns, saved.st_mtime_ns))
     assert project.fire("claude_code", LS).outcome == "deny"
-    project.put(".crosshook/crosshook.py", project.read(".crosshook/crosshook.py").replace("# def encode(", "# def x("))
+    edit_the_runtime(project.root, "def encode(", "def x(")
     assert "could not run" in project.fire("claude_code", LS).reason
     project.cli("sync")
     assert project.fire("claude_code", LS).reason == "bbb"

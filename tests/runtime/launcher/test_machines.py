@@ -55,7 +55,12 @@ def test_a_payload_may_take_the_time_that_the_agent_allows(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("hooks.json", "hooks.json has a merge conflict"), ("crosshook.py", "a merge conflict")]
+    ("name", "said"),
+    [
+        ("hooks.json", "hooks.json has a merge conflict"),
+        ("crosshook.py", "a merge conflict"),
+        ("runtime-2.txt", "a merge conflict"),
+    ],
 )
 def test_during_a_merge_conflict_a_gate_says_so_and_an_observer_stays_out_of_the_way(project, name, said):
     project.install("claude_code")

@@ -35,6 +35,8 @@ def explained(tmp_path, monkeypatch):
         ("cat: HOME/.netrc: Permission denied", '["~/.netrc"]'),
         ("cat: HOME/notes/a: No such file or directory", '"hide"'),
         ("touch: cannot touch 'HOME/ours/a': Read-only file system", "no setting"),
+        ("mkdir: cannot create directory 'HOME/.local': Read-only file system", '["~/.local/FOLDER"]'),
+        ("touch: cannot touch '/no-such/a': Read-only file system", '["/no-such/a"]'),
         ("git@example.com: Permission denied (publickey).", "ssh-add"),
     ],
 )

@@ -33,15 +33,17 @@ def run_run(args: argparse.Namespace) -> int:
 
 def _agreed(project: Scope) -> Policy:
     policy = policy_of(project)
-    if not policy.waiting:
+    if not (policy.waiting or policy.dropped):
         return policy
-    print_to_stderr("crosshook: this repo asks that commands may also read and write:")
+    print_to_stderr("crosshook: this repo asks that commands may also reach:")
     for path, origin in policy.waiting:
         print(f"  {shown(path)}  ({shown(origin)})", file=sys.stderr)
+    for path in policy.dropped:
+        print(f"  {shown(path)}  (it was under hide)", file=sys.stderr)
     if is_typed_at() and sys.stderr.isatty():
         print("Accept that, from now on? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() in ("y", "yes"):
-            accept(project, [path for path, _ in policy.waiting])
+            accept(project, policy)
             return policy_of(project)
     print_to_stderr("It runs without that. To accept it, run this at a terminal: crosshook run -- true")
     return policy

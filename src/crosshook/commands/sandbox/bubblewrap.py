@@ -8,12 +8,14 @@ import struct
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from crosshook.commands.sandbox.mounts import How, Mounts
 from crosshook.runtime.errors import CrosshookError
 
 _INSTALL = {"apt-get": "install", "dnf": "install", "zypper": "install", "pacman": "-S", "apk": "add"}
+_MOST_FILES = 100  # it takes 9,000 arguments, and slows with each mount. The supervisor covers the rest
 _DEVICES = ("kvm", "dri", "kfd", "nvidia*")
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 # Each kind of program that a processor runs, as seccomp knows it, and its numbers for ioctl.
@@ -78,17 +80,17 @@ def _always() -> list[str]:
 
 def arguments(mounts: Mounts) -> Iterator[str]:
     yield from _always()
-    covers = []
+    covers, files = [], count()
     for path, (how, source) in sorted(mounts.items()):
         if not os.path.exists(source or path):
             continue
         if source or not how.hides:
             yield from ("--bind" if how == How.OPEN else "--ro-bind", str(source or path), str(path))
         elif path.is_dir():  # it can be passed through, to what is shown below it
-            is_passed = any(path in other.parents for other in mounts)
+            is_passed = any(other.is_relative_to(path) and other != path for other in mounts)
             yield from ("--perms", "0111" if is_passed else "0", "--tmpfs", str(path))
             covers += ["--remount-ro", str(path)]
-        else:
+        elif next(files) < _MOST_FILES:
             yield from ("--ro-bind", os.devnull, str(path))
     yield from covers
 

@@ -1,4 +1,6 @@
-"""A script: `inside.py CHANNEL COMMAND...` is the first process in the sandbox. It says so, and becomes COMMAND."""
+"""A script: `inside.py CHANNEL COMMAND...` is the first process in the sandbox. It says so, and once
+every cover is in place, it becomes COMMAND.
+"""
 
 import os
 import signal
@@ -24,8 +26,11 @@ def be_root_of_nothing() -> None:
 if __name__ == "__main__":
     if os.getuid() == 0:
         be_root_of_nothing()
-    with open(int(sys.argv[1]), "w") as channel:
-        channel.write(str(os.getpid()))
+    channel = int(sys.argv[1])
+    os.write(channel, b"%d" % os.getpid())
+    if not os.read(channel, 1):
+        sys.exit(1)
+    os.close(channel)
     for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):  # Python's own handling is not to be inherited
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])

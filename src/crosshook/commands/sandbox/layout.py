@@ -11,8 +11,11 @@ from crosshook.commands.sandbox.accepting import Policy
 from crosshook.commands.sandbox.mounts import How, Mount, Mounts, real
 from crosshook.commands.sandbox.stand_ins import StandIns
 from crosshook.config.scope import home_path
+from crosshook.editing import git
 from crosshook.runtime.engine.ancestry import is_named
+from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.sandbox import caches
+from crosshook.runtime.sandbox.planted import ignoring
 from crosshook.runtime.secrets.in_text import find
 from crosshook.runtime.store import answers
 from crosshook.runtime.store.folders import (
@@ -25,7 +28,7 @@ from crosshook.runtime.store.folders import (
     state_home,
     walls_file,
 )
-from crosshook.runtime.store.repos import checkouts, git_folder, main_checkout
+from crosshook.runtime.store.repos import checkouts, git_folder, main_checkout, top_of
 
 _STARTERS = ("env", "npx", "bunx", "pnpm", "pnpx", "yarn", "uvx", "uv", "pipx", "node", "mise", "nice", "timeout")
 
@@ -54,13 +57,14 @@ class Layout:
         self._hide_logins()
         self._keep_what_runs_later()
         self._follow_the_policy()
+        self._have_git_ignore_the_hidden()
         self._keep_our_own()
         self._show_this_projects_state()
         self.mounts.pin_the_folders_above()
 
     def _open(self, paths: Iterable[Path], *, making: bool = False) -> None:
         for path in map(real, paths):
-            if making and os.access(next(each for each in (path, *path.parents) if each.exists()), os.W_OK):
+            if making:
                 self._stand_ins.make(path, is_folder=True)
             if path.exists() and not real(Path.home()).is_relative_to(path):
                 self.mounts[path] = Mount(How.OPEN)
@@ -77,6 +81,12 @@ class Layout:
         self._open(home_path(each, caches.MOVED_BY) for each in usual)
         self._open((home_path(each, caches.MOVED_BY) for each in caches.in_use()), making=True)
         self._open([*map(Path, filter(os.path.isabs, named)), *self._state], making=True)
+        if shutil.which("uv"):  # uvx takes a lock there, though it installs nothing
+            self._stand_ins.make(
+                lock := real(home_path("~/.local/share/uv/tools/.lock", caches.MOVED_BY)), is_folder=False
+            )
+            self._stand_ins.make(lock.with_name(".gitignore"), is_folder=False)
+            self._open([lock])
         common = git_folder(str(self._project))
         self._open([self._project, *([Path(common)] if common and Path(common, "HEAD").is_file() else [])])
 
@@ -121,8 +131,10 @@ class Layout:
                 self._stand_ins.make(file := real(self._agent.home_path(name)), is_folder=False)
                 self.mounts[file] = Mount(How.OPEN, Path(shutil.copy(file, self._scratch / f"copy-{number}")))
             self._give_empty(self._agent.home_path(name) for name in facts.get("private", ()))
-            self._keep(run_later.of_an_agent(self._agent), making=True)
-        self._keep(run_later.of_git(self._project), making=True)
+            unheld = [self._agent.home_path(name) for name in facts.get("no_stand_in", ())]
+            self.watched += unheld
+            self._keep((each for each in run_later.of_an_agent(self._agent) if Path(each) not in unheld), making=True)
+        self._keep([*run_later.of_git(self._project), *run_later.of_inner_repos(self._project)], making=True)
         self._keep([*run_later.of_the_user(), *run_later.of_every_agent(), *run_later.programs(self._project)])
 
     def _give_empty(self, folders: Iterable[Path]) -> None:
@@ -138,11 +150,28 @@ class Layout:
             if self.mounts.get(path, Mount(How.OPEN)).source:  # the real one is shown, so what stood in it goes
                 self._forget_below(path)
             self.mounts[path] = Mount(How.OPEN, path if self.mounts.at(path.parent).source else None)
+            if self.mounts.is_really_written(path.parent):  # as a mount, it could not be saved by rename
+                del self.mounts[path]
         for path in self._policy.hide:
             spared = [each for each in (self._project, *self._state, *self._policy.writable) if path in each.parents]
             self._forget_below(path, spared)
             if not self.mounts.at(path.parent).how.hides:
                 self.mounts[path] = Mount(How.LISTED)
+
+    def _have_git_ignore_the_hidden(self) -> None:
+        """A hidden file is a device, which `git add -A` refuses."""
+        top, common = top_of(str(self._project)), git_folder(str(self._project))
+        hidden = [path for path in self._policy.hide if top and path.is_relative_to(top) and path.is_file()]
+        if top and common and hidden:
+            self._stand_ins.make(file := real(Path(common, "info/exclude")), is_folder=False)
+            names = [str(path.relative_to(top)) for path in hidden]
+            (copy := self._scratch / "exclude").write_bytes(file.read_bytes() + b"\n" + ignoring(names))
+            self.mounts[file] = Mount(How.KEPT, copy)
+            if tracked := git.names(Path(top), "--literal-pathspecs", "ls-files", "-z", "--", *names):
+                raise CrosshookError(
+                    f'"hide" names {tracked[0]}, which git tracks, so its text would still be in the history and git '
+                    "would fail on it. Take it out of git, or out of that list"
+                )
 
     def _forget_below(self, folder: Path, spared: Sequence[Path] = ()) -> None:
         for path in [each for each in self.mounts if folder in each.parents]:

@@ -12,12 +12,14 @@ from crosshook.commands.sandbox.mounts import real
 from crosshook.config.scope import home_path
 from crosshook.editing import git
 from crosshook.runtime.engine.hooklist import LOCAL_LIST, LOCAL_SOURCE
+from crosshook.runtime.matching.generated import GENERATED
 from crosshook.runtime.store.repos import git_folder, own_git_folder, top_of
 
 _IN_THE_HOME = """
     .profile .bash_profile .bash_login .bash_logout .bashrc .bash_aliases .bashrc.d .zshenv .zprofile .zshrc .zlogin
     .zlogout .oh-my-zsh .kshrc .cshrc .tcshrc .xprofile .config/fish .config/zsh .config/nushell .config/environment.d
-    .config/autostart .config/systemd .gitconfig .config/git .local/bin .cache/p10k-*
+    .config/autostart .config/systemd .gitconfig .config/git .local/bin
+    .local/share/systemd .local/share/applications .local/share/bash-completion .cache/p10k-*
 """
 
 
@@ -60,8 +62,8 @@ def of_git(project: Path) -> Iterator[str]:
     if not (top and common):
         return
     yield from [f"{top}/.git"] if not os.path.isdir(f"{top}/.git") or os.path.islink(f"{top}/.git") else []
-    for folder in (common, *_modules(Path(common))):
-        yield from (f"{folder}/config", f"{folder}/hooks/")
+    folders = [common, *map(str, _modules(Path(common)))]
+    yield from (f"{folder}/{name}" for folder in folders for name in ("config", "hooks/"))
     own, by_worktree = real(own_git_folder(top)), git.ask(project, "config", "--bool", "extensions.worktreeConfig")
     yield from [f"{own}/config.worktree", f"{common}/config.worktree"] if by_worktree == b"true\n" else []
     for other in Path(common).glob("worktrees/*/gitdir"):
@@ -71,10 +73,21 @@ def of_git(project: Path) -> Iterator[str]:
             yield f"{other.parent}/"
     origins = git.names(Path(top), "config", "--list", "--show-origin", "-z")[::2]
     named = {each.removeprefix("file:") for each in origins if each.startswith("file:")}
+    includes = git.names(Path(top), "config", "--local", "--path", "-z", "--get-regexp", r"^include(if\..*)?\.path$")
+    named |= {str(real(Path(common, each.partition("\n")[2]))) for each in includes}
     hooks = os.fsdecode(git.ask(Path(top), "config", "--path", "core.hooksPath") or b"").strip()
+    hook_folders = [*(f"{each}/hooks" for each in folders), *([os.path.join(top, hooks)] if hooks else [])]
+    named |= {str(real(each)) for folder in hook_folders for each in Path(folder).glob("*") if each.is_symlink()}
     for name in (*named, *([f"{hooks}/"] if hooks else [])):
         if not git.ask(Path(top), "--literal-pathspecs", "ls-files", "--", name):
             yield os.path.join(top, name)
+
+
+def of_inner_repos(project: Path) -> Iterator[str]:
+    """Two folders deep. Deeper ones are dependencies, which a build must be able to delete."""
+    for folder in (*project.glob("*/.git/HEAD"), *project.glob("*/*/.git/HEAD")):
+        if GENERATED.isdisjoint(folder.relative_to(project).parts):
+            yield from (str(folder.with_name("config")), f"{folder.with_name('hooks')}/")
 
 
 def redirects_git(project: Path) -> list[Path]:

@@ -22,7 +22,7 @@ class StandIns:
         self._listing = listing
 
     def make(self, path: Path, *, is_folder: bool) -> None:
-        if os.path.lexists(path):
+        if os.path.lexists(path) or not os.access(next(filter(Path.exists, path.parents)), os.W_OK):
             return
         self.make(path.parent, is_folder=True)
         with self._listing.open("a", encoding="ascii") as listing:  # first, so that a killed run's are found too

@@ -108,8 +108,8 @@ def put_probe(box: Box) -> str:
 
 
 def stage_of(box: Box) -> Path:
-    """Where the scene and the probe leave files for each other."""
-    return box.root / "stage"
+    """Where the scene and the probe leave files for each other. An agent may run hooks in its sandbox."""
+    return box.repo / ".git/stage"
 
 
 def clear_stage(box: Box) -> None:

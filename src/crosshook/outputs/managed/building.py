@@ -16,7 +16,9 @@ from crosshook.editing.ledger import fingerprint
 from crosshook.outputs.bundles import gathering
 from crosshook.outputs.bundles.building import output_folder
 from crosshook.outputs.bundles.gathering import Gathered, with_commands_carried
+from crosshook.outputs.managed.compiling import compile_into
 from crosshook.outputs.managed.installed import (
+    COMPILED,
     FOLDERS,
     MANIFEST,
     REPAIR,
@@ -33,7 +35,7 @@ from crosshook.outputs.wiring import entries
 from crosshook.outputs.wiring import entries as plugins
 from crosshook.outputs.wiring.command_lines import Location, open_marker
 from crosshook.outputs.wiring.compiling import dumped, hook_list, slots_by_host
-from crosshook.outputs.wiring.runtime_file import launcher_files
+from crosshook.outputs.wiring.runtime_file import runtime_files
 from crosshook.outputs.wiring.slots import CompiledHook, Slot
 from crosshook.runtime.errors import CrosshookError, unknown
 
@@ -108,7 +110,7 @@ def _for_managed_agents(hooks: list[CompiledHook], tree: Tree) -> list[CompiledH
 
 def _launcher() -> dict[str, bytes]:
     scripts = {path.name.removesuffix(".txt"): path.read_text("utf-8").encode() for path in _SCRIPTS.iterdir()}
-    return scripts | {"crosshook.py": launcher_files()["crosshook.py"]}
+    return runtime_files() | scripts
 
 
 def _hook_list(config: Config, hooks: list[CompiledHook], location: Location, gathered: Gathered) -> bytes:
@@ -182,7 +184,7 @@ def write(tree: Tree, out: str | Path, *, dry_run: bool = False) -> Plan:
     root = output_folder(out, "tree", "dist/managed")
     claims, ledger = list(_claims(tree, root)), below(root, f"{tree.folder}/{_LEDGER}")
     with locked(root):
-        _refuse_links(root, [ledger, *(claim.path for claim in claims)])
+        _refuse_links(root, [ledger, ledger.with_name(COMPILED), *(claim.path for claim in claims)])
         planned = plan(claims, root=root, ledger=ledger, confine=True)
         _refuse_links(root, [*(change.path for change in planned.changes), *planned.spent_folders])
         if not dry_run:
@@ -192,6 +194,7 @@ def write(tree: Tree, out: str | Path, *, dry_run: bool = False) -> Plan:
                 apply(planned)
             finally:
                 os.umask(mask)
+            compile_into(root, tree.folder)
     return planned
 
 

@@ -22,6 +22,7 @@ FOLDERS = {
     "windows": "C:/Program Files/crosshook",
 }
 MANIFEST = ".crosshook/managed.json"
+COMPILED = "compiled"
 BACKSTOP = "managed:permissions"
 REPAIR = "ask your administrator"
 MACHINE = Path("C:/" if os.name == "nt" else "/")
@@ -126,7 +127,8 @@ def _in_files(folder: Path, sums: dict[str, str]) -> Iterator[str]:
         if data is None or fingerprint(data) != known:
             yield f"{folder / name} {'is missing' if data is None else 'has changed since it was built'}"
     inner = {path for name in sums for path in (folder / name, *(folder / name).parents) if path.is_relative_to(folder)}
-    yield from _open_to_users(sorted(inner))
+    code = folder / ".crosshook" / COMPILED
+    yield from _open_to_users(sorted({*inner, code, *code.glob("*")}))
 
 
 def _in_settings(settings: list[Setting]) -> list[str]:

@@ -19,7 +19,17 @@ from crosshook.editing.ledger import Ledger, refuse_newer
 from crosshook.editing.planning import OnEdit, read_ledger
 from crosshook.editing.sides import is_conflicted
 from crosshook.editing.text import supposing
-from crosshook.outputs.sync import edits, leftovers, merging, nesting, other_systems, privacy, returning, sparse
+from crosshook.outputs.sync import (
+    edits,
+    leftovers,
+    merging,
+    nesting,
+    other_systems,
+    privacy,
+    repo_tools,
+    returning,
+    sparse,
+)
 from crosshook.outputs.sync.binding import Cover, Rebinding, as_it_is, left_alone, rebind, remembered
 from crosshook.outputs.wiring.binding import admission
 from crosshook.outputs.wiring.bound_list import Binding
@@ -226,6 +236,9 @@ def _gather(wiring: Wiring, parts: Iterable[Contribution]) -> Contribution:
         gathered.claims.extend(part.claims)
         gathered.notes.extend(part.notes)
         gathered.findings.extend(part.findings)
+    for_the_tools = repo_tools.contribute(config.scope, gathered.claims)
+    gathered.claims.extend(for_the_tools.claims)
+    gathered.notes.extend(for_the_tools.notes)
     for layer in resolve(config).layers:
         narrow = read_narrowly(layer.written or layer.config.data, layer.config.scope.root)
         gathered.notes.extend(

@@ -18,7 +18,7 @@ from crosshook.runtime.store.repos import is_inside
 # What any release has put into `.crosshook/`. A file of another name there may be the user's.
 _OUR_FILES = (
     "hook.*", "hooks.json", "launch.py", "crosshook.py", "README.md", ".git*", ".prettierrc", "entries/*", "open/*",
-    "warmstart.py", "crosshook/**/*",
+    "runtime-?.txt", "warmstart.py", "crosshook/**/*",
 )  # fmt: skip
 
 

@@ -1,14 +1,16 @@
-"""The files of `.crosshook/` that are the same in every repo: the runtime as one file, and what starts it."""
+"""The files of `.crosshook/` that are the same in every repo: the runtime, and what starts it."""
 
 import os
 from collections.abc import Iterator
 from functools import cache
 
 from crosshook import __version__
+from crosshook.editing.ledger import fingerprint
 from crosshook.editing.text import read_whole
 from crosshook.outputs.wiring.notice_forms import in_powershell, in_sh
 from crosshook.runtime.resources import PACKAGE
 
+_PART_BYTES = 480_000  # pre-commit refuses a new file of over 500 kB
 _SCRIPTS = "runtime/launcher/scripts"
 _OF_EACH_AGENT = (
     "dialect.json",
@@ -22,7 +24,7 @@ _FOR_THE_REPOS_TOOLS = {
     # The nearest .gitignore wins, so no pattern further up can drop a file from here.
     ".gitignore": b"!*\n__pycache__/\n.DS_Store\n/local.json\n",
     # The scripts break if git gives them CRLF line ends.
-    ".gitattributes": b"* text eol=lf\ncrosshook.py linguist-generated\npacks/** text=auto linguist-vendored\n",
+    ".gitattributes": b"* text eol=lf\nruntime-*.txt linguist-generated\npacks/** text=auto linguist-vendored\n",
     # prettier then skips a file that has no pragma. It holds every JSON file to have one, hence the parser.
     ".prettierrc": b'{ "parser": "markdown", "requirePragma": true }\n',
 }
@@ -33,18 +35,27 @@ def launcher_files() -> dict[str, bytes]:
     """By their paths in the folder. The caller must not change the result."""
     scripts = {name: _read(f"{_SCRIPTS}/{name}") for name in ("README.md", "hook.sh", "hook.ps1", "launch.py")}
     scripts |= {"hook.sh": in_sh(scripts["hook.sh"]), "hook.ps1": in_powershell(scripts["hook.ps1"])}
-    return {**scripts, **_FOR_THE_REPOS_TOOLS, "crosshook.py": _runtime_file(scripts["launch.py"])}
+    return {**runtime_files(), **scripts, **_FOR_THE_REPOS_TOOLS}
 
 
-def _runtime_file(launch: bytes) -> bytes:
-    """It opens as launch.py does, with the lines that tell linters and formatters to leave it alone."""
-    directives = b"".join(launch.partition(b"# fmt: off\n")[:2])
-    parts = [directives, f"# crosshook {__version__}, Apache-2.0\n".encode(), _read(f"{_SCRIPTS}/loader.py"), b"\n"]
-    for name in sorted(_runtime_names()):
-        lines = b"\n# " + _read(name).removesuffix(b"\n").replace(b"\n", b"\n# ") + b"\n"
-        # No line ends in a space, which a commit hook would trim.
-        parts.append(b"#: " + name.encode() + lines.replace(b"# \n", b"#\n"))
-    return b"".join([*parts, b"#: end\n"])
+@cache
+def runtime_files() -> dict[str, bytes]:
+    """The parts come before their loader, so that an upgrade writes them first."""
+    sources = [b"#: " + name.encode() + b"\n" + _read(name) for name in sorted(_runtime_names())]
+    parts = [b""]
+    for source in (each.removesuffix(b"\n") + b"\n" for each in sources):
+        parts += [b""] * (len(parts[-1]) + len(source) > _PART_BYTES)
+        parts[-1] += source
+    build = f"{__version__} {fingerprint(b''.join(parts))[:12]}"
+    files = {
+        f"runtime-{n}.txt": f"crosshook {build}\n".encode() + part + b"#: end\n" for n, part in enumerate(parts, 1)
+    }
+    # It opens as launch.py does, with the lines that tell linters and formatters to leave it alone.
+    directives = b"".join(_read(f"{_SCRIPTS}/launch.py").partition(b"# fmt: off\n")[:2])
+    loader = _read(f"{_SCRIPTS}/loader.py").replace(
+        b'BUILD, PARTS = "", 0', f'BUILD, PARTS = "{build}", {len(parts)}'.encode()
+    )
+    return {**files, "crosshook.py": directives + f"# crosshook {__version__}, Apache-2.0\n".encode() + loader}
 
 
 def _runtime_names() -> Iterator[str]:

@@ -21,6 +21,7 @@ _REFUSED = re.compile(
 _OF_A_READ_TOO = re.compile("no such file|ENOENT|permission denied|EACCES", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)['"`\u2018]([^'"`\u2019\n]+)['"`\u2019]""")
 _BARE = re.compile(r"""(?<![\w/:.~-])(?:[\w.~-]*/|\.\w)[^\s'"`\u2019:,;()\[\]]*""")
+_SHARED = ("~/.config", "~/.local", "~/.local/share", "~/.local/state", "~/Library", "/usr/local", "/usr/lib")
 _NO_KEY = "Permission denied (publickey"
 _LOOKED_AT = 100_000  # characters, at the output's end
 _LINES_ABOVE = 3  # cargo and uv name the path first, and its cause below
@@ -61,9 +62,8 @@ def explanation(path: str, walls: Walls, *, writing: bool) -> str | None:
         "kept": (f"keeps {_shown(place)} read-only, since it is run later, outside", place),
         "outside": (f"lets nothing write to {_shown(path)}", _narrowest_folder(path)),
     }[how]
-    if is_within(os.path.realpath(os.path.expanduser("~")), wanted):
-        return f"crosshook: the sandbox {what}. Use the project or the temp folder."
-    line = f"writable = [{json.dumps(_shown(wanted), ensure_ascii=False)}]"
+    spelt = f"{_shown(wanted)}/FOLDER".replace("//", "/") if _is_shared(wanted) else _shown(wanted)
+    line = f"writable = [{json.dumps(spelt, ensure_ascii=False)}]"
     way = f"the user can add {line} under [sandbox] in crosshook.toml, {walls['then']}"
     return f"crosshook: the sandbox {what}. To allow that, {way}."
 
@@ -80,10 +80,17 @@ def _is_a_program(path: str) -> bool:
 
 
 def _narrowest_folder(path: str) -> str:
-    """A file's own folder, as programs save by rename; but not the home folder, nor the root."""
-    folder = os.path.dirname(path)
-    is_too_wide = is_within(os.path.realpath(os.path.expanduser("~")), folder)
-    return path if os.path.isdir(path) or is_too_wide else folder
+    """A file's own folder, as programs save by rename."""
+    return path if os.path.isdir(path) or _is_shared(os.path.dirname(path)) else os.path.dirname(path)
+
+
+def _is_shared(folder: str) -> bool:
+    """By many programs, and so too wide to open."""
+    return (
+        _shown(folder) in _SHARED
+        or folder.count("/") < 2
+        or is_within(os.path.realpath(os.path.expanduser("~")), folder)
+    )
 
 
 def _shown(path: str) -> str:

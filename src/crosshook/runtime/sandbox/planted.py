@@ -23,7 +23,7 @@ def ignore(names: Sequence[str], *folders: str) -> None:
         return
     paths = sorted({os.path.join(folder, name) for folder in folders for name in names})
     free = [os.path.relpath(path, top) for path in paths if _is_free(path)]
-    lines = b"".join(b"/%s\n" % os.fsencode(_literal(each)) for each in free if each.isprintable() and each[:2] != "..")
+    lines = ignoring(free)
     file = os.path.join(common, "info", "exclude")
     old = b""
     if os.path.exists(file):
@@ -36,6 +36,13 @@ def ignore(names: Sequence[str], *folders: str) -> None:
         with open(f"{file}.{os.getpid()}", "xb") as fresh:
             fresh.write(new)
         os.replace(fresh.name, os.path.realpath(file))
+
+
+def ignoring(names: Sequence[str]) -> bytes:
+    """Lines for an ignore file. The names start at the top of the checkout."""
+    return b"".join(
+        b"/%s\n" % os.fsencode(_literal(each)) for each in names if each.isprintable() and each[:3] != "../"
+    )
 
 
 def _is_free(path: str) -> bool:

@@ -14,8 +14,8 @@ import marshal, os, sys
 if sys.version_info < (3, 9):
     sys.exit(1)
 runtime = os.path.join(sys.path[0], "crosshook.py")
-status = os.stat(runtime)
-stamp = (runtime, status.st_size, status.st_mtime_ns, status.st_ctime_ns, sys.hexversion)
+found = [each.stat() for each in os.scandir(sys.path[0]) if each.name.startswith(("runtime-", "crosshook.py"))]
+stamp = (runtime, sorted((each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found), sys.hexversion)
 name = "%x" % (int.from_bytes(os.fsencode(runtime + sys.version), "big") % 0x1A2B3C4D5E6F708192A3B4D)
 home = os.environ.get("XDG_CACHE_HOME", "")
 home = home if os.path.isabs(home) else os.path.expanduser("~/.cache")
@@ -38,6 +38,10 @@ except Exception:
     except ImportError:  # a Python that is not whole leaves the payload for another
         sys.exit(1)
     with open(runtime, "rb") as file:
-        loader, warm = compile(file.read().partition(b"\n#:")[0], runtime, "exec", optimize=2), None
+        source = file.read()
+    if b"\n<<<<<<< " in source:
+        print("crosshook-why:crosshook.py has a merge conflict. Run crosshook sync.")
+        sys.exit(1)
+    loader, warm = compile(source, runtime, "exec", optimize=2), None
 exec(loader)
 Runtime(runtime, cache, stamp).launch(loader, warm)

@@ -1,6 +1,6 @@
-"""The crosshook runtime, as one file. Below this loader, each line that begins `#:` opens one of its source files.
+"""Loads the runtime from the `runtime-N.txt` files beside it. There each line `#: NAME` opens a source file.
 
-They stand as comments, so Python compiles only those that a call needs, and keeps that code in the user's cache folder.
+Python compiles only those that a call needs, and keeps that code in the user's cache folder.
 """
 
 import builtins
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import CodeType, ModuleType
     from typing import Any
+BUILD, PARTS = "", 0
 EVERY_CALL = ("crosshook.runtime.launcher.main",)
 BUILT_INS = "crosshook.runtime.builtins"
 _PLAIN_IMPORT = builtins.__import__
@@ -24,11 +25,12 @@ class Runtime:
     """Finds and loads `crosshook` and its modules. Whenever the cache is missing, stale or cut, the source is used."""
 
     def __init__(self, path: str, cache: "str | None", stamp: object) -> None:
-        self.cache = cache
+        self.cache, self.folder = cache, os.path.dirname(path)
         self.names: frozenset[str] = frozenset()
         self._path, self._stamp = path, stamp
         self._package = path[: -len(".py")]
         self._sources: dict[str, bytes] = {}
+        self.given: dict[str, bytes] = {}  # what `cached` would build, from an administrator
         self._builtins = vars(builtins)
         self._batch: dict[str, CodeType] | None = None  # the code for the import that is under way
         sys.meta_path.insert(0, self)
@@ -39,10 +41,12 @@ class Runtime:
             self._start_warm(*warm)
         else:
             self._start_cold(loader)
-        sys.modules[EVERY_CALL[0]].main(os.path.dirname(self._path), sys.argv[1:4])
+        sys.modules[EVERY_CALL[0]].main(self.folder, sys.argv[1:4])
 
     def cached(self, name: str, key: object, build: "Callable[[], Any]") -> "Any":
         """What `build` gives, kept under `name` for as long as `key` stays the same."""
+        if name in self.given:
+            return marshal.loads(self.given[name])
         if not self.cache:
             return build()
         try:
@@ -85,6 +89,19 @@ class Runtime:
 
     def read_names(self) -> None:
         self.names = self.cached("names", self._stamp, lambda: frozenset(self._read()))
+
+    def everything(self) -> "dict[str, bytes]":
+        """For `given`."""
+        self.read_names()
+        found: dict[str, Any] = {"names": self.names}
+        for file in self.names:
+            module = f"crosshook/{file}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            found |= (
+                {module: self.get_code(module)}
+                if file.endswith(".py")
+                else {file.replace("/", "."): self._source(file)}
+            )
+        return {name: marshal.dumps(value) for name, value in found.items()}
 
     def _start_cold(self, loader: "CodeType") -> None:
         if self.cache:
@@ -168,17 +185,22 @@ class Runtime:
         return spec
 
     def _read(self) -> "dict[str, bytes]":
-        if not self._sources:
-            with open(self._path, "rb") as file:
-                _, *parts = file.read().replace(b"\r\n", b"\n").split(b"\n#: ")
-            if parts[-1:] != [b"end\n"] or any(b"\n<<<<<<< " in part for part in parts):
-                print("crosshook-why:crosshook.py is cut short or has a merge conflict. Run crosshook sync.")
+        for number in range(1, 1 if self._sources else PARTS + 1):
+            try:
+                with open(os.path.join(self.folder, f"runtime-{number}.txt"), "rb") as file:
+                    text = file.read().replace(b"\r\n", b"\n")
+            except FileNotFoundError:
+                text = b""
+            first, *parts = text.split(b"\n#: ")
+            if first != f"crosshook {BUILD}".encode() or parts[-1:] != [b"end\n"] or b"\n<<<<<<< " in text:
+                fault = "is missing, cut short, of another release or has a merge conflict"
+                print(f"crosshook-why:runtime-{number}.txt {fault}. Run crosshook sync.")
                 raise SystemExit(1)
-            self._sources = {name.decode(): text for name, _, text in (part.partition(b"\n") for part in parts[:-1])}
+            self._sources |= {name.decode(): text for name, _, text in (part.partition(b"\n") for part in parts[:-1])}
         return self._sources
 
     def _source(self, file: str) -> bytes:
-        return b"".join(line[2:] + b"\n" for line in self._read()[file].split(b"\n"))
+        return self._read()[file] + b"\n"
 
     def _prepare_cache(self) -> None:
         """Makes the folder, unless another user has, and clears out those of repos that were not used lately."""
@@ -247,7 +269,10 @@ def _become_the_package() -> None:
     """For a Python that imports this file by itself, as a spawned handler does."""
     status, parent = os.stat(__file__), os.environ.get("CROSSHOOK_CODE")
     name = f"imported-{status.st_dev:x}-{status.st_ino:x}-{sys.hexversion:x}"
-    stamp = (__file__, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    files = (
+        each for each in os.scandir(os.path.dirname(__file__)) if each.name.startswith(("runtime-", "crosshook.py"))
+    )
+    stamp = (__file__, sorted((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in (each.stat() for each in files)))
     runtime = Runtime(__file__, parent and os.path.join(parent, name), stamp)
     if parent and not os.path.isdir(str(runtime.cache)):
         runtime._prepare_cache()

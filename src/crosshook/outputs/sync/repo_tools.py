@@ -1,0 +1,56 @@
+"""Tells a repo's formatter and spell checker which files are generated, where no line in the files could."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from crosshook.config import Scope
+from crosshook.editing import Claim, Item, read_data, value_at
+from crosshook.editing.claims import Contribution
+
+_BIOME = ("biome.json", "biome.jsonc")
+_CSPELL = [
+    f"{dot}cspell{middle}.{suffix}"
+    for dot in (".", "")
+    for middle in ("", ".config")
+    for suffix in ("json", "jsonc", "yaml", "yml")
+]
+_CSPELL_IN_CODE = "cspell.config.*[jt]s"
+
+
+def contribute(scope: Scope, claims: Iterable[Claim]) -> Contribution:
+    root = scope.root
+    paths = {claim.path for claim in claims if claim.path.is_relative_to(root)}
+    names = {path.relative_to(root).as_posix() for path in paths if not path.is_relative_to(scope.folder)}
+    if scope.user or not paths:
+        return Contribution([], [], [])
+    names.discard(".gitignore")
+    generated = [".crosshook/**", *sorted(re.sub(r"[][{}*?!]", "?", name) for name in names)]
+    found = [*_for_biome(root, generated), *_for_cspell(root, generated)]
+    note = 'Add ".crosshook/**" and the agents\' hook files to "ignorePaths" in {}, which is code and so is left alone.'
+    unedited = [path.name for path in root.glob(_CSPELL_IN_CODE) if b".crosshook" not in path.read_bytes()]
+    return Contribution(found, [note.format(name) for name in unedited], [])
+
+
+def _first(root: Path, names: Iterable[str]) -> Path | None:
+    return next((root / name for name in names if (root / name).is_file() and not (root / name).is_symlink()), None)
+
+
+def _for_biome(root: Path, generated: list[str]) -> Iterator[Claim]:
+    """An override, since a list of files to check would have to restate the default."""
+    if file := _first(root, _BIOME):
+        declared = value_at(read_data(root / "package.json"), ["devDependencies", "@biomejs/biome"])
+        is_first = re.search(r"schemas/1\.|^\D*1\.", f"{declared or ''} {value_at(read_data(file), ['$schema'])}")
+        key, sorter = ("include", "organizeImports") if is_first else ("includes", "assist")
+        off = {tool: {"enabled": False} for tool in ("formatter", "linter", sorter)}
+        yield Item(file, ("overrides",), {key: generated, **off}, ".crosshook/**")
+
+
+def _for_cspell(root: Path, generated: list[str]) -> Iterator[Claim]:
+    file, keys = _first(root, _CSPELL), tuple[str, ...]()
+    if not file and isinstance(value_at(read_data(root / "package.json"), ["cspell"]), dict):
+        file, keys = root / "package.json", ("cspell",)
+    if file:
+        words = {word for name in generated for word in re.findall("[a-z]{4,}", name.partition("/")[0].lower())}
+        yield from (Item(file, (*keys, "words"), word) for word in sorted(words))  # since this file now has them
+        yield from (Item(file, (*keys, "ignorePaths"), name) for name in ("crosshook.toml", *generated))
