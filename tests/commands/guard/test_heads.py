@@ -1,4 +1,4 @@
-"""The outside heads, against stand-ins. tests/live/test_guard.py has the real tirith."""
+"""The outside heads, against stand-ins. tests/live has the real tirith, and the real opa for the starters."""
 
 from pathlib import Path
 
