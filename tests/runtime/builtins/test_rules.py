@@ -119,6 +119,33 @@ def test_a_rule_holds_by_every_route_and_ignores_a_mention(judge, toml):
     assert {judge(toml, call).outcome for call in denied} == {"deny"}
 
 
+def test_a_search_of_a_folder_reads_the_files_that_it_would_print_from(judge, root):
+    (root / "vault.yml").write_text("token: 1\n")
+    grep = partial(parsed_call, "claude_code", "Grep")
+    denied = ["grep -rn token .", "cd src && rg TOKEN -i ..", "grep -rv zzz", "git grep --no-index token"]
+    denied += [partial(grep, {"pattern": "token", "output_mode": "content"})]
+    allowed = ["grep -rn old .", "grep -rl token .", "grep -r token src", "grep -r --exclude=vault.yml token ."]
+    allowed += ["git grep token", "ls | grep token", partial(grep, {"pattern": "token", "glob": "*.ts"})]
+    assert [call for call in denied + allowed if judge('read = "vault.yml"', call)] == denied
+    assert "does not leave out vault.yml" in judge('read = "vault.yml"', denied[0]).reason
+    assert judge('read = "vault.yml"\naction = "approve"', denied[0]) is None
+    (root / ".gitignore").write_text("vault.yml\n")
+    assert [bool(judge('read = "vault.yml"', call)) for call in ("rg token", "rg -u token")] == [False, True]
+
+
+def test_content_sees_the_text_of_a_file_that_is_copied(judge, root):
+    for name in ("draft.txt", "src/logs.ts"):
+        (root / name).write_text("console.log()\n")
+    denied = [
+        "cp draft.txt src/a.ts",
+        "mv draft.txt src/b.ts",
+        "cat draft.txt >> src/logs.ts",
+        "cp src/logs.ts src/gen",
+    ]
+    allowed = ["cp vault.yml src/a.ts", "mv src/logs.ts src/b.ts", "cp draft.txt src/logs.ts", "cp draft.txt a.ts"]
+    assert [call for call in denied + allowed if judge('write = "src/**/*.ts"\ncontent = "console"', call)] == denied
+
+
 def test_a_reason_names_the_rule_and_what_met_it(judge, root):
     decision = judge('name = "gen"\nwrite = "src/gen"\nreason = "Run make."\naction = "ask"', "touch src/gen/a")
     assert decision.outcome == "escalate"

@@ -11,7 +11,7 @@ from crosshook.runtime.effects import unhooked
 from crosshook.runtime.effects.call_effects import effects_of
 from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.event import Event
-from crosshook.runtime.rules.evaluating import breaches, doubt
+from crosshook.runtime.rules.evaluating import SEARCHING, breaches, doubt
 from crosshook.runtime.rules.permissions import VERBS, permissions_for
 from crosshook.runtime.rules.records import RuleSet, name_of
 
@@ -32,11 +32,14 @@ def handle(event: Event, setup: HookSetup) -> Decision | None:
             {**rule, "as_written": True} for rule in listed if rule["subject"] != "fetch" or event.kind == "fetch"
         ]
     rules, effects = RuleSet(setup.root, listed), effects_of(event, setup.root)
-    met = [rule for rule, _, _ in breaches(rules, effects)]
+    broken = breaches(rules, effects)
+    met = [rule for rule, _, _ in broken]
     stopping = [rule for rule in met if not _agent_asks(rule, event, setup)]
     if stopping:
         name, action = name_of(stopping[0]), stopping[0]["action"]
         reason = f"The rule `{name}` in {setup.table.get('file', 'crosshook.toml')} {VERBS[action]} this call."
+        what = next(what for rule, what, _ in broken if rule is stopping[0])
+        reason += f" {what} would print from it." if what.startswith(SEARCHING) else ""
         return Decision(action, reason, evidence={"rule": name, "rules": list(dict.fromkeys(map(name_of, met)))})
     if found := doubt(rules, effects, setup.table.get(unhooked.SETTING)):
         return Decision.escalate(found[1], {"rule": found[0]})

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     Breach = tuple[CompiledRule, str, "SimpleCommand | None"]
 
 _STRICTEST_FIRST = ("deny", "ask", "warn", "rewrite", "approve")
+_SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "ack")
+SEARCHING = "A search that does not leave out"
 
 
 def breaches(rules: RuleSet, effects: Effects) -> list[Breach]:
@@ -230,6 +232,18 @@ def files(group: str, paths: list[str], rules: RuleSet, effects: Effects) -> Ite
 def _read(rules: RuleSet, effects: Effects) -> Iterator[Breach]:
     for rule, path in files("read", effects.read(), rules, effects):
         yield rule, f"Reading {path.removeprefix(rules.base + '/')}", None
+    searchers = [
+        each for each in effects.commands if each.name in _SEARCHERS or (each.name == "git" and "grep" in each.args)
+    ]
+    if searchers or effects.event.kind == "search":
+        from crosshook.runtime.rules import searched_files
+
+        def meeting(paths: list[str]) -> Iterator[tuple[CompiledRule, str]]:
+            return files("read", paths, rules, effects)
+
+        lists = [path_list(rule, "patterns", rules.base, effects) for rule in rules.under("read")]
+        for rule, path in searched_files.shown(searchers, lists, meeting, effects):
+            yield rule, f"{SEARCHING} {path.removeprefix(rules.base + '/')}", None
 
 
 def _written(rules: RuleSet, effects: Effects) -> Iterator[Breach]:
@@ -241,22 +255,43 @@ def _written(rules: RuleSet, effects: Effects) -> Iterator[Breach]:
         name = path.removeprefix(rules.base + "/")
         if "content" not in rule:
             yield rule, f"Changing {'the existing ' if rule.get('exists') else ''}{name}", None
-        elif found := _added(rule["content"], path, effects):
+        elif found := _added(rule, path, rules.base, effects):
             yield rule, f"Writing {found} to {name}", None
 
 
-def _added(expression: str, path: str, effects: Effects) -> str | None:
+def _added(rule: CompiledRule, path: str, base: str, effects: Effects) -> str | None:
     """An edit that only carries a match along, in the text around its change, adds none."""
     from crosshook.runtime.rules.expressions import new_match
 
-    event = effects.event
+    event, expression = effects.event, rule["content"]
     changes = [each for each in event.files if anchored(each.new_path or each.path, effects.cwd) == path]
     texts = [(edit.old, edit.new) for change in changes for edit in change.edits]
     texts += [("", change.content or "") for change in changes if not change.edits]
     if not changes and event.kind == "shell":  # a glob or a one-liner names the file
         in_code = any(access.target == path and access.words for access in effects.accesses)
         texts = [("", (event.command if in_code else event.content) or "")]
+    if event.kind == "shell" and (sources := _copied_to(path, effects)):
+        from crosshook.runtime.secrets.real_values import text_of
+
+        moved = {anchored(each.path, effects.cwd) for each in changes if each.action == "rename"}
+        texts += [
+            (text_of(path) * replaces, text_of(source))
+            for source, replaces in sources
+            if not (source in moved and file_meets(rule, source, base, effects))  # the match was under the rule already
+        ]
     return next(filter(None, (new_match(expression, new, old, effects.memo) for old, new in texts if new)), None)
+
+
+def _copied_to(path: str, effects: Effects) -> list[tuple[str, bool]]:
+    """Each file whose text the call puts there, and whether that replaces the text that is there."""
+    made = (each for each in effects.accesses if each.action == "made" and each.command and not each.command.remote)
+    copies = (each.target for each in made if each.command and each.command.name in ("cp", "mv", "ditto"))
+    streams = (each for each in effects.redirections if each.path == path and each.mode != "<" and not each.remote)
+    readers = ((each, stream.mode == ">") for stream in streams for each in stream.writers if each.name == "cat")
+    return [
+        *((source, True) for target, sources in copies if target == path for source in sources),
+        *((each.path(arg), replaces) for each, replaces in readers for arg in each.args),
+    ]
 
 
 def _fetched(rules: RuleSet, effects: Effects) -> Iterator[Breach]:

@@ -219,3 +219,14 @@ def test_a_file_that_may_hold_a_login_is_judged_by_its_text(repo, name, plain, s
     for text, rules in ((plain, []), (secret, ["secret-read.file"])):
         (repo / name).write_text(text)
         assert stops(repo, f"cat {name}") == rules
+
+
+def test_a_git_alias_is_judged_by_what_it_stands_for(repo):
+    aliases = {"pf": "push --force", "again": "PF origin", "wipe": "!rm -rf .git", "lg": "log --format=<%an>|%s"}
+    for name, text in {**aliases, "status": "push --force origin main"}.items():
+        git(repo, "config", f"alias.{name}", text)
+    for command in ("git pf origin main", "git -C src again main", "cd src && sudo git pf origin main"):
+        assert stops(repo, command) == ["git-history.force-protected"], command
+    assert stops(repo, "cd src && git wipe") == stops(repo, "rm -rf .git") != []
+    for command in ("git pf origin topic", "git lg", "git status", "git unknown", "ssh host git pf origin main"):
+        assert not stops(repo, command), command

@@ -53,6 +53,23 @@ sed 's/=.*/=x/' .env.local
 grep -o '^[A-Z0-9_]*=' .env.local
 git diff
 git diff --stat
+git diff --stat -p
+git show
+git show HEAD~1
+git show --stat HEAD~1
+git show HEAD~2:src/old.py
+git cat-file -p HEAD~2:src/old.py
+git log
+git log -p
+git log -p -1
+git log -p -n 1
+git log -p -- src/lib.py
+git log --patch -- src/old.py
+git blame src/lib.py
+git blame src/app.py
+grep -rn connecting .
+grep -rn connecting src
+grep -rl connecting data
 git diff -- ':!src/lib.py'
 env
 printenv
@@ -91,10 +108,17 @@ def test_where_nothing_hides_output_just_those_that_would_show_a_secret_are_stop
     desk.put("conf/notes.txt", f"first\npasted {KEY}\n")
     desk.put("secrets.yaml", f"stripe: {KEY}\n")
     desk.put(".env.local", f'PRIVATE_KEY="-----BEGIN PRIVATE KEY-----\n{KEY * 2}\n-----END PRIVATE KEY-----"\n')
+    desk.put("data/run.log", f"connecting with {KEY}\n")
+    desk.sh(f"echo {KEY} > src/old.py; git add src; git commit -qm old; git rm -q src/old.py; git commit -qm gone")
     desk.sh(f"echo one > src/lib.py; git add src; git commit -qm lib; echo {KEY} >> src/lib.py")
     shows = {line: any(map(desk.sh(line, check=False).__contains__, (KEY, TOKEN))) for line in LOOKS}
     assert {line: verdict(desk, line) != "allow" for line in LOOKS} == shows
     assert 20 < sum(shows.values()) < len(LOOKS) - 20
+
+
+def test_a_variable_that_an_earlier_call_may_have_loaded_is_not_printed(desk):
+    lines = ("echo $DB_PASSWORD", "printenv DB_PASSWORD", "echo $PORT", '[ -n "$DB_PASSWORD" ] && echo set')
+    assert [verdict(desk, line) for line in lines] == ["deny", "deny", "allow", "allow"]
 
 
 def test_they_pass_where_output_is_redacted_and_only_while_it_is(desk):

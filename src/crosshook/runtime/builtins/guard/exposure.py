@@ -79,7 +79,7 @@ class Flow:
     def through(self, command: SimpleCommand, picked: bool) -> bool:
         """The command prints the secret. `picked` says that one value has been taken out of the file."""
         if self._lines is not None and command.name in SEARCHERS:
-            from crosshook.runtime.builtins.guard import searches
+            from crosshook.runtime.rules import searches
 
             search = searches.of_a_command(command)
             sifts = not search.context

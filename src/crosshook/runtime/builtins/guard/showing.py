@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 
-from crosshook.runtime.builtins.guard import searches
 from crosshook.runtime.builtins.guard.exposure import Flow, printed_variables
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.secret_files import is_secret
-from crosshook.runtime.codec import dialect
 from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
+from crosshook.runtime.matching.generated import GENERATED
 from crosshook.runtime.matching.globs import is_glob, matches
 from crosshook.runtime.matching.spelling import is_within, on_disk
+from crosshook.runtime.rules import searches
 from crosshook.runtime.secrets import hiding
+from crosshook.runtime.secrets.files import is_env_file
 from crosshook.runtime.secrets.real_values import text_of
 from crosshook.runtime.store import asking_git
 
@@ -24,21 +26,25 @@ if TYPE_CHECKING:
     from crosshook.runtime.builtins.guard.exposure import Lines
     from crosshook.runtime.effects.survey import Access
 
-_MOST_LINES = 200
+_MOST_LINES, _MOST_COMMITS, _MOST_FILES, _MOST_CHARACTERS = 200, 200, 10_000, 64 << 20
+_NO_TEXT = ("--name-only", "--name-status", "--quiet", "--check", "--no-patch", "-s")
+_PATCH = ("-p", "-u", "--patch")
+# The options that pick commits or changes. No other is handed to git, since some write files or start programs.
+_PICKING = re.compile(
+    r"-n?\d+|--max-count=\d+|--(all|cached|staged|first-parent)|-[SG].+|--(since|until|author|grep)=.+"
+)
 
 
 def by_a_search(command: SimpleCommand | None, judge: Judge) -> str | None:
     """The file from which it would. With no command, the call is the agent's own search tool."""
-    event = judge.effects.event
-    spoken = dialect.find(event.agent)
-    skips = spoken.tools.get(event.tool or "", {}).get("skips", []) if spoken else []
-    search = searches.of_a_command(command) if command else searches.of_a_tool(event, judge.cwd, skips)
+    search = searches.of_a_command(command) if command else searches.of_a_tool(judge.effects.event, judge.cwd)
     if search is None:
         return None
     listed = [each for each in judge.effects.accesses if each.command is command and each.listed]
     search.paths = [path for each in listed for path in _listed(each, judge)] if listed else search.paths
     named = [path for path in search.paths[:64] if os.path.isfile(on_disk(path))]
-    holders = _holders(judge) if len(named) < len(search.paths) and searches.may_reach(search, judge.root) else []
+    is_wide = len(named) < len(search.paths) and searches.may_reach(search, judge.root)
+    holders = [*_holders(judge), *_ignored_holders(search, judge)] if is_wide else []
     for path in dict.fromkeys([*named, *holders]):
         if not search.opens(path) or (
             path in named and not listed and is_secret(path, judge)
@@ -48,7 +54,7 @@ def by_a_search(command: SimpleCommand | None, judge: Judge) -> str | None:
         label = posixpath.relpath(path, command.cwd if command else judge.cwd)
         shown = [(f"./{label}:{at + 1}:{lines[at]}", s) for at, s in found if search.prints(lines, at, s, judge.memo)]
         shown = [(line.split(":", 2)[2], secret) for line, secret in shown] if search.paths == [path] else shown
-        if shown and not _is_skipped(path, search, judge) and (not command or _reaches(command, shown, judge)):
+        if shown and not search.passes_over(path) and (not command or _reaches(command, shown, judge)):
             return label
     return None
 
@@ -90,15 +96,36 @@ def _listed(access: Access, judge: Judge) -> list[str]:
 
 
 def by_a_diff(command: SimpleCommand, judge: Judge) -> bool:
+    """Of `git diff`, and of what prints earlier commits or files."""
     git = Git(command)
-    if git.has("--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "--check"):
-        return False
-    options = ["--no-ext-diff", "--no-textconv", "--no-color", *git.flags & {"--cached", "--staged"}]
-    operands = [each for each in git.operands if is_known(each) and each[:1] != "-"]
-    text = (asking_git.ask(on_disk(git.directory), "diff", *options, *operands) or b"").decode(errors="replace")
+    words = _same_question(git, command)
+    text = ((words and asking_git.ask(on_disk(git.directory), *words)) or b"").decode(errors="replace")
     spans = judge.setup.secrets.spans(text)[:_MOST_LINES]
     lines = [(text[text.rfind("\n", 0, start) + 1 : end], text[start:end]) for start, end in spans]
     return bool(lines) and _reaches(command, lines, judge)
+
+
+def _same_question(git: Git, command: SimpleCommand) -> list[str] | None:
+    """The words with which git prints us what it would print the agent. None if that holds no text of a file."""
+    at = len(git.operands) if git.after_dashes is None else git.after_dashes
+    operands = [each for each in git.operands[:at] if is_known(each) and each[:1] != "-"]
+    paths = [] if git.after_dashes is None else ["--", *filter(is_known, git.operands[at:])]
+    options = ["--no-ext-diff", "--no-textconv", "--no-color", *filter(_PICKING.fullmatch, command.args)]
+    only_counts = git.has("--stat", "--numstat", "--shortstat") and not git.has(*_PATCH)
+    if git.verb == "cat-file":
+        return None if git.has("-e", "-t", "-s") or not operands else ["cat-file", "-p", operands[-1]]
+    if git.verb == "blame":
+        return ["blame", "--no-textconv", *operands[-1:], *paths]
+    if only_counts or git.has(*_NO_TEXT) or (git.verb in ("log", "stash") and not git.has(*_PATCH)):
+        return None
+    if git.verb == "stash":
+        return ["stash", "show", "-p", *options, *operands[1:]] if operands[:1] == ["show"] else None
+    if git.verb == "log":
+        counts = [count for count in git.values("-n") if count.isdecimal()] or [str(_MOST_COMMITS)]
+        picks = [f"{name}{value}" for name, value in git.pairs if name in ("-S", "-G") and value]
+        options = ["-p", f"-n{counts[-1]}", *options, *picks[-1:]]
+    unsigned = ["--no-show-signature"] * (git.verb != "diff")
+    return [git.verb, *unsigned, *options, *operands, *paths] if git.verb in ("diff", "show", "log") else None
 
 
 def by_compose(command: SimpleCommand, judge: Judge) -> bool:
@@ -112,6 +139,8 @@ def by_the_environment(command: SimpleCommand, judge: Judge) -> bool:
     values = (each for each in judge.setup.secrets.values if each.source is None)
     lines = [(f"{each.name}={os.environ.get(each.name, '')}", each.name, each.text) for each in values]
     is_whole = wanted is None
+    loaded = (each for each in judge.setup.secrets.values if each.source and is_env_file(each.source))
+    lines += [("", each.name, each.text) for each in loaded if not is_whole]  # an earlier call may have loaded the file
     shown = [(line if is_whole else text, text) for line, name, text in lines if is_whole or name in (wanted or ())]
     return bool(shown) and _reaches(command, shown, judge)
 
@@ -141,9 +170,28 @@ def _secret_lines(path: str, judge: Judge) -> tuple[list[str], list[tuple[int, s
     return text.replace("\r\n", "\n").split("\n"), found
 
 
-def _is_skipped(path: str, search: searches.Search, judge: Judge) -> bool:
-    folder, _, name = on_disk(path).rpartition("/")
-    if "untracked" in search.skips:
-        return not asking_git.ask(folder, "ls-files", "--", f":(literal){name}")
-    is_asked_for = search.names(path) or bool(search.includes)
-    return "ignored" in search.skips and not is_asked_for and asking_git.is_ignored(folder, name)
+def _ignored_holders(search: searches.Search, judge: Judge) -> list[str]:
+    """The files that git ignores, such as logs, which the search opens and in which one of the values stands."""
+    wanted = [each.text for each in judge.setup.secrets.values if each.distinctive]
+    if not wanted or "untracked" in search.skips or ("ignored" in search.skips and not search.includes):
+        return []
+    listed = asking_git.names(on_disk(judge.root), "ls-files", "-zoi", "--exclude-standard", "--directory")
+    waiting, found, left = [f"{judge.root}/{name.rstrip('/')}" for name in listed], [], _MOST_CHARACTERS
+    for count, path in enumerate(waiting):
+        if count > _MOST_FILES or left < 0:
+            break
+        if os.path.isdir(on_disk(path)):
+            is_entered = path.rpartition("/")[2] not in GENERATED or any(is_within(top, path) for top in search.paths)
+            waiting += [f"{path}/{name}" for name in _names_in(path)] if is_entered else []
+        elif search.opens(path):
+            text = text_of(path)
+            left -= len(text)
+            found += [path] * any(value in text for value in wanted)
+    return found
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return [] if os.path.islink(on_disk(folder)) else os.listdir(on_disk(folder))
+    except OSError:
+        return []

@@ -181,8 +181,8 @@ class Walk:
     """`commands` in the order they run, `files` opened by redirection, and the `problem` if some text was not read."""
 
     __slots__ = (
-        "commands", "derived", "files", "filled", "heredocs", "last_folder", "origins", "plain", "problem",
-        "skips_numbers", "stdout", "versions", "written",
+        "commands", "derived", "files", "filled", "git_aliases", "heredocs", "last_folder", "origins", "plain",
+        "problem", "skips_numbers", "stdout", "versions", "written",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -195,6 +195,7 @@ class Walk:
         self.filled: set[str] = set()  # the placeholders that cannot be empty
         self.plain: set[str] = set()  # those for one word with no slash, such as a number
         self.stdout = Stream()  # stands for the terminal, and stays empty
+        self.git_aliases: dict[str, dict[str, str]] = {}  # by folder, once git has been asked
         self.origins: dict[str, Stream] = {}
         self.derived: dict[str, str] = {}  # a placeholder: the text that it was cut or computed from
         self.written: dict[str, Stream] = {}  # by path: the last redirection to it

@@ -6,12 +6,12 @@ from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell import rare_wrappers
 from crosshook.runtime.effects.shell.launching import Launch, script_from, wrapped
 from crosshook.runtime.effects.shell.model import Stream
-from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options
+from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.effects.shell.expand import Expander
-    from crosshook.runtime.effects.shell.model import SimpleCommand
+    from crosshook.runtime.effects.shell.model import SimpleCommand, Walk
     from crosshook.runtime.effects.shell.scope import Scope
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"))
@@ -82,6 +82,13 @@ for _names, _entry in (
 ):
     _WRAPPERS.update(dict.fromkeys(_names.split(","), _entry))
 
+# No alias can take the name of one of git's own commands, so these spare us asking git for its aliases.
+_GIT_VERBS = names(
+    "add am apply archive bisect blame branch cat-file check-ignore checkout cherry-pick clean clone commit config "
+    "describe diff diff-tree fetch for-each-ref format-patch fsck gc grep help init log ls-files ls-remote ls-tree "
+    "merge merge-base mv pull push rebase reflog remote reset restore rev-list rev-parse revert rm shortlog show "
+    "show-ref stash status submodule switch symbolic-ref tag update-index update-ref version worktree"
+)
 _ALIASES = {"finch": "docker", "podman": "docker", "nerdctl": "docker", "podman-compose": "docker-compose"}
 
 
@@ -114,7 +121,7 @@ def launches(command: SimpleCommand, scope: Scope, expander: Expander) -> list[L
             trap.at_exit = True
         return traps
     if name == "git":
-        return _git(command)
+        return _git(command, expander.walk)
     is_a_path = "/" in command.argv[0] or scope.windows
     return _written_script(command, scope, expander) if is_a_path and expander.walk.versions else []
 
@@ -143,7 +150,7 @@ def _stops_at_errors(options: list[str]) -> bool:
     return flags[-1][0] == "-" if flags else "errexit" in options and "+o" not in options
 
 
-def _git(command: SimpleCommand) -> list[Launch]:
+def _git(command: SimpleCommand, walk: Walk) -> list[Launch]:
     argv = command.argv
     if "foreach" in argv and "submodule" in argv:
         words = Options(argv[argv.index("foreach") + 1 :], stop=True).operands
@@ -153,16 +160,12 @@ def _git(command: SimpleCommand) -> list[Launch]:
         return [Launch([], script) for script in Options(argv, "-x --exec").values("-x", "--exec")]
     if verb == "bisect" and argv[2:3] == ["run"] and argv[3:]:
         return [Launch(argv[3:])]
-    return _git_alias(command) if verb.startswith("-") else []
-
-
-def _git_alias(command: SimpleCommand) -> list[Launch]:
-    """One that the command itself defines: `git -c alias.x=... x`."""
     options = Options(command.args, GIT_OPTIONS, stop=True)
-    key = f"alias.{''.join(options.operands[:1])}=".lower()
-    for text in [each[len(key) :] for each in options.values("-c") if each.lower().startswith(key)][-1:]:
-        return [Launch(["git", *options.operands[1:]], (text[1:] if text[:1] == "!" else "git " + text) + ' "$@"')]
-    return []
+    if not options.operands or options.operands[0] in _GIT_VERBS:
+        return []
+    from crosshook.runtime.effects.shell import git_aliases
+
+    return git_aliases.launches(command, options, walk)
 
 
 def shell_program(command: SimpleCommand) -> tuple[str, list[str]]:

@@ -170,7 +170,7 @@ def _may_print_lines(subject: Access | SimpleCommand, judge: Judge) -> bool:
             else judge.effects.event.kind == "read"
         )
     if subject.name == "git":
-        return "diff" in subject.args[:4]
+        return not {"diff", "show", "blame", "cat-file", "-p", "-u", "--patch"}.isdisjoint(subject.args)
     is_compose = "config" in subject.args and "compose" in f"{subject.name} {subject.args[0]}"
     return is_compose and not Options(subject.args).has("-q", "--quiet", "--services", "--images", "--volumes")
 

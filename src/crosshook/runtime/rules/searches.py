@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
+from crosshook.runtime.codec import dialect
 from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.programs.readers import search_options
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.tool_calls import GLOB_KEYS, texts_of
 from crosshook.runtime.matching.globs import alternatives, is_glob, matches, matches_name
-from crosshook.runtime.matching.spelling import anchored, is_within
+from crosshook.runtime.matching.spelling import anchored, is_within, on_disk
 from crosshook.runtime.rules.expressions import new_match
 
 TYPE_CHECKING = False
@@ -62,6 +63,20 @@ class Search:
         if (self.includes and not is_included) or any(_fits(each, steps, below) for each in self.excludes):
             return False
         return tops[0] == path or is_included or "hidden" not in self.skips or all(step[:1] != "." for step in below)
+
+    def passes_over(self, path: str) -> bool:
+        """Whether what git says of a file keeps it out."""
+        from crosshook.runtime.store import asking_git
+
+        folder, _, name = on_disk(path).rpartition("/")
+        if "untracked" in self.skips:
+            return not asking_git.ask(folder, "ls-files", "--", f":(literal){name}")
+        is_asked_for = self.names(path) or bool(self.includes)
+        return "ignored" in self.skips and not is_asked_for and asking_git.is_ignored(folder, name)
+
+    def prints_from(self, text: str, memo: dict[object, object]) -> bool:
+        """Whether it would show any line of a file's text."""
+        return bool(text) and (self.inverts or not self.expression or bool(new_match(self.expression, text, "", memo)))
 
     def prints(self, lines: Sequence[str], at: int, secret: str, memo: dict[object, object]) -> bool:
         """Whether it would show the secret that the line at that place holds."""
@@ -163,7 +178,7 @@ def _as_pythons(pattern: str, is_basic: bool) -> str:
     return re.sub(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|[(){}|+?]", part, pattern)
 
 
-def of_a_tool(event: Event, cwd: str, skips: Sequence[str]) -> Search | None:
+def of_a_tool(event: Event, cwd: str) -> Search | None:
     """None for one that prints no lines. Letter case never counts, since tools differ in that."""
     arguments = event.input if isinstance(event.input, dict) else {}
     texts = list(texts_of(arguments))
@@ -183,7 +198,8 @@ def of_a_tool(event: Event, cwd: str, skips: Sequence[str]) -> Search | None:
     counts = (count for key, count in arguments.items() if "context" in key.lower() or key in _CONTEXT)
     search.context = max((count for count in counts if isinstance(count, int)), default=0)
     is_wider = any("ignored" in key.lower() and value is True for key, value in arguments.items())
-    search.skips = set() if is_wider else set(skips)
+    spoken = None if is_wider else dialect.find(event.agent)
+    search.skips = set(spoken.tools.get(event.tool or "", {}).get("skips", []) if spoken else [])
     return search
 
 
