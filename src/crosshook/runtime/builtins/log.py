@@ -54,6 +54,8 @@ def record(trace: Trace, setup: HookSetup) -> None:
         return
     table = setup.table
     scope = {} if setup.scope == "project" else {"scope": setup.scope}
+    if (paths := setup.shared.get("paths")) is not None:  # as undo kept them from the call's start
+        trace.event.paths = paths
     line = fastjson.dumps(
         {**audit_record(trace, table, time.time(), setup.secrets), **scope, **_where(setup.provenance())}
     )

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from crosshook.runtime import fastjson
+from crosshook.runtime import fastjson, hints
 from crosshook.runtime.codec.payload import MAX_BYTES
 from crosshook.runtime.deadline import Deadline, TimeUp
 from crosshook.runtime.decision import Decision
@@ -65,11 +65,12 @@ class ForkedScript:
             os.close(self._its_stdin)
             os.close(self._its_bell)
 
-    def run(self) -> Output:
+    def run(self, meanwhile: hints.Callable[[], None]) -> Output:
         output, seconds = self._output, self._job.seconds
         self._gives_up_at = time.monotonic() + seconds + _LATE_SECONDS
         try:
             self._start()
+            meanwhile()
             try:
                 with Deadline(min(self._feed_after, seconds / 4)) as armed:
                     if armed:

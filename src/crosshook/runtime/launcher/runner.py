@@ -46,6 +46,7 @@ class Runner:
         self.trial = trial
         self.printed = ""
         self._memos: dict[str, dict[object, Any]] = {}  # by hook
+        self._memories: dict[tuple[str, str, str | None], Memory] = {}
         self._payload_size = payload_size
         self._forks: list[forking.ForkedScript] = []
         self.due: list[CompiledHook] = []  # of these, the scripts that their agent runs side by side are so run
@@ -139,13 +140,22 @@ class Runner:
         if "arguments" in hook and forking.is_possible():
             self._work_out_for_the_forks(job)
             self._forks.append(forking.ForkedScript(job, self._payload_size))
-            output = self._forks[-1].run()
+            output = self._forks[-1].run(meanwhile=self._load_ahead)
         else:
             from crosshook.runtime.launcher.process import spawn
 
             output = spawn(job)
         self.printed += output.printed(self.trial) if self.trial or "mode" not in hook else ""
         return output.decision(hook.get("file"))
+
+    def _load_ahead(self) -> None:
+        """The next built-in that is still to come, while a script has the other core."""
+        names = (hook["builtin"] for hook in self.due if "builtin" in hook)
+        if name := next((name for name in names if not Builtin.is_loaded(name)), None):
+            try:
+                Builtin(name)
+            except Exception:
+                return  # it fails again in its turn
 
     def _run_foreign(self, hook: CompiledHook, call: Call) -> ForeignRun:
         from crosshook.runtime.launcher.foreign import ForeignRun, side_by_side
@@ -177,8 +187,10 @@ class Runner:
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:
         event, folder = shared_event(call), self.folder_for(call)  # another process cannot change it
         folder = os.path.join(folder, hook["within"]) if "within" in hook else folder
-        memory = Memory(self.hooks.root_of(call), call.dialect.agent, call.text("root_session") or event.session_id)
-        state = memory.folder_for(f"{self.hooks.scope.replace('bound', 'project')} {hook['name']}")
+        whose = self.hooks.root_of(call), call.dialect.agent, call.text("root_session") or event.session_id
+        if whose not in self._memories:
+            self._memories[whose] = Memory(*whose)
+        state = self._memories[whose].folder_for(f"{self.hooks.scope.replace('bound', 'project')} {hook['name']}")
         variables = {**self.variables_for(call, folder), STATE_DIR: state}
         if self.hooks.is_carried:
             from crosshook.runtime.launcher.job import relocated

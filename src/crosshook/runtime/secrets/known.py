@@ -29,7 +29,7 @@ class Known:
         self.files = secret_files(portable(root).rstrip("/"), listed, remembers=remembers)
         self.values: list[Value] = []
         self._root, self._is_public = root, dict[str, bool]()
-        suspects = [pair for pair in environment.items() if labels.is_suspect(pair[0]) or _may_be_one(pair[1])]
+        suspects = [pair for pair in environment.items() if _is_suspect(*pair)]
         if self.files or suspects:
             from crosshook.runtime.secrets import real_values
 
@@ -65,6 +65,10 @@ class Known:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         return [(start, end) for start, end, _ in self.found_in(text)]
+
+
+def _is_suspect(name: str, value: str) -> bool:
+    return name not in ("PWD", "OLDPWD") and (labels.is_suspect(name) or _may_be_one(value))
 
 
 def _may_be_one(value: str) -> bool:

@@ -58,7 +58,7 @@ def not_through_a_link(path: str, flags: int) -> int:
 
 def replace_text(path: str, text: str) -> None:
     """Another call that reads the file meanwhile gets all of the old text or all of the new."""
-    with open(f"{path}.{os.getpid()}", "w", encoding="ascii", opener=not_through_a_link) as file:
+    with open(f"{path}.{os.getpid()}", "w", encoding="utf-8", opener=not_through_a_link) as file:
         file.write(text)
     for _ in range(_REPLACING_TRIES if os.name == "nt" else 0):  # Windows replaces no file that is being read
         try:

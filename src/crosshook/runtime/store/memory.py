@@ -17,14 +17,18 @@ SESSIONS, PASSES = "sessions-1", "tests"
 
 def guarded_folders(root: str) -> list[str]:
     """Those that no call may change."""
-    return [os.path.join(state_folder(main_checkout(root)), SESSIONS), os.path.join(state_folder(root), PASSES)]
+    return [_sessions_of(root), os.path.join(state_folder(root), PASSES)]
+
+
+def _sessions_of(root: str) -> str:
+    return os.path.join(state_folder(main_checkout(root)), SESSIONS)
 
 
 class Memory:
     """A fact is a file, so calls at the same moment cannot spoil it. A repo's worktrees share a session's memory."""
 
     def __init__(self, root: str, agent: str, session: str | None) -> None:
-        self._sessions = os.environ.get(TRIAL_STATE) or guarded_folders(root)[0]
+        self._sessions = os.environ.get(TRIAL_STATE) or _sessions_of(root)
         self._folder = os.path.join(self._sessions, checksum(ascii((agent, session)).encode()))
 
     def folder_for(self, owner: str) -> str:

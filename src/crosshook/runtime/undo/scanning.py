@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LARGE, VAST = 20_000, 500_000  # entries
 STAGED = ".crosshook-undo.tmp"
+_ON_WINDOWS = os.name == "nt"
 _JUNCTION = 0xA0000003  # a link to a folder that Windows shows as a folder
 _TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
 
@@ -54,6 +55,7 @@ class Scan:
         self._changed: list[_Folder] = []
         self._wanted: list[tuple[_Folder, Wanted]] = []
         self._repos: dict[str, bool] = {}  # each with whether it is known to be new
+        self._outline = store.outlines().get if self._whole else store.outline
         self.found: Found = {}
 
     def _has_new_coverage(self) -> bool:
@@ -87,7 +89,7 @@ class Scan:
             return []
         self._entries += len(listing)
         packed = marshal.dumps([(name, _stamp_of(status)) for name, status in listing], 2)
-        stamp, outline = f"{zlib.crc32(packed):x}-{zlib.adler32(packed):x}", self._store.outline(path)
+        stamp, outline = f"{zlib.crc32(packed):x}-{zlib.adler32(packed):x}", self._outline(path)
         prefix, born = f"{path}/" if path else "", set()
         if outline and outline[0] == stamp and not self._rethinks and path not in self._holding:
             below = outline[1]
@@ -186,9 +188,11 @@ def _listing(folder: str) -> list[tuple[str, os.stat_result]] | None:
     try:
         for entry in os.scandir(folder):
             try:
-                # A listing on Windows may be behind, and gives another mode than a look at the file does.
-                status = os.lstat(entry.path) if os.name == "nt" else entry.stat(follow_symlinks=False)
-                found += [(entry.name, status)] * (getattr(status, "st_reparse_tag", 0) != _JUNCTION)
+                if not _ON_WINDOWS:
+                    found.append((entry.name, entry.stat(follow_symlinks=False)))
+                # There a listing may be behind, and gives another mode than a look at the file does.
+                elif getattr(status := os.lstat(entry.path), "st_reparse_tag", 0) != _JUNCTION:
+                    found.append((entry.name, status))
             except FileNotFoundError:
                 continue
     except (FileNotFoundError, NotADirectoryError):

@@ -19,7 +19,11 @@ class Step(TypedDict):
     undoes: list[int]
 
 
-class OpenCall(TypedDict):
+class _ForTheLog(TypedDict, total=False):
+    spelt: dict[str, list[str]]  # `Event.paths` by the command's checksum, so that its end need not parse it again
+
+
+class OpenCall(_ForTheLog):
     step: Step  # with the id 0 until it has changed something
     thread: str  # the session, or a subagent of it
     is_whole: bool  # it may change any file

@@ -121,6 +121,11 @@ class Store:
         found = self._db.execute("SELECT stamp, below FROM folders WHERE path = ?", (os.fsencode(folder),)).fetchone()
         return found and (found[0], {} if found[1] is None else unsealed(folder, found[1]))
 
+    def outlines(self) -> dict[str, tuple[str, dict[str, str]]]:
+        """Of every folder."""
+        found = ((os.fsdecode(path), *rest) for path, *rest in self._db.execute("SELECT path, stamp, below FROM folders"))
+        return {path: (stamp, {} if below is None else unsealed(path, below)) for path, stamp, below in found}
+
     def rows(self, folder: str) -> Rows:
         found = self._db.execute("SELECT rows FROM folders WHERE path = ?", (os.fsencode(folder),)).fetchone()
         rows: Rows = unsealed(folder, found[0]) if found else {}

@@ -38,11 +38,17 @@ class Places:
         own = portable(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
         self.temporary = _TEMPORARY if is_within(home, own) or is_within(root, own) else (own, *_TEMPORARY)
         self._real = {real(place): place for place in (root, home)}
+        self._spellings: dict[tuple[str, bool], list[str]] = {}
 
     def spellings(self, path: str, follow_last: bool = True) -> list[str]:
         """The path, and where its symlinks lead if that is elsewhere."""
         if not path.startswith("/") or not is_known(path) or len(path) > 4096:
             return [path]
+        if (path, follow_last) not in self._spellings:
+            self._spellings[path, follow_last] = self._through_links(path, follow_last)
+        return [*self._spellings[path, follow_last]]
+
+    def _through_links(self, path: str, follow_last: bool) -> list[str]:
         folder, _, name = path.rpartition("/")
         led_to = real(path) if follow_last else f"{real(folder or '/').rstrip('/')}/{name}"
         for real_place, place in self._real.items():

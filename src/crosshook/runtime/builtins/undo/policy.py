@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.effects.call_effects import effects_of
 from crosshook.runtime.matching.spelling import portable
-from crosshook.runtime.rules.records import name_of
 from crosshook.runtime.undo import versions
 from crosshook.runtime.undo.journal import WAITED, Journal, is_of_a_file
 
@@ -109,6 +107,8 @@ class Policy:
         self, change: Change, call: OpenCall, rules: list[CompiledRule], guards: list[dict[str, object]]
     ) -> tuple[str, str] | None:
         """The strictest: what to do, and why."""
+        from crosshook.runtime.rules.records import name_of
+
         path = portable(os.path.join(self._setup.root, change.path))
         found = [
             (rule["on_change"], f"The rule [{name_of(rule)}] protects that. {rule.get('reason', '')}".strip())
@@ -121,6 +121,7 @@ class Policy:
         return min(found, key=lambda each: each[0] != REVERT, default=None)
 
     def _meets(self, rule: CompiledRule, change: Change, path: str) -> bool:
+        from crosshook.runtime.effects.call_effects import effects_of
         from crosshook.runtime.rules.evaluating import file_meets
 
         whenever = rule.copy()
@@ -142,6 +143,7 @@ class Policy:
         from crosshook.runtime.builtins.guard.judge import Judge
         from crosshook.runtime.builtins.guard.protected import Protected
         from crosshook.runtime.builtins.guard.settings import GuardSettings
+        from crosshook.runtime.effects.call_effects import effects_of
         from crosshook.runtime.effects.survey import Access
 
         if (key := repr(table)) not in self._judges:

@@ -51,7 +51,8 @@ class Reach:
         from crosshook.runtime.undo.choosing import name_of
 
         written = [on_disk(path) for path in self._effects.written()]
-        spelt = {name_of(each, self._root) for path in written for each in (path, os.path.realpath(path))}
+        ends = {each for path in written for each in (path, os.path.realpath(path))}
+        spelt = {name_of(each, self._root) for each in ends}
         inside = sorted(name for name in spelt if not os.path.isabs(name))
         outside: list[str] = []
         for path in sorted(spelt.difference(inside)):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.undo.shapes import OpenCall
     from crosshook.runtime.undo.store import Store
 
+_MOST_SPELT = 100
 _NOT_RUN = "This call was not run, only so that you hear of that. Make it again if it is still needed."
 
 
@@ -44,6 +45,11 @@ class Watch:
         """Where an agent gives its calls no id, what they say stands for one."""
         event = self._event
         return f"{self._thread} {event.tool_use_id or checksum(fastjson.dumps([event.tool, event.input]).encode())}"
+
+    @property
+    def _words(self) -> str:
+        """A rewrite changes them between a call's start and its end."""
+        return checksum(ascii((self._event.command, self._event.workdir)).encode())
 
     @property
     def _is_told_twice(self) -> bool:
@@ -93,6 +99,7 @@ class Watch:
         session["batch_over"] = True
         for call in journal.end(keys):
             session["last"], self._setup.memo["ended"] = [key, call["step"]["id"]], (key, call)
+            self._setup.shared["paths"] = call.get("spelt", {}).get(self._words)
         last = session.get("last")
         self._show([last[1]] if last and last[0] == key else [])
         self._judge([call for _, call in filter(None, [self._setup.memo.get("ended")])])
@@ -170,6 +177,8 @@ class Watch:
             "allowed": bool(trace.grant) or reach.is_only_ours,
         }
         self._session["in_a_turn"] = True
+        if event.kind == "shell" and any(hook.get("builtin") == "log" for hook, _ in self._setup.wired(others=False)):
+            call["spelt"] = {self._words: event.paths} if len(event.paths) <= _MOST_SPELT else {}
         guards = (table for hook, table in self._setup.wired() if hook.get("builtin") == "guard")
         self._store.notes["secret_paths"] = [each for table in guards for each in table.get("secret_paths", ())]
         self._session.get("unheard", {}).pop(self._key, None)

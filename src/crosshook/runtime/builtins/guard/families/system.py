@@ -5,7 +5,6 @@ import os
 from crosshook.runtime.builtins.guard.families import Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.phrases import says
-from crosshook.runtime.effects.programs.listings import found_by
 from crosshook.runtime.effects.shell.model import CLOSE, OPEN, SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options, names
 from crosshook.runtime.effects.survey import Access
@@ -105,6 +104,8 @@ def permissions(command: SimpleCommand, judge: Judge) -> bool:
     options = Options(command.args)
     by_find = command.parent if command.parent and command.parent.name == "find" else None
     if by_find:
+        from crosshook.runtime.effects.programs.listings import found_by
+
         return any(_is_system(path, judge) for path in found_by(by_find) if path.endswith("/*"))
     is_recursive = options.has("-R") or any(flag.startswith("--rec") for flag in options.flags)
     paths = [command.path(arg) for arg in options.operands]
