@@ -99,6 +99,23 @@ def whole_policy(bench: Bench, rules: int) -> Path:
     return root
 
 
+def managed_beside_a_project(bench: Bench, calls: tuple[dict, dict]) -> dict[str, Case]:
+    """The tree stands in for `/`, and is given this interpreter."""
+    root, tree = bench.repo("managed", "builtin:guard", "builtin:log"), bench.base / "tree"
+    with (root / "crosshook.toml").open("a") as config:
+        config.write('\n[[rule]]\nshell = "deploy *"\n')
+    for words in ([], ["--managed", "--out", str(tree)]):
+        bench.run(Case(["crosshook", "sync", *words], root))
+    (tree / "etc/crosshook/bin").symlink_to(bench.bin)
+    settings = json.loads((tree / "etc/claude-code/managed-settings.d/50-crosshook.json").read_text())
+    entry = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].replace("/etc/crosshook", f"{tree}/etc/crosshook")
+    elsewhere = bench.repo("unwired")
+    return {
+        "the guard, the log and a rule": bench.hook(root, *calls),
+        "the same, managed": bench.hook(elsewhere, *calls, entry),
+    }
+
+
 def cases(bench: Bench, peers: bool) -> dict[str, Case]:
     writes = write("hello\n" * 100), write("AKIA0000")
     commands = shell("git status && pytest -q tests"), shell("git reset --hard")
@@ -121,6 +138,7 @@ def cases(bench: Bench, peers: bool) -> dict[str, Case]:
         "the guard, the log, three handlers and 50 rules": bench.hook(team, *commands),
         "the same while a stop can be lifted": bench.hook(team, *commands, state=AFTER_A_STOP),
         "the same with 1,000 rules": bench.hook(whole_policy(bench, 1000), *commands),
+        **managed_beside_a_project(bench, commands),
         "crosshook --help": Case(["crosshook", "--help"], one),
         "crosshook sync --check": Case(["crosshook", "sync", "--check"], one),
         "sync --check, with instructions and permissions": Case(["crosshook", "sync", "--check"], full),

@@ -7,6 +7,7 @@ Every scene starts from `THEIRS`, the user's own files:
   on Claude Code, Codex and Gemini CLI.
 - "user": `CONFIG` as the user's own, in the home. The repo is not wired.
 - "imported", since 0.2.0: `NATIVE`, after `import` for its two agents and Gemini CLI.
+- "managed", since 0.2.0: `CONFIG`, and in the home its tree for Linux, as `tree`.
 """
 
 import hashlib

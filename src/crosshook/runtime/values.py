@@ -95,4 +95,6 @@ class FileChange(Value):
 
 def saved_text(data: bytes) -> str:
     """A file as editors save it: UTF-8, with or without a BOM, or UTF-16 with one."""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace").removeprefix("\ufeff")
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace").removeprefix(
+        "\ufeff"
+    )

@@ -276,3 +276,19 @@ def test_try_replay_and_guard_health_see_the_managed_layer(repo):
     (repo.out / CLAUDE).unlink()
     assert "not wired" in repo.cli("try", "--shell", "curl a", "--agents", "claude_code").out
     assert "ask your administrator" in repo.cli("guard", "health", code=1).out
+
+
+@has_its_own_python
+def test_it_runs_the_trees_compiled_code_but_none_of_another_build(repo):
+    build(repo)
+    own = repo.folder / ".crosshook"
+    parts = {path: path.read_bytes() for path in own.glob("runtime-*.txt")}
+    for path in parts:
+        path.unlink()
+    assert [fire(repo, command).outcome for command in ("curl x", "ls")] == ["deny", "allow"]
+    with (own / "crosshook.py").open("a") as loader:
+        loader.write("# another build\n")
+    assert fire(repo, "ls").outcome == "deny"
+    for path, data in parts.items():
+        path.write_bytes(data)
+    assert [fire(repo, command).outcome for command in ("curl x", "ls")] == ["deny", "allow"]

@@ -91,7 +91,8 @@ def build(repo: str | Path | None = None, system: str | None = None) -> Tree:
     files = gathered.files | {f".crosshook/{name}": SourceFile(data) for name, data in own.items()}
     files["crosshook.toml"] = SourceFile(config.raw)  # for `status` and `why`, which name its lines
     files[MANIFEST] = SourceFile(_manifest(tree, files))
-    tree.files = {f"{tree.folder}/{name}": file for name, file in sorted(files.items())}
+    in_order = sorted(files, key=lambda name: (not name.startswith(".crosshook/runtime-"), name))  # before their loader
+    tree.files = {f"{tree.folder}/{name}": files[name] for name in in_order}
     if others := [name for name in _NOT_MANAGED if resolve(config).tables(name)]:
         tree.notes.append(
             f"Only hooks, rules and permissions are managed, so these were left out: {', '.join(others)}."

@@ -123,7 +123,9 @@ class Store:
 
     def outlines(self) -> dict[str, tuple[str, dict[str, str]]]:
         """Of every folder."""
-        found = ((os.fsdecode(path), *rest) for path, *rest in self._db.execute("SELECT path, stamp, below FROM folders"))
+        found = (
+            (os.fsdecode(path), *rest) for path, *rest in self._db.execute("SELECT path, stamp, below FROM folders")
+        )
         return {path: (stamp, {} if below is None else unsealed(path, below)) for path, stamp, below in found}
 
     def rows(self, folder: str) -> Rows:
