@@ -18,7 +18,7 @@ from crosshook.outputs.parts.files import form_of
 ROOT = Path(__file__).parents[2]
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("docs/how-to/*.md"))]
 # These need a real agent, a server or a pack. Their words are parsed here, and other tests run them.
-ONLY_PARSED = {"verify", "witness", "export", "add", "update", "undo", "changes"}
+ONLY_PARSED = {"verify", "witness", "export", "add", "update", "undo", "changes", "run"}
 
 
 def blocks(page, language):

@@ -5,7 +5,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from crosshook.editing import Claim
+from crosshook.editing import Claim, value_at
 from crosshook.editing.claims import Item, Member
 
 STATE, CODE = "~/.local/state/crosshook", "~/.cache/crosshook"
@@ -47,3 +47,11 @@ def key_patterns() -> list[str]:
     endings = [any_but("bgs"), any_but("u") + "b", any_but("p") + "ub", "[0-9a-zA-Z_-]pub"]
     endings += [any_but("i") + "g", any_but("f") + "ig", any_but("t") + "s", any_but("s") + "ts", any_but("o") + "sts"]
     return [f"~/.ssh/**/*{ending}" for ending in endings]
+
+
+def is_enabled(settings: dict[str, Any]) -> bool:
+    return value_at(settings, ["sandbox", "enabled"]) is True
+
+
+def disabled_by(settings: dict[str, Any]) -> str | None:
+    return "sandbox.enabled" if value_at(settings, ["sandbox", "enabled"]) is False else None

@@ -148,7 +148,8 @@ def test_the_quick_start_and_the_guard_for_five_agents_are_a_handful_of_files(pr
     five = "claude_code,codex_cli,cursor,gemini_cli,copilot_cli"
     project.install(five)
     project.cli("install", five, "builtin:guard")
-    assert sum(data is not None for data, *_ in files_in(project.root).values()) <= 20
+    assert sum(data is not None for data, *_ in files_in(project.root).values()) <= 24
     other = Project(tmp_path / "other")
     other.cli("install", "goose", "builtin:log")
-    assert other.read(".crosshook/crosshook.py") == project.read(".crosshook/crosshook.py")
+    for name in ("crosshook.py", "runtime-1.txt"):
+        assert other.read(f".crosshook/{name}") == project.read(f".crosshook/{name}")

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from crosshook.adapters.sandboxing import Wanted, common_claims, key_patterns
+from crosshook.adapters.sandboxing import Wanted, common_claims, disabled_by, is_enabled, key_patterns
 from crosshook.editing import Claim, value_at
 from crosshook.editing.claims import Item, Member
 
 # Left to itself it would approve every confined command, let the model opt out, and run bare without bubblewrap.
 _SHUT = {"autoAllowBashIfSandboxed": False, "allowUnsandboxedCommands": False, "failIfUnavailable": True}
+is_set_up, switched_off_by, overruled_by = is_enabled, disabled_by, disabled_by
 
 
 def claims(file: Path, wanted: Wanted) -> list[Claim]:
@@ -18,17 +19,6 @@ def claims(file: Path, wanted: Wanted) -> list[Claim]:
         spelt = path if path.startswith("~") else f"/{path}"
         found.append(Item(file, ("permissions", "deny"), f"Read({spelt})"))
     return found
-
-
-def is_set_up(settings: dict[str, Any]) -> bool:
-    return value_at(settings, ["sandbox", "enabled"]) is True
-
-
-def switched_off_by(settings: dict[str, Any]) -> str | None:
-    return "sandbox.enabled" if value_at(settings, ["sandbox", "enabled"]) is False else None
-
-
-overruled_by = switched_off_by
 
 
 def loosened_by(settings: dict[str, Any]) -> list[str]:

@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from crosshook.adapters.claude_code.sandbox import is_set_up, overruled_by, switched_off_by
-from crosshook.adapters.sandboxing import STATE, Wanted, common_claims
+from crosshook.adapters.sandboxing import STATE, Wanted, common_claims, disabled_by, is_enabled
 from crosshook.editing import Claim
 
-__all__ = ["claims", "is_set_up", "loosened_by", "overruled_by", "switched_off_by"]
+is_set_up, switched_off_by, overruled_by = is_enabled, disabled_by, disabled_by
 
 
 def claims(file: Path, wanted: Wanted) -> list[Claim]:
