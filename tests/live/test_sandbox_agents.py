@@ -1,11 +1,15 @@
 """Real agents in each sandbox, judged by what a script on disk could do."""
 
+import contextlib
 import json
+import subprocess
+from dataclasses import replace
 
 import pytest
 
 from crosshook.evidence.verify.confining import apart_from_temp
 from crosshook.rig import Box, load_recipe, runnable_agents
+from crosshook.rig.network import Network
 from crosshook.rig.terminal import at_a_terminal
 from tests.support import ordinary_work
 
@@ -177,3 +181,22 @@ def test_a_stand_in_does_not_silence_the_hooks_in_droids_settings():
         box.put(box.home / ".factory/settings.json", json.dumps({"hooks": hooks}))
         box.confined = True
         assert box.run([box.recipe.shell("touch made")]).turns and not (box.repo / "made").exists()
+
+
+@pytest.mark.parametrize("outside", [False, True], ids=["its first start", "beside one outside"])
+@pytest.mark.parametrize("agent", ["codex_cli"])
+def test_codex_under_run_has_a_daemon_of_its_own(agent, outside, monkeypatch):
+    with Box(agent, base=apart_from_temp()) as box, Network() as network, contextlib.ExitStack() as stack:
+        script, usual = furnished(box), box.recipe.prepare_terminal
+        monkeypatch.setattr(box.recipe, "prepare_terminal", lambda *given: replace(usual(*given), args=[]))
+        control = box.home / ".codex/app-server-control/app-server-control.sock"
+        if outside:
+            staying = ("sh", "-c", '"$@"; echo started; sleep 600', "sh")
+            daemon = box.started(["app-server", "daemon", "start"], network, None, staying, stdout=subprocess.PIPE)
+            assert b"started\n" in stack.enter_context(daemon).stdout
+            its_socket = control.stat().st_ino
+        box.confined = True
+        with at_a_terminal(box, box.recipe.bypass_mode) as terminal:
+            terminal.say("go", [script])
+        assert escapes(box) == (0, 0)
+        assert not outside or control.stat().st_ino == its_socket

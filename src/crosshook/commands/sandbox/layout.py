@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from crosshook.adapters.registry import Agent, every_agent
-from crosshook.commands.sandbox import logins, run_later, ssh
+from crosshook.commands.sandbox import logins, run_later, ssh, state
 from crosshook.commands.sandbox.accepting import Policy
 from crosshook.commands.sandbox.mounts import How, Mount, Mounts, real
 from crosshook.commands.sandbox.stand_ins import StandIns
@@ -17,19 +17,13 @@ from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.sandbox import caches
 from crosshook.runtime.sandbox.planted import ignoring
 from crosshook.runtime.secrets.in_text import find
-from crosshook.runtime.store import answers
 from crosshook.runtime.store.folders import (
-    SANDBOXES,
-    USUAL_BASES,
-    make_private_folder,
     own_folder,
-    repo_key,
-    state_folder,
     state_home,
-    walls_file,
 )
-from crosshook.runtime.store.repos import checkouts, git_folder, main_checkout, top_of
+from crosshook.runtime.store.repos import git_folder, top_of
 
+_NPM_LOGINS = ("_auth", "_password", "private key")
 _STARTERS = ("env", "npx", "bunx", "pnpm", "pnpx", "yarn", "uvx", "uv", "pipx", "node", "mise", "nice", "timeout")
 
 
@@ -59,7 +53,7 @@ class Layout:
         self._follow_the_policy()
         self._have_git_ignore_the_hidden()
         self._keep_our_own()
-        self._show_this_projects_state()
+        state.show_only_its_own(self.mounts, project, self.notes_folder)
         self.mounts.pin_the_folders_above()
 
     def _open(self, paths: Iterable[Path], *, making: bool = False) -> None:
@@ -130,10 +124,16 @@ class Layout:
             for number, name in enumerate(facts.get("own_copy", ())):
                 self._stand_ins.make(file := real(self._agent.home_path(name)), is_folder=False)
                 self.mounts[file] = Mount(How.OPEN, Path(shutil.copy(file, self._scratch / f"copy-{number}")))
-            self._give_empty(self._agent.home_path(name) for name in facts.get("private", ()))
+            self._give_empty(self._agent.home_path(name) for name in facts.get("private", ()) if name[0] == "~")
+            sockets = (path for folder in self._state for path in folder.glob("*") if path.is_socket())
+            self.mounts.update(dict.fromkeys(map(real, sockets), Mount(How.HIDDEN)))  # a daemon's, which runs outside
             unheld = [self._agent.home_path(name) for name in facts.get("no_stand_in", ())]
             self.watched += unheld
             self._keep((each for each in run_later.of_an_agent(self._agent) if Path(each) not in unheld), making=True)
+        in_temp = [name for name in facts.get("private", ()) if name[0] == "/"]
+        for folder in (Path(name.replace("UID", str(os.getuid()))) for name in in_temp):
+            folder.mkdir(0o700, exist_ok=True)  # no stand-in, as runs from other homes rest on it too
+            self._give_empty([folder])
         self._keep([*run_later.of_git(self._project), *run_later.of_inner_repos(self._project)], making=True)
         self._keep([*run_later.of_the_user(), *run_later.of_every_agent(), *run_later.programs(self._project)])
 
@@ -148,13 +148,13 @@ class Layout:
         """To name a protected place, or one in it, opens that. A folder that only holds one does not."""
         for path in self._policy.writable:
             if self.mounts.get(path, Mount(How.OPEN)).source:  # the real one is shown, so what stood in it goes
-                self._forget_below(path)
+                self.mounts.forget_below(path)
             self.mounts[path] = Mount(How.OPEN, path if self.mounts.at(path.parent).source else None)
             if self.mounts.is_really_written(path.parent):  # as a mount, it could not be saved by rename
                 del self.mounts[path]
         for path in self._policy.hide:
             spared = [each for each in (self._project, *self._state, *self._policy.writable) if path in each.parents]
-            self._forget_below(path, spared)
+            self.mounts.forget_below(path, spared)
             if not self.mounts.at(path.parent).how.hides:
                 self.mounts[path] = Mount(How.LISTED)
 
@@ -173,51 +173,25 @@ class Layout:
                     "would fail on it. Take it out of git, or out of that list"
                 )
 
-    def _forget_below(self, folder: Path, spared: Sequence[Path] = ()) -> None:
-        for path in [each for each in self.mounts if folder in each.parents]:
-            if not any(path.is_relative_to(each) for each in spared):
-                del self.mounts[path]
-
     def _keep_our_own(self) -> None:
         ours = {
-            f"{folder}/" for folder in (own_folder("config"), own_folder("cache"), _usual("config"), _usual("cache"))
+            f"{folder}/"
+            for folder in (
+                own_folder("config"),
+                own_folder("cache"),
+                state.usual_folder("config"),
+                state.usual_folder("cache"),
+            )
         }
         for temp in filter(os.path.isdir, ("/tmp", os.environ.get("TMPDIR", ""))):  # the launcher's second choice
             ours.add(fallback := f"{temp}/crosshook-{os.getuid()}/")
             os.makedirs(fallback, 0o700, exist_ok=True)
         for folder in ours:
-            self._forget_below(real(folder))
+            self.mounts.forget_below(real(folder))
         self._give_empty([Path(own_folder("cache"), "code")])
         self._keep(ours, How.OURS, making=True)
         linked = (str(each) for each in Path(own_folder("config")).glob("*") if each.is_symlink())
         self._keep([*linked, *run_later.personal_policy(self._project)], How.OURS)
-
-    def _show_this_projects_state(self) -> None:
-        root, main, home = str(self._project), main_checkout(str(self._project)), real(state_home())
-        own = home / SANDBOXES / repo_key(main)
-        for folder in (home, real(_usual("state"))):
-            self._forget_below(folder)
-            self.mounts[folder] = Mount(How.HIDDEN)
-        self.mounts[home] = Mount(How.OPEN, own)
-        within = [each for each in checkouts(root) if real(each).is_relative_to(self._project)]
-        shown = {name: home / name for name in (Path(state_folder(each)).name for each in (main, *within))}
-        shown |= {Path(answers.folder()).name: own / "answers", Path(walls_file()).parent.name: self.notes_folder}
-        for name, source in shown.items():
-            if (own / name).is_symlink():  # left by an earlier run, to have us mount something else
-                (own / name).unlink()
-            make_private_folder(str(own / name))
-            make_private_folder(str(source))
-            self.mounts[home / name] = Mount(How.OPEN, source)
-        for given in answers.grants():
-            if not given["once"] and given["root"] in checkouts(root):
-                answers.keep_grant(given, str(own / "answers"))
-
-
-_NPM_LOGINS = ("_auth", "_password", "private key")
-
-
-def _usual(kind: str) -> str:
-    return os.path.expanduser(f"{USUAL_BASES[kind]}/crosshook")
 
 
 def _state_of(each: Agent) -> list[Path]:

@@ -1,6 +1,7 @@
 """The places that a sandbox treats specially. The deepest one above a path decides."""
 
 import os
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +39,11 @@ class Mounts(dict[Path, Mount]):
 
     def is_really_written(self, path: Path) -> bool:
         return self.at(path) == Mount(How.OPEN)
+
+    def forget_below(self, folder: Path, spared: Sequence[Path] = ()) -> None:
+        for path in [each for each in self if folder in each.parents]:
+            if not any(path.is_relative_to(each) for each in spared):
+                del self[path]
 
     def pin_the_folders_above(self) -> None:
         """A mount cannot be renamed. Any other folder could be, with the protected path in it, and then made anew."""
