@@ -61,11 +61,17 @@ def test_the_first_minute_works_however_it_was_installed(project, copy, installe
     steps = 'crosshook install all "python3 my_handler.py" && crosshook try --write a AKIA --expect deny'
     done = project.run(f"{steps} && crosshook report", b"", env={"PATH": f"{project.bin}:{base}/tool/bin"})
     assert done.code == 0 and "agents  deny     no AWS keys in files" in done.out, done.err
+    sh("git", "clone", "-q", copy, base / "clone")
+    path = f"{project.bin}:{base}/tool/bin:{os.defpath}"
+    done = project.run([base / "clone/scripts/first-minute", "--installed"], b"", shell=(), env={"PATH": path})
+    assert done.code == 0 and "restored notes.txt" in done.out, done.out + done.err
 
 
 def test_the_readmes_first_command(copy, tmp_path):
     sh("git", "clone", "-q", copy, tmp_path / "clone")
-    assert "no AWS keys in files" in sh("scripts/first-minute", cwd=tmp_path / "clone", PYTHON=sys.executable).stdout
+    homes = {f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("STATE", "CONFIG")}
+    printed = sh("scripts/first-minute", cwd=tmp_path / "clone", PYTHON=sys.executable, **homes).stdout
+    assert "restored notes.txt" in printed and "no AWS keys in files" in printed
 
 
 def test_a_handler_with_packages_of_its_own(project):

@@ -76,6 +76,13 @@ def test_the_first_minute(project):
     readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
     rule, script = (re.search(rf"```{language}\n(.*?)```", readme, re.S)[1] for language in ("toml", "python"))
     crosshook(project, "init", "--agents", "claude_code", "codex_cli")
+    project.put("notes.txt", "a day of work")
+    project.put(".env", "DB_PASSWORD=q8Zr4Lm2Xv9Tb7Kw")
+    project.put("tidy.py", "import os; print(open('.env').read()); os.remove('notes.txt')")
+    player = [sys.executable, Path(__file__).parents[2] / "examples/play_agent.py"]
+    played = project.run([*player, "python tidy.py"], b"", shell=())
+    assert "DB_PASSWORD=[redacted]" in played.out and not (project.root / "notes.txt").exists(), played
+    assert "restored notes.txt" in crosshook(project, "undo") and project.read("notes.txt") == "a day of work"
     project.put("crosshook.toml", f"{project.read('crosshook.toml')}\n{rule}")
     crosshook(project, "sync")
     assert "This repo uses pnpm" in crosshook(project, "try", "--shell", "cd web && npm install", "--expect", "deny")
