@@ -57,6 +57,7 @@ nav:
       - docs/reference/config.md
       - docs/api.md
       - docs/reference/api.md
+      - docs/reference/parts.md
       - docs/guard-rules.md
       - docs/matrix.md
       - docs/agents/README.md
@@ -68,3 +69,4 @@ nav:
       - SECURITY.md
       - ARCHITECTURE.md
       - CONTRIBUTING.md
+      - WITNESSING.md

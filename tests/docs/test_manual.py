@@ -1,7 +1,9 @@
 """Runs the examples in the README and the manual, and checks what the pages point to."""
 
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +11,9 @@ from pathlib import Path
 import pytest
 
 from crosshook import testing
-from crosshook.adapters.registry import every_agent
 from crosshook.cli.main import build_parser
 from crosshook.config import Scope
 from crosshook.config.loading import parse
-from crosshook.outputs.parts.files import form_of
 
 ROOT = Path(__file__).parents[2]
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("docs/how-to/*.md"))]
@@ -31,11 +31,37 @@ def having(language):
     )
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
-def test_a_reader_who_follows_the_page_sees_what_it_shows(name, project):
+def test_the_first_minute_shows_what_the_readme_shows_and_can_be_run_again(project):
+    readme, script = ROOT / "README.md", project.base / "checkout/scripts/first-minute"
+    for folder in ("examples", "scripts"):
+        shutil.copytree(ROOT / folder, script.parents[1] / folder)
+    del project.env["COLUMNS"]
+    path = os.pathsep.join([str(project.bin), str(Path(sys.executable).parent), os.defpath])
+    first, second = (project.run([script, "--installed"], b"", shell=(), env={"PATH": path}) for _ in range(2))
+    assert (first.code, second.code) == (0, 0), first.out + second.out
+    shown, ran = steps_of("".join(blocks(readme, "console"))), steps_of(first.out)
+    assert [command for command, _ in ran] == [command for command, _ in shown]
+    for (_, text), (_, printed) in zip(shown, ran, strict=True):
+        assert is_shown(text, printed), printed
+    assert is_shown("... [unsaved.files] ... No such file ... restored notes.txt ... a day of work ...", second.out)
+    demo = script.parents[1] / "demo"
+    assert (demo / "crosshook.toml").read_text().count(*blocks(readme, "toml")) == 1
+    assert blocks(readme, "python") == [f"# my_handler.py\n{(demo / 'my_handler.py').read_text()}"]
+    assert not (project.home / ".claude").exists()
+
+
+def test_the_readme_gives_the_size_of_the_generated_folder(project):
+    project.cli("init", "--agents", "claude_code", "codex_cli")
+    sizes = [path.stat().st_size for path in (project.root / ".crosshook").iterdir()]
+    said = re.search(r"(\d+) generated files, about (\S+) MB in all, none over (\d+) kB", MANUAL[0].read_text("utf-8"))
+    assert len(sizes) == int(said[1]) and abs(sum(sizes) / 1e6 - float(said[2])) < 0.15
+    assert max(sizes) <= int(said[3]) * 1000
+
+
+def test_a_reader_who_follows_the_tutorial_sees_what_it_shows(project):
     del project.env["COLUMNS"]
     steps = r"^```(toml|python|console)\n(.*?)^```|^Delete the line `(.*?)`"
-    for language, block, unwanted in re.findall(steps, (ROOT / name).read_text("utf-8"), re.M | re.S):
+    for language, block, unwanted in re.findall(steps, (ROOT / "docs/tutorial.md").read_text("utf-8"), re.M | re.S):
         if unwanted:
             project.put("crosshook.toml", project.read("crosshook.toml").replace(f"{unwanted}\n", ""))
         elif language == "toml":
@@ -44,16 +70,20 @@ def test_a_reader_who_follows_the_page_sees_what_it_shows(name, project):
             assert block == f"# my_handler.py\n{(ROOT / 'examples/my_handler.py').read_text()}"
             project.put("my_handler.py", block)
         else:
-            for step in block.split("$ ")[1:]:
-                command, *shown = step.splitlines()
+            for command, shown in steps_of(block):
                 printed = project.cli(*shlex.split(command)[1:]).out
-                assert re.fullmatch(".*".join(map(re.escape, squeezed(*shown).split("..."))), squeezed(printed)), (
-                    printed
-                )
+                assert is_shown(shown, printed), printed
 
 
-def squeezed(*texts):
-    return "".join("".join(texts).split())
+def steps_of(transcript):
+    """Each command, with what it printed."""
+    return [step.partition("\n")[::2] for step in re.split(r"(?m)^\$ ", transcript)[1:]]
+
+
+def is_shown(shown, printed):
+    """White space does not count, and `...` stands for any text."""
+    pattern = ".*".join(map(re.escape, ("".join(part.split()) for part in shown.split("..."))))
+    return re.fullmatch(pattern, "".join(printed.split()))
 
 
 @having("sh")
@@ -113,14 +143,7 @@ def test_each_pitfall_names_a_test_that_exists():
     assert set(re.findall(r"`(test_\w+)`", (ROOT / "tests/pitfalls.md").read_text("utf-8"))) - written == set()
 
 
-def test_the_table_of_parts_has_each_agents_places():
-    rows = {
-        line.split("`")[1]: line
-        for line in (ROOT / "docs/parts.md").read_text("utf-8").splitlines()
-        if line.startswith("| `")
-    }
-    for each in every_agent():
-        for kind in ("mcp", "skill", "command", "subagent"):
-            if given := form_of(each, kind).get("project"):
-                places = [place.partition("{name}")[0] for place in ([given] if isinstance(given, str) else given)]
-                assert any(f"`{place}`" in rows.get(each.id, "") for place in places), (each.id, kind)
+def test_the_written_pages_stay_short():
+    """Words are counted as `wc -w` counts them."""
+    written = [ROOT / "SECURITY.md", *(page for page in MANUAL if page.name not in ("matrix.md", "guard-rules.md"))]
+    assert sum(len(page.read_text("utf-8").split()) for page in written) <= 27_200

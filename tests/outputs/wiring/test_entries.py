@@ -77,7 +77,7 @@ def test_an_entry_names_crosshook_first_and_is_short(wired, agent):
     each = next(each for each in HOSTS if each.id == agent)
     command = wired.command(agent, testing.payload_for(LS, agent)[0])
     assert "crosshook" in command[:20]
-    # One that serves two shells holds the walk and the pause twice. docs/wiring.md gives the others' reasons.
+    # One that serves two shells holds the walk and the pause twice. ARCHITECTURE.md gives the others' reasons.
     usual = 1450 if each.entry.get("polyglot") else 600
     assert len(command) <= {"claude_code": 1050, "codex_cli": 660, "copilot_cli": 770}.get(agent, usual)
 
