@@ -33,7 +33,7 @@ def _marked(sign: str, text: str) -> str:
 
 class CodexCli(Recipe):
     package = "@openai/codex"
-    version = "0.177.3"
+    version = "0.177.4"
     executables = ("codex",)
     model = patch_model = "gpt-5.5"  # This one makes plain tool calls.
     code_model = "gpt-6.1-sol"  # Like all newer ones, it calls its tools from JavaScript.
