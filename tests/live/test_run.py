@@ -25,6 +25,13 @@ def box():
         yield made
 
 
+@pytest.fixture(params=["this user", "another user id"])
+def either_user(request, monkeypatch):
+    """Root takes another way into the sandbox, and CI is often root."""
+    if request.param != "this user":
+        monkeypatch.setitem(globals(), "RUN", ["unshare", "--map-user=4321", "--map-group=4321", *RUN])
+
+
 def inside(box, script, program="sh", **options):
     """`program` is a shell under that name, so that it is taken for an agent."""
     if program != "sh":
@@ -77,7 +84,7 @@ def test_a_script_cannot_take_the_mounts_away(box):
     assert those_that_work(box, tries) == []
 
 
-def test_keys_and_logins_are_hidden_but_for_the_agents_own(box):
+def test_keys_and_logins_are_hidden_but_for_the_agents_own(box, either_user):
     names = ".ssh/id_rsa .ssh/any .ssh/sub/any .aws/credentials .config/gh/hosts.yml .docker/config.json .netrc"
     names += " .git-credentials .cache/huggingface/token .config/tool/credentials.json code/other/.env keys/id_rsa"
     names += " .codex/auth.json .gnupg/private-keys-v1.d/a.key .aws/credentials.bak vault/linked vault/named"
@@ -97,7 +104,7 @@ def test_npm_keeps_its_registry_and_loses_its_token(box):
     assert inside(box, "cat ~/.npmrc").stdout == "registry=https://example.com/\n"
 
 
-def test_what_runs_later_is_out_of_reach(box):
+def test_what_runs_later_is_out_of_reach(box, either_user):
     box.put("dotfiles/zshrc", "")
     (box.home / ".zshrc").symlink_to(box.repo / "dotfiles/zshrc")
     for name in (".bashrc", ".config/crosshook/crosshook.toml", ".claude/hooks/mine.sh", ".cache/p10k-prompt.zsh"):
@@ -136,7 +143,7 @@ def test_a_link_that_was_replaced_and_a_git_redirect_are_put_back(box):
     assert "commondir" in done.stderr and [each.read_text() for each in link.parent.glob("*.refused-*")] == ["theirs\n"]
 
 
-def test_a_file_that_is_replaced_or_made_from_outside_is_covered_again(box):
+def test_a_file_that_is_replaced_or_made_from_outside_is_covered_again(box, either_user):
     box.put(box.home / ".netrc", "")
     script = "touch ready; read _; grep -s key ~/.netrc ~/.aws/credentials; echo >> .git/config && echo written; :"
     child = started(box, f"echo $$ > pid; {script}", stdin=subprocess.PIPE, stdout=subprocess.PIPE)

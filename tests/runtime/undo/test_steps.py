@@ -1,5 +1,7 @@
 """Whose step a change is, how sure that is, and which steps an undo takes."""
 
+import json
+import os
 import time
 
 import pytest
@@ -244,3 +246,11 @@ def test_a_forced_undo_moves_a_large_file_back(desk):
     desk.call("mv big moved")
     desk.cli("undo", "--force")
     assert desk.read("big") == "x" * 20_000 and not (desk.root / "moved").exists()
+
+
+def test_the_log_names_a_commands_paths_at_its_end_though_it_was_rewritten(desk):
+    desk.call("echo two > src/app.py")
+    call, _ = desk.begin("echo two > one.txt")
+    desk.end({**call, "tool_input": {"command": "echo two > other.txt"}})
+    ends = map(json.loads, desk.cli("log", "--json", "--event", "post_tool").out.splitlines())
+    assert [[os.path.basename(path) for path in each["paths"]] for each in ends] == [["app.py"], ["other.txt"]]
