@@ -73,6 +73,19 @@ def test_what_an_ignore_file_lists_is_not_read(tmp_path, encoding):
     assert [each for each in denied + allowed if stopped(each, table, root=tmp_path)] == denied
 
 
+@pytest.mark.parametrize("line", ["people/", "/hr/people", "hr/*/*", "**/people/**", "*.csv", "[p]ay.c?v", "hr/**"])
+def test_a_search_of_a_folder_prints_nothing_from_what_is_listed(tmp_path, line):
+    (tmp_path / "hr/people").mkdir(parents=True)
+    (tmp_path / "hr/people/pay.csv").write_text("salary\n")
+    (tmp_path / "a.py").write_text("other\n")
+    (tmp_path / ".aiignore").write_text(line)
+    denied = ["grep -rn salary .", "rg salary", "grep -ri SAL *"]
+    allowed = ["grep -rn other .", "grep -rl salary .", "grep -r --include='*.py' salary .", "git status"]
+    for table in ({"ignore_files": [".aiignore"]}, {"secret_paths": [line]}):
+        found = [each for each in denied + allowed if stopped(each, table, root=tmp_path)]
+        assert found == denied, table
+
+
 def test_what_an_ignore_file_lists_for_its_bulk_may_be_read(tmp_path):
     bulky = "node_modules\n.next/\n**/dist/**\n*.min.js\n*.{png,svg}\nyarn.lock\n/*\n!src\nnpm-debug.log*\n"
     (tmp_path / ".cursorignore").write_text(bulky + "dist/keys.json\ncustomers/*.md\nscans/*.png\n*.sqlite\n")

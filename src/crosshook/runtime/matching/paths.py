@@ -137,6 +137,12 @@ class PathList:
     def has_any_depth(self) -> bool:
         return any(wanted[:1] == ["**"] for line in self._lines if not line.negated for _, wanted in line.readings)
 
+    def last_names(self) -> Iterator[str]:
+        """For each line, the glob of its last step that is more than wildcards. `*` if it has none."""
+        for line in (line for line in self._lines if not line.negated):
+            for top, wanted in line.readings + line.elsewhere:
+                yield next((step for step in reversed([*top, *wanted]) if step.strip("*")), "*")
+
     def may_hold(self, folder: str) -> bool:
         """Whether a folder lies on the way to what a line names. A name at any depth leads through none."""
         return any(

@@ -232,18 +232,26 @@ def files(group: str, paths: list[str], rules: RuleSet, effects: Effects) -> Ite
 def _read(rules: RuleSet, effects: Effects) -> Iterator[Breach]:
     for rule, path in files("read", effects.read(), rules, effects):
         yield rule, f"Reading {path.removeprefix(rules.base + '/')}", None
-    searchers = [
+    for search in _searches(effects):
+        from crosshook.runtime.rules.searched_files import printed_from
+
+        unmet = {rule["at"]: rule for rule in rules.under("read") if rule["action"] != "approve"}
+        lists = [path_list(rule, "patterns", rules.base, effects) for rule in unmet.values()]
+        for path in printed_from(search, lists, effects):
+            for rule, _ in files("read", [path], rules, effects):
+                if unmet.pop(rule["at"], None):
+                    yield rule, f"{SEARCHING} {path.removeprefix(rules.base + '/')}", None
+            if not unmet:
+                break
+
+
+def _searches(effects: Effects) -> list[SimpleCommand | None]:
+    """None stands for the agent's own search tool."""
+    if effects.event.kind == "search":
+        return [None]
+    return [
         each for each in effects.commands if each.name in _SEARCHERS or (each.name == "git" and "grep" in each.args)
     ]
-    if searchers or effects.event.kind == "search":
-        from crosshook.runtime.rules import searched_files
-
-        def meeting(paths: list[str]) -> Iterator[tuple[CompiledRule, str]]:
-            return files("read", paths, rules, effects)
-
-        lists = [path_list(rule, "patterns", rules.base, effects) for rule in rules.under("read")]
-        for rule, path in searched_files.shown(searchers, lists, meeting, effects):
-            yield rule, f"{SEARCHING} {path.removeprefix(rules.base + '/')}", None
 
 
 def _written(rules: RuleSet, effects: Effects) -> Iterator[Breach]:

@@ -105,4 +105,9 @@ def _setting(rule: GuardRule, subject: SimpleCommand | Access, judge: Judge) -> 
         from crosshook.runtime.builtins.guard.secret_files import is_listed
 
         return "secret_paths" if is_listed(getattr(subject, "target", ""), judge) else None
-    return {"project-files.protected-path": "protected_paths", "secret-read.ignored": "ignore_files"}.get(rule.name)
+    return {
+        "project-files.protected-path": "protected_paths",
+        "secret-read.ignored": "ignore_files",
+        "secret-read.ignored-search": "ignore_files",
+        "secret-read.listed-search": "secret_paths",
+    }.get(rule.name)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.effects.call_effects import Effects
     from crosshook.runtime.effects.shell.model import SimpleCommand
     from crosshook.runtime.engine.builtin import HookSetup
+    from crosshook.runtime.matching.paths import PathList
 
 _MAX_OBJECTIONS_PER_RULE = 5
 
@@ -58,13 +59,17 @@ class Judge:
         protected = self.memo["protected"]
         return f"~/.{program}/" in protected or f"~/.config/{program}/" in protected
 
-    def is_listed(self, key: str, paths: list[str], or_above: bool = False) -> bool:
-        """Whether any layer's `protected_paths` or `secret_paths` lists one. One layer's `!` has no say in another."""
+    def lists_of(self, key: str) -> list[PathList]:
+        """Each layer's `protected_paths` or `secret_paths`."""
         from crosshook.runtime.rules.evaluating import path_list
         from crosshook.runtime.rules.records import of_paths
 
         rules = (of_paths(lines, gitignore=True) for lines in self.settings.path_lists[key])
-        lists = [path_list(rule, "patterns", self.root, self.effects) for rule in rules]
+        return [path_list(rule, "patterns", self.root, self.effects) for rule in rules]
+
+    def is_listed(self, key: str, paths: list[str], or_above: bool = False) -> bool:
+        """Whether any layer's `protected_paths` or `secret_paths` lists one. One layer's `!` has no say in another."""
+        lists = self.lists_of(key)
         inside = (file for path in paths[:1] if or_above for file in self.effects.files_below(path, lists))
         return any(
             listed.is_touched(path, os.path.isdir(disk) or (or_above and not os.path.lexists(disk)), or_above)
@@ -75,8 +80,8 @@ class Judge:
     def ignore_files(self) -> list[str]:
         return [anchored(name, self.root) for name in self.settings.ignore_files]
 
-    def is_ignored(self, path: str) -> bool:
-        """Whether one of `ignore_files` lists it. They are read now, so an edit needs no sync."""
+    def ignore_lists(self) -> list[PathList]:
+        """Those of `ignore_files`. They are read now, so an edit needs no sync."""
         if "ignore_files" not in self.memo:
             from crosshook.runtime.builtins.guard.bulky import is_bulky
             from crosshook.runtime.matching.paths import PathList
@@ -89,8 +94,11 @@ class Judge:
                 for file in self.ignore_files()
                 for folder in [file.rpartition("/")[0] if is_within(file, self.root) else self.root]
             ]
-        spellings = self.places.spellings(path) + self.made_from.get(path, [])
-        lists = self.memo["ignore_files"]
+        lists: list[PathList] = self.memo["ignore_files"]
+        return lists
+
+    def is_ignored(self, path: str) -> bool:
+        spellings, lists = self.places.spellings(path) + self.made_from.get(path, []), self.ignore_lists()
         return any(each.is_touched(path, os.path.isdir(on_disk(path))) for path in spellings for each in lists)
 
     def has_heard_enough(self, rule: GuardRule) -> bool:

@@ -10,10 +10,18 @@ from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.survey import Access
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crosshook.runtime.matching.paths import PathList
+
 FAMILY = Family("secret-read")
 
 _LOADERS = ("export", "env", "eval", "source", ".", "declare")
 _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "ack")
+_SEARCHES = " ".join([*_SEARCHERS, "git", "@search"])
+_LEAVE_IT_OUT = (
+    "leave that file out (grep --exclude=NAME, rg -g '!NAME'), search one folder or kind of file, or list only names"
+)
 
 
 def _is_loaded(command: SimpleCommand | None, judge: Judge) -> bool:
@@ -78,6 +86,25 @@ def ignored(access: Access, judge: Judge) -> bool:
     return judge.is_ignored(access.target)
 
 
+def _searched(subject: SimpleCommand | Access, lists: list[PathList], judge: Judge) -> str | None:
+    from crosshook.runtime.rules.searched_files import printed_from
+
+    command = None if isinstance(subject, Access) else subject
+    path = next(printed_from(command, lists, judge.effects), None)
+    return path and f"{subject}  # {path.removeprefix(judge.root + '/')}"
+
+
+@FAMILY.rule(_SEARCHES, "would print from a file that one of ignore_files lists", _LEAVE_IT_OUT)
+def ignored_search(subject: SimpleCommand | Access, judge: Judge) -> str | None:
+    return _searched(subject, judge.ignore_lists(), judge) if judge.settings.ignore_files else None
+
+
+@FAMILY.rule(_SEARCHES, "would print from a file that secret_paths lists", _LEAVE_IT_OUT)
+def listed_search(subject: SimpleCommand | Access, judge: Judge) -> str | None:
+    is_wanted = any(judge.settings.path_lists["secret_paths"])
+    return _searched(subject, judge.lists_of("secret_paths"), judge) if is_wanted else None
+
+
 def _prints_from_a_store(command: SimpleCommand, judge: Judge, *, logins: bool) -> bool:
     from crosshook.runtime.builtins.guard import stores
 
@@ -128,11 +155,7 @@ def _is_hidden(judge: Judge) -> bool:
     return judge.effects.event.kind != "shell" or not spoken.data.get("shows_failed_commands")
 
 
-@FAMILY.rule(
-    " ".join([*_SEARCHERS, "git", "@search"]),
-    "would print a line that holds a secret",
-    "leave that file out (grep --exclude=NAME, rg -g '!NAME'), search one folder or kind of file, or list only names",
-)
+@FAMILY.rule(_SEARCHES, "would print a line that holds a secret", _LEAVE_IT_OUT)
 def search(subject: SimpleCommand | Access, judge: Judge) -> str | None:
     command = None if isinstance(subject, Access) else subject
     if (command and command.name == "git" and "grep" not in command.args) or not _would_reach_the_model(command, judge):
