@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from crosshook.editing.text import with_unix_lines
 from crosshook.runtime.errors import CrosshookError
 
 PACKS = ".crosshook/packs"
@@ -44,11 +45,6 @@ def belongs(name: str) -> bool:
     parts = name.split("/")
     generated = any(part.lower() == ".crosshook" and parts[at + 1 :][:1] != ["packs"] for at, part in enumerate(parts))
     return not generated and not any(_LITTER.fullmatch(part) for part in parts)
-
-
-def with_unix_lines(data: bytes) -> bytes:
-    """As git stores text under `.crosshook/`."""
-    return data if b"\0" in data[:8000] else re.sub(rb"(?<!\r)\r\n", b"\n", data)
 
 
 def files_in(folder: Path) -> dict[str, PackFile]:

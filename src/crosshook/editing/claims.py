@@ -11,6 +11,7 @@ class OwnedFile(NamedTuple):
     """The whole file is ours.
 
     A different file that we have no record of is refused, unless it lies in the ledger's folder or `adopt` is set.
+    A file that says the same in another layout is left as it is, unless `exact` is set, as for one that a hash pins.
     """
 
     path: Path
@@ -18,6 +19,7 @@ class OwnedFile(NamedTuple):
     executable: bool = False
     adopt: bool = False
     source: str = ""  # the file that it is generated from, for whoever edits it
+    exact: bool = False
 
 
 class Item(NamedTuple):

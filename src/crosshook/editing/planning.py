@@ -13,7 +13,7 @@ from crosshook.editing.ledger import OURS, Ledger, Record, fingerprint
 from crosshook.editing.meaning import GENERATED, has_layout, meaning
 from crosshook.editing.shared_file import SharedFile
 from crosshook.editing.sides import is_conflicted, sides
-from crosshook.editing.text import decode, read_bytes, refusal
+from crosshook.editing.text import decode, read_bytes, refusal, with_unix_lines
 
 OnEdit = Literal["refuse", "leave", "replace"]
 
@@ -179,7 +179,7 @@ class _Planner:
         return record
 
     def _write_owned(self, file: _File, claim: OwnedFile, before: bytes | None) -> Change | None:
-        if before is not None and self._says(file, before, claim.data):
+        if before is not None and self._says(file, before, claim):
             runnable = not claim.executable or os.name == "nt" or os.stat(file.path).st_mode & 0o100
             return None if runnable else Change(file.path, before, before, executable=True)
         if before is not None and not claim.adopt and not self._is_as_we_wrote_it(file, before):
@@ -201,7 +201,10 @@ class _Planner:
         self.edited.append(EditedFile(file.path, data, None))
         return b"crosshook" in data
 
-    def _says(self, file: _File, data: bytes, wanted: bytes) -> bool:
+    def _says(self, file: _File, data: bytes, claim: OwnedFile) -> bool:
+        wanted = claim.data
+        if claim.exact:  # git may still have checked it out with CRLF
+            return wanted in (data, with_unix_lines(data))
         if data == wanted or fingerprint(data) == fingerprint(wanted):
             return True
         ordered = self._in_our_folder(file)

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -142,3 +143,8 @@ def read_bytes(path: Path) -> bytes | None:
 def read_text(path: Path, *, strict: bool = True) -> Text | None:
     data = read_bytes(path)
     return None if data is None else decode(data, path, strict=strict)
+
+
+def with_unix_lines(data: bytes) -> bytes:
+    """As git stores text under `.crosshook/`."""
+    return data if b"\0" in data[:8000] else re.sub(rb"(?<!\r)\r\n", b"\n", data)

@@ -14,6 +14,7 @@ from crosshook.config.loading import checked
 from crosshook.config.pack_copies import MAX_BYTES, MAX_DEPTH, MAX_FILES, PACKS, TOO_LARGE, PackFile, name_of
 from crosshook.config.pack_sources import is_remote, split, without_logins
 from crosshook.config.pack_versions import is_a_commit_id
+from crosshook.editing.text import with_unix_lines
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.secrets import in_text, likeness
 
@@ -197,7 +198,7 @@ def _file(name: str, entries: dict[str, tuple[str, str]], blobs: dict[str, bytes
     while at in entries and at not in passed:
         mode, blob = entries[at]
         if mode != _LINK:
-            return PackFile(pack_copies.with_unix_lines(blobs[blob]), mode == _EXECUTABLE)
+            return PackFile(with_unix_lines(blobs[blob]), mode == _EXECUTABLE)
         passed.add(at)
         at = posixpath.normpath(posixpath.join(posixpath.dirname(at), os.fsdecode(blobs[blob])))
     raise CrosshookError(f"{name} is a link that leaves the pack, or leads to no file in it")

@@ -81,7 +81,7 @@ class Wiring(NamedTuple):
         for layer in resolve(self.config).layers:
             if layer.kind == PACK and layer.folder.count(PACKS) == 1:  # which holds the packs that it uses
                 for name, file in files_in(layer.config.scope.root).items():
-                    yield OwnedFile(root / layer.folder / name, file.data, file.executable)
+                    yield OwnedFile(root / layer.folder / name, file.data, file.executable, exact=True)
             if layer.kind == PACK:  # its handlers import the module from beside its own crosshook.toml
                 for name, data in javascript.files_for(map(compile_hook, layer.config.hooks)).items():
                     yield OwnedFile(root / layer.folder / ".crosshook" / name, data)
