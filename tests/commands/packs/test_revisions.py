@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from crosshook import testing
 from crosshook.outputs.managed import installed
 from tests.support.git import commit, git, start
 from tests.support.packs import pack_repo, url
@@ -279,3 +280,72 @@ def test_status_shows_the_revision_of_a_managed_pack(team, pack, monkeypatch):
     team.cli("remove", "acme")
     packs = json.loads(team.cli("status", "--json", code=None).out)["packs"]
     assert [(each["layer"], each["rev"], each["edited"]) for each in packs] == [("managed", "v1", False)]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("crosshook.toml", RULE.format("v1").encode(), b"# why\n" + RULE.format("v1").encode()),
+        ("data.json", b'{"a": 1}', b'{\n  "a": 1\n}\n'),
+        ("data.yaml", b"a: 1\n", b"a:   1  # one\n"),
+        ("README.md", b"* one\n", b"- one\n"),
+        ("data.bin", b"\0\r\n", b"\0\n"),
+    ],
+)
+def test_a_release_that_changes_only_layout_is_copied_exactly(team, name, old, new):
+    pack = pack_repo(team, files={"crosshook.toml": RULE.format("v1"), name: old})
+    team.cli("add", url(pack), "--rev", "v1")
+    pack.put(name, new)
+    commit(pack)
+    git(pack, "tag", "v2")
+    team.cli("update", "acme", "--rev", "v2")
+    copy = team.root / ".crosshook/packs/acme" / name
+    assert copy.read_bytes() == new
+    require(team, "acme@v2")
+    copy.write_bytes(old)
+    follow(team, team.cli("sync", code=2).err)
+    assert copy.read_bytes() == new
+
+
+def test_a_copy_that_git_checked_out_with_crlf_is_in_sync(team, pack):
+    team.cli("add", url(pack), "--rev", "v1")
+    team.put(".crosshook/packs/acme/crosshook.toml", RULE.format("v1").replace("\n", "\r\n").encode())
+    assert json.loads(team.cli("sync", "--check", "--json").out)["in_sync"]
+
+
+NAMED = "".join(f'{RULE.format(name)}name = "{name}"\n' for name in ("one", "two"))
+
+
+def logged(team):
+    """What a call's record says of acme, its state in a report, and the page."""
+    team.cli("install", "claude_code", "builtin:log")
+    team.fire("claude_code", testing.shell("ls"))
+    record = json.loads(team.cli("log", "--json").out.splitlines()[-1])
+    (seat,) = json.loads(team.cli("report", "--all-repos", "--json").out)["seats"]
+    return record["packs"]["acme"], seat["states"]["acme"], team.cli("report", "--all-repos", "-o", "-").out
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_skipped_rules_show_and_a_pack_with_none_left_does_not_count(team, is_nested):
+    pack = pack_repo(team, "inner" if is_nested else "acme", files={"crosshook.toml": NAMED})
+    if is_nested:
+        inner, pack = pack, pack_repo(team, files={"crosshook.toml": "version = 1\n"})
+        pack.cli("add", url(inner), "--rev", "v1")
+        commit(pack)
+        git(pack, "tag", "-f", "v1")
+    team.cli("add", url(pack), "--rev", "v1")
+    edit(team, 'rev = "v1"', 'rev = "v1"\nskip = ["one"]')
+    require(team, "acme@v1")
+    field, state, page = logged(team)
+    assert (field["skipped"], state) == ("one", "partly skipped") and "skipping one" in page
+    edit(team, r'\["one"\]', '["one", "two"]')
+    assert "has nothing left in force" in require(team, "acme@v1", code=1)
+    field, state, _ = logged(team)
+    assert (field["skipped"], field["mode"], state) == ("one, two", "skipped", "all skipped")
+
+
+def test_a_rev_that_was_edited_by_hand_is_not_logged_as_true(team, pack):
+    team.cli("add", url(pack), "--rev", "v1")
+    edit(team, 'rev = "v1"', 'rev = "v9"')
+    field, state, page = logged(team)
+    assert (set(field), state) == ({"content", "edited"}, "pin edited") and "v9" not in page

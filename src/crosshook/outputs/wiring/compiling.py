@@ -6,7 +6,8 @@ from typing import Any
 
 from crosshook.adapters.registry import Agent, agent, agents_files, every_agent, reached_by
 from crosshook.config import Config, Hook, resolve
-from crosshook.config.pack_pins import pins_of
+from crosshook.config.pack_pins import pins_of, was_edited
+from crosshook.config.pack_skips import skips_of
 from crosshook.config.tables import table_for
 from crosshook.outputs.wiring.command_lines import Location
 from crosshook.outputs.wiring.entries import marker
@@ -123,16 +124,24 @@ def hook_list(
 def _packs(config: Config) -> dict[str, CompiledPack]:
     """With those that the packs use. Of one that comes twice, the copy that is enforced counts."""
     found: dict[str, CompiledPack] = {}
-    for pin, layer in sorted(pins_of(config, resolve(config).layers), key=lambda pair: not pair[1].observes):
+    layers = resolve(config).layers
+    held = [(pin, layer, skips_of(layer, layers)) for pin, layer in pins_of(config, layers)]
+    for pin, layer, skips in sorted(held, key=lambda each: (not each[1].observes, -len(each[2].names))):
         pack = found[pin.name] = CompiledPack()
-        if "rev" in pin.table:
+        if was_edited(pin.table):
+            pack["edited"] = "pin"
+        elif "rev" in pin.table:
             pack["rev"] = pin.table["rev"]
-        if "commit" in pin.table:
+        if "commit" in pin.table and "edited" not in pack:
             pack["commit"] = pin.table["commit"][:_SHORT_HASH]
         else:
             pack["content"] = pin.table["content"].partition(":")[2][:_SHORT_HASH]
         if layer.observes:
             pack["mode"] = "observe"
+        elif skips.leave_nothing:
+            pack["mode"] = "skipped"
+        if skips.names:
+            pack["skipped"] = ", ".join(skips.names)
         if layer.config.hooks:
             pack["agents"] = sorted({each.host.id for hook in layer.config.hooks for each in reached_by(hook)})
     return dict(sorted(found.items()))

@@ -1,7 +1,10 @@
 """Who runs which agent under which revision of each pack, who has gone quiet, and who has got round a stop."""
 
+import json
+import sys
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from crosshook.config.pack_versions import is_a_commit_id, version_of
@@ -13,7 +16,9 @@ from crosshook.runtime.event import PRE_TOOL
 _SILENT_AFTER = "7d"
 CURRENT, BEHIND, OBSERVING, WITHOUT, UNKNOWN = "in force", "behind", "only observing", "without it", "not known"
 UNTAGGED = "on no version tag"  # where others are, so that the two cannot be compared
+PARTLY_SKIPPED, ALL_SKIPPED, EDITED = "partly skipped", "all skipped", "pin edited"
 MAX_SEATS = 50_000  # throwaway machines, as in CI, have no end. Past this many, those longest unheard are dropped
+_shared_packs = lru_cache(maxsize=1024)(json.loads)  # thousands of seats have the same few
 
 
 class _Rank(NamedTuple):
@@ -71,14 +76,15 @@ class Fleet:
         self._unnamed: dict[tuple[str | None, str], tuple[str, str, str]] = {}  # by log and agent
 
     def add(self, record: Record) -> None:
-        machine, time = machine_of(record), record.get("time", "")
+        machine, time = sys.intern(machine_of(record)), record.get("time", "")
         if "host" in record:
             self.heard[machine] = time
+        self._drop_the_longest_unheard()
         if time < self._since:
             return
         repo = repo_name(record.get("repo") or "")
         if record.get("agent"):
-            self._add_seat((machine, repo, record["agent"]), record, time)
+            self._add_seat((machine, repo, sys.intern(record["agent"])), record, time)
         if record.get("paused") or record.get("grant"):
             self._add_override(self.overrides.setdefault((machine, repo), Overrides(machine, repo)), record)
 
@@ -89,13 +95,18 @@ class Fleet:
         elif self._unnamed and (earlier := self._unnamed.pop((record.get("from"), key[2]), None)):
             self.seats.pop(earlier, None)  # the same seat, from before its release was upgraded
         if record.get("packs") != seat.packs:
-            seat.packs = record.get("packs")
+            seat.packs = _shared_packs(json.dumps(record.get("packs")))
             for name, pack in (seat.packs or {}).items():
                 self._first_seen.setdefault((name, revision(pack)), time)
         seat.last, seat.release = time, record.get("release")
         seat.agent_version = record.get("agent_version") or seat.agent_version
+
+    def _drop_the_longest_unheard(self) -> None:
+        if len(self.overrides) > MAX_SEATS:
+            self.overrides = dict(sorted(self.overrides.items(), key=lambda item: item[1].last)[-MAX_SEATS // 2 :])
         if len(self.seats) > MAX_SEATS:
             self.seats = dict(sorted(self.seats.items(), key=lambda item: item[1].last)[-MAX_SEATS // 2 :])
+        if len(self.heard) > MAX_SEATS:
             self.heard = dict(sorted(self.heard.items(), key=lambda item: item[1])[-MAX_SEATS // 2 :])
 
     def _add_override(self, found: Overrides, record: Record) -> None:
@@ -112,7 +123,7 @@ class Fleet:
         seats, found = sorted(self.seats.values(), key=lambda seat: (seat.machine, seat.agent, seat.repo)), []
         for name in sorted({name for seat in seats for name in seat.packs or ()}):
             held = [seat.packs[name] for seat in seats if seat.packs and name in seat.packs]
-            ranks = {revision(pack): self._rank(name, pack) for pack in held}
+            ranks = {revision(pack): self._rank(name, pack) for pack in held if "edited" not in pack}
             groups = defaultdict(list)
             for seat in seats:
                 groups[_state(seat, name, ranks)].append(seat)
@@ -145,19 +156,29 @@ class Fleet:
             for seat in standing.seats:
                 states[id(seat)][standing.pack] = standing.state
         return {
-            "seats": [asdict(seat) | {"states": states[id(seat)]} for seats in self.setups() for seat in seats],
+            "seats": [_fields(seat) | {"states": states[id(seat)]} for seats in self.setups() for seat in seats],
             "silent": [{"machine": machine, "last": last} for machine, last in self.silent()],
             "overrides": list(map(asdict, self.overrides.values())),
         }
 
 
+def _fields(seat: Seat) -> dict[str, Any]:
+    """`asdict` would copy its packs."""
+    return {name: getattr(seat, name) for name in seat.__slots__}
+
+
 def _state(seat: Seat, name: str, ranks: dict[str, _Rank]) -> tuple[str, str]:
     if seat.packs is None or name not in seat.packs:
         return "", UNKNOWN if seat.packs is None else WITHOUT
-    held = revision(seat.packs[name])
+    pack = seat.packs[name]
+    held = revision(pack)
+    if "mode" in pack:
+        return held, ALL_SKIPPED if pack["mode"] == "skipped" else OBSERVING
+    if "edited" in pack:
+        return held, EDITED
     own = ranks[held]
-    if "mode" in seat.packs[name]:
-        return held, OBSERVING
     if any(each > own for each in ranks.values() if each.series == own.series):
         return held, BEHIND
+    if "skipped" in pack:
+        return held, PARTLY_SKIPPED
     return held, UNTAGGED if not own.is_a_version and max(ranks.values()).is_a_version else CURRENT

@@ -1,6 +1,7 @@
 """The words in which a record's machine, repo, packs and subject are shown."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -29,7 +30,16 @@ def revision(pack: dict[str, Any]) -> str:
 
 def revisions(record: Record) -> list[str]:
     packs = (record.get("packs") or {}).items()
-    return [f"{name}@{revision(pack)}{', only observing' * ('mode' in pack)}" for name, pack in packs]
+    return [", ".join([f"{name}@{revision(pack)}", *_caveats(pack)]) for name, pack in packs]
+
+
+def _caveats(pack: dict[str, Any]) -> Iterator[str]:
+    if "edited" in pack:
+        yield "pin edited"
+    if "mode" in pack:
+        yield "all skipped" if pack["mode"] == "skipped" else "only observing"
+    elif "skipped" in pack:
+        yield f"skipping {pack['skipped']}"
 
 
 def subject_of(record: Record, root: str = "") -> str:

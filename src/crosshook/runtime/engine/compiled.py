@@ -90,8 +90,10 @@ class CompiledPack(TypedDict, total=False):
 
     rev: str
     commit: str  # its start
-    content: str  # the start of the copy's hash, for a pack that came from no commit
-    mode: Literal["observe"]
+    content: str  # the start of the copy's hash, for a pack that came from no commit, or whose pin was edited
+    edited: Literal["pin"]  # so its `rev` and `commit` are only someone's word, and are left out
+    mode: Literal["observe", "skipped"]  # the latter when `skip` leaves nothing in force
+    skipped: str  # the names of those hooks and rules. Earlier releases read no list here
     agents: list[str]  # those that its hooks reach, if it has any
 
 
