@@ -43,6 +43,8 @@ def _of_its_kind(program: str, command: SimpleCommand, survey: Survey) -> Iterab
         from crosshook.runtime.effects.programs.readers import accesses
     elif program in _SENDERS:
         from crosshook.runtime.effects.programs.senders import accesses
+    elif program in programs.ARCHIVERS:
+        from crosshook.runtime.effects.programs.archivers import accesses
     elif program == "git":
         from crosshook.runtime.effects.programs.git import accesses
     else:

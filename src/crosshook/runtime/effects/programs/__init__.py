@@ -24,19 +24,22 @@ INTERPRETERS = names("python node bun deno ruby perl php awk gawk")
 RUNNERS = names("python node bun php ruby yarn pnpm npm sail symfony spring")
 TOOLS = names(FRAMEWORKS + " rimraf prettier cdk serverless sls vercel netlify firebase wrangler")
 MODULES = names("pip pipx crosshook json.tool base64 pytest ruff black isort mypy")
+ARCHIVERS = names(
+    "tar zip unzip 7z rar gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 xz unxz lzma unlzma lzip zstd unzstd lz4 brotli"
+)
 CHANGERS = (
     "rm rimraf del-cli unlink rmdir shred trash trash-put cp ditto mv ln install tee sponge dd touch truncate perl "
-    "ruby patch apply_patch applypatch find chmod chown chattr tar zip unzip vi vim nvim nano ed ex sd prettier "
-    "gzip bzip2 xz zstd eslint stylelint biome gofmt clang-format ruff black isort rustfmt"
+    "ruby patch apply_patch applypatch find chmod chown chattr vi vim nvim nano ed ex sd prettier "
+    "eslint stylelint biome gofmt clang-format ruff black isort rustfmt"
 )
 OUTPUTTERS = names(
     "find go openssl pg_dump curl wget less cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace "
-    "pip-compile ruff"
+    "pip-compile ruff crosshook"
 )
 OUTPUT_STARTS = ("--ou", "--log", "--junit", "--result-file", "--report-file", "--basetemp")  # in any program
 PATCHERS = ("patch", "apply_patch", "applypatch")
 READERS = names(f"{PRINTERS} {SEARCHERS} openssl gpg")
-ACCESSORS = READERS | names(f"{SENDERS} {CHANGERS} git")
+ACCESSORS = READERS | ARCHIVERS | names(f"{SENDERS} {CHANGERS} git")
 
 # Everyday subcommands that name no file, and that no rule of the guard is about. They load nothing more.
 EVERYDAY = {
@@ -49,7 +52,8 @@ EVERYDAY = {
 }
 
 _ALIASES = {"nodejs": "node", "py": "python", "pypy": "python", "tsx": "node", "ts-node": "node", "grm": "rm"}
-_ALIASES.update(mawk="awk", nawk="awk", k="kubectl", oc="kubectl", srm="rm")
+_ALIASES.update(mawk="awk", nawk="awk", k="kubectl", oc="kubectl", srm="rm", gtar="tar")
+_ALIASES.update({"7za": "7z", "7zr": "7z", "7zz": "7z"})
 
 
 def program(name: str) -> str:

@@ -31,6 +31,7 @@ OWN_OUTPUTS = {
         names("cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace pip-compile ruff"), "-o"
     ),
 }
+_OUR_WRITERS = ("report", "bundle", "sync")  # the commands of crosshook that take --out
 _WRITE_IN_PLACE = (
     "--fix --fix-only --write --in-place --inplace --output-dir --output-directory --out-dir --outdir --outDir --init "
     "--updateSnapshot --update-snapshots --snapshot-update"
@@ -102,6 +103,8 @@ def _name(command: SimpleCommand) -> str:
 def outputs(command: SimpleCommand) -> list[tuple[str, str]]:
     """Each such option, and the file."""
     name, args = _name(command), command.args
+    if name == "crosshook":
+        return _our_own(args)
     wanted = f"{_OUTPUTS} {OWN_OUTPUTS.get(name, '')}".split()
     if name == "git":
         wanted = ["--output", *["-o"] * ("archive" in args[:3])]
@@ -116,6 +119,15 @@ def outputs(command: SimpleCommand) -> list[tuple[str, str]]:
     return [
         (option, file) for option, file in pairs if file and not (is_general and _is_a_format(file)) and file != "-"
     ]
+
+
+def _our_own(args: list[str]) -> list[tuple[str, str]]:
+    """argparse takes any start of a long option, and `-o=FILE`. For the other commands, `--out` is `--outcome`."""
+    if "".join(Options(args).operands[:1]) not in _OUR_WRITERS:
+        return []
+    spellings = ["-o", *("--output"[:end] for end in range(3, 9))]
+    given = Options([f"--out{arg[2:]}" if arg.startswith("-o=") else arg for arg in args], " ".join(spellings))
+    return [(option, file) for option, file in given.pairs if option in spellings and file not in ("", "-")]
 
 
 def _is_a_format(value: str) -> bool:

@@ -29,7 +29,6 @@ _ON_OPERANDS = {
     "shred": "overwrite delete",
     "truncate": "overwrite",
 }
-_COMPRESSORS = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
 # Program: the options with which it changes its files. None for one that does unless it is told to check.
 _FORMATTERS = {
     "prettier": "-w --write",
@@ -51,10 +50,6 @@ def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
         yield from _copy(command, survey)
     elif name == "ditto":
         yield from _ditto(command, survey)
-    elif name in _COMPRESSORS:
-        yield from _compress(command, survey)
-    elif name in ("tar", "zip", "unzip"):
-        yield from _archive(command, survey)
     elif name in PATCHERS:
         yield from as_accesses(patched_by(command, survey.walk))
     elif name == "dd":
@@ -182,45 +177,3 @@ def _is_folder(target: str, source_name: str) -> bool:
         return False
     # An agent's own folder, such as `.claude/`, counts though it is not on the disk yet.
     return any(folder in each for agent in dialect.agent_ids() for each in dialect.load(agent).data.get("protect", ()))
-
-
-def _compress(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
-    options = Options(command.args, "-S --suffix -o -T")
-    suffix = options.value("-S", "--suffix") or _COMPRESSORS[command.name]
-    for file in options.operands:
-        if options.has("-c", "--stdout", "--to-stdout"):
-            yield "read", file
-        elif not options.has("-l", "-t", "--list", "--test"):
-            survey.access("made", (command.path(options.value("-o") or file + suffix), [command.path(file)]), command)
-            keeps = options.has("-k", "--keep") or (command.name == "zstd" and not options.has("--rm"))
-            yield "move", "" if keeps else file
-
-
-def _archive(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
-    args = command.args
-    if command.name == "unzip":
-        options = Options(args, "-d -x")
-        yield "unpack", options.value("-d") or ""
-        return
-    if command.name == "zip":
-        operands = Options(args[: args.index("-x")] if "-x" in args else args, "-P").operands
-        archive, members = "".join(operands[:1]), operands[1:]
-    else:
-        options = Options(_dashed(args), "-f --file -C --directory --exclude -X -T")
-        folder = options.value("-C", "--directory") or "."
-        members = [os.path.join(folder, member) for member in options.operands]
-        if options.has("-x", "--extract") and not options.has("-O"):
-            yield from (("unpack", target) for target in members or [folder])
-        if not options.has("-c", "--create", "-r"):
-            return
-        archive = options.value("-f", "--file") or "-"
-    if archive == "-" and not command.stdout.path:
-        yield from (("read", member) for member in members)
-    else:  # sending the archive later sends these
-        path = command.stdout.path if archive == "-" else command.path(archive)
-        survey.access("made", (path or "", [command.path(member) for member in members]), command)
-
-
-def _dashed(args: list[str]) -> list[str]:
-    """tar's first argument is a cluster of options, with or without its dash."""
-    return ["-" + args[0], *args[1:]] if args and not args[0].startswith("-") else args

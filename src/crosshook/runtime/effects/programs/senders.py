@@ -18,13 +18,16 @@ _WGET = "-O --output-document -o -P --directory-prefix --post-file --body-file -
 _RSYNC = "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --rsync-path --chmod"
 _COPIERS = {
     "scp": "-i -P -o -F -J -l -c -S",
-    "rclone": "--exclude --include --config",
+    "rclone": "--exclude --include --config --filter --transfers --checkers --bwlimit --min-age --max-age --log-file",
     "aws": "--exclude --include --profile --region --acl --endpoint-url",
     "gsutil": "-x -h -o",
     "gcloud": "--exclude --project",
     "kubectl": "-n --namespace -c --context --kubeconfig",
 }
-_COPY_VERBS = ("cp", "mv", "sync", "rsync", "copy", "copyto", "move", "scp")
+_MOVE_VERBS = ("mv", "move", "moveto")
+_COPY_VERBS = ("cp", "sync", "rsync", "copy", "copyto", "scp", *_MOVE_VERBS)
+# `delete` takes only what its filters pick, so it does not count as losing the whole tree.
+_RCLONE_REMOVES = {"purge": "delete-tree", "deletefile": "delete", "delete": "move"}
 
 
 def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
@@ -97,6 +100,8 @@ def _rsync(args: list[str]) -> Iterator[tuple[str, str]]:
     deletes = any(flag.startswith("--del") and flag != "--delay-updates" for flag in options.flags)
     for source in sources:
         name = source.rpartition("/")[2].rpartition(":")[2]  # empty for `folder/`, which copies the insides
+        if options.has("--remove-source-files", "--remove-sent-files") and not _is_remote(source):
+            yield "move", source
         if _is_remote(target):
             yield "send", "" if _is_remote(source) else source
             if deletes:
@@ -106,8 +111,6 @@ def _rsync(args: list[str]) -> Iterator[tuple[str, str]]:
         yield "overwrite", "" if target.endswith("/") or name in ("", ".") else target
         if deletes:
             yield "delete-tree", f"{target}/{name}".rstrip("/") or "/"
-        if options.has("--remove-source-files"):
-            yield "move", source
 
 
 def _copy(name: str, args: list[str]) -> Iterator[tuple[str, str]]:
@@ -115,14 +118,25 @@ def _copy(name: str, args: list[str]) -> Iterator[tuple[str, str]]:
     operands = options.operands
     if name == "aws":
         yield "send", Options(args, "--body").value("--body") or ""
+    if options.has("--dryrun", "--dry-run") or (name == "rclone" and options.has("-n")):
+        return
+    if name == "rclone" and (action := _RCLONE_REMOVES.get("".join(operands[:1]))):
+        yield from ((action, arg) for arg in operands[1:2] if not _is_remote(arg))
     if name != "scp":
         verb = next((index for index, word in enumerate(operands[:3]) if word in _COPY_VERBS), len(operands))
+        if "".join(operands[verb : verb + 1]) in _MOVE_VERBS:
+            yield from (("move", source) for source in _local_sources(operands[verb + 1 :]))
         operands = operands[verb + 1 :]
     last = max((index for index, arg in enumerate(operands) if _is_remote(arg)), default=-1)
-    if options.has("--dryrun", "--dry-run") or last < 0:
+    if last < 0:
         return
     yield from (("send", arg) for arg in operands[:last] if not _is_remote(arg))
     yield from (("overwrite", arg) for arg in operands[last + 1 : last + 2] if arg != "-")
+
+
+def _local_sources(operands: list[str]) -> list[str]:
+    """What follows a remote one is the target, or the value of an option that we do not know."""
+    return operands[: next((index for index, arg in enumerate(operands) if _is_remote(arg)), -1)]
 
 
 def _forge(args: list[str]) -> Iterator[tuple[str, str]]:

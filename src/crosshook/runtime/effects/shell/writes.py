@@ -14,7 +14,7 @@ _TELLING = (
     "powershell pwsh cmd remove-item set-content add-content clear-content new-item copy-item move-item rename-item "
     "find go openssl pg_dump less cc gcc g++ clang clang++ rustc pandoc tree shuf gpg eslint time strace pip-compile "
     "stylelint biome gofmt clang-format ruff black isort rustfmt "
-    "uniq xxd iconv pygmentize archive export-csv export-clixml start-transcript "
+    "crosshook uniq xxd iconv pygmentize archive export-csv export-clixml start-transcript "
     "out-file invoke-webrequest invoke-restmethod iwr irm rd del erase robocopy reg srm"
 )
 _HARMLESS_REDIRECTS = ("2>&1", ">&2", ">/dev/null", "> /dev/null")
