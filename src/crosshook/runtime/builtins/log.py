@@ -6,6 +6,7 @@ import time
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.engine import provenance
+from crosshook.runtime.matching.spelling import portable
 from crosshook.runtime.secrets.in_text import redact, without
 from crosshook.runtime.store import logfiles
 
@@ -46,6 +47,11 @@ _PLACE_HINTS = (
     "valkey ldap zip 7z rar ftp smb mosquitto ipmi bcp openssl security kinit crypt vercel signature "
     "literal parameter vault bao appsettings variable config:set"
 )
+# Each name that `secrets.files` knows has one of these. Importing that would slow every write.
+FILE_HINTS = (
+    "env vars secret credential account adminsdk key .ssh id_ token pgpass netrc npmrc pypirc "
+    ".p12 .pem .pfx .ppk .cnf .boto cfg"
+)
 _LONGEST_PARSED = 100_000
 
 
@@ -57,7 +63,7 @@ def record(trace: Trace, setup: HookSetup) -> None:
     if (paths := setup.shared.get("paths")) is not None:  # as undo kept them from the call's start
         trace.event.paths = paths
     line = fastjson.dumps(
-        {**audit_record(trace, table, time.time(), setup.secrets), **scope, **_where(setup.provenance())}
+        {**audit_record(trace, table, time.time(), setup.secrets, setup), **scope, **_where(setup.provenance())}
     )
     max_bytes = table.get("file_megabytes", logfiles.DEFAULT_FILE_MEGABYTES) * 1_000_000
     keep = table.get("keep_files", logfiles.DEFAULT_KEEP_FILES)
@@ -85,15 +91,20 @@ def _where(fields: dict[str, Any]) -> dict[str, Any]:
     return {k: redact(v) if k in ("repo", "branch") else v for k, v in fields.items() if v is not None}
 
 
-def audit_record(trace: Trace, table: dict[str, Any], seconds: float, known: Known | None = None) -> dict[str, Any]:
+def audit_record(
+    trace: Trace, table: dict[str, Any], seconds: float, known: Known | None = None, setup: HookSetup | None = None
+) -> dict[str, Any]:
     """The redacted record of a call made at that time."""
     fields = _fields(trace, table.get("include", ()))
     if fields["command"] and trace.event.kind == "shell":
-        command, secrets = by_place(fields["command"], trace.event.shell)
+        command, written = _without_written(fields["command"], trace.event, known, setup)
+        command, secrets = by_place(command, trace.event.shell)
+        secrets = written + secrets
         if secrets:
             from crosshook.runtime.secrets import in_commands
 
             fields = _scrubbed(fields, lambda text: in_commands.without(text, secrets))
+            command = in_commands.without(command, written)
         fields["command"] = command
     if known and known.values:
         fields = _scrubbed(fields, lambda text: without(text, known.spans(text)))
@@ -162,6 +173,30 @@ def _without_content(event: Event) -> str | None:
     from crosshook.runtime.effects.logged_commands import without_content
 
     return without_content(event)
+
+
+def _without_written(command: str, event: Event, known: Known | None, setup: HookSetup | None) -> tuple[str, list[str]]:
+    """See `written_secrets`. A command with no hint of a secret file loads nothing for this, and is not parsed."""
+    found = known.files if known else []
+    listed = [path for path in map(portable, event.paths) if path in found or (setup and _is_listed(path, setup))]
+    names = [path.rpartition("/")[2] + "/.ssh" * ("/.ssh/" in path) for path in map(portable, event.paths)]
+    if "ssh " in command or "exec " in command:  # a file on another host is in no path
+        names += command[:_LONGEST_PARSED].replace(">", " ").split()
+    if not listed and not any(map(" ".join(names).lower().__contains__, FILE_HINTS.split())):
+        return command, []
+    from crosshook.runtime.effects.written_secrets import without_written
+
+    return without_written(command, event, listed)
+
+
+def _is_listed(path: str, setup: HookSetup) -> bool:
+    """In this layer's `secret_paths`, though it may not be there yet. The other layers' would have to be read."""
+    for lines in filter(None, (table.get("secret_paths") for _, table in setup.wired(others=False))):
+        from crosshook.runtime.matching.paths import PathList
+
+        if PathList(lines, portable(setup.root), gitignore=True).lists(path, is_folder=False):
+            return True
+    return False
 
 
 def _scrubbed(value: Any, scrub: Callable[[str], str], depth: int = 0) -> Any:
