@@ -80,9 +80,11 @@ class Sources:
 
     @property
     def torn(self) -> int:
-        return self.gathered.torn if self.gathered else sum(place.log.torn for place in self.places)
+        return self.gathered.gaps.torn.total() if self.gathered else sum(place.log.torn for place in self.places)
 
     def gaps(self) -> list[str]:
+        if self.gathered:
+            return self.gathered.gaps.sentences()
         return [f"Skipped {self.torn:,} torn line{'s' * (self.torn > 1)}."] * bool(self.torn)
 
     def report_gaps(self) -> None:

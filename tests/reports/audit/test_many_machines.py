@@ -2,9 +2,11 @@
 
 import csv
 import gzip
+import html
 import io
 import json
 import random
+import re
 import shutil
 from datetime import UTC, datetime, timedelta
 
@@ -108,7 +110,6 @@ def test_bad_input_is_named(project):
     for flags, said in (
         (["nowhere"], "no file or folder nowhere"),
         (["empty"], "holds no log"),
-        (["cut.jsonl.gz"], "cut.jsonl.gz is damaged"),
         (["cut.jsonl.gz", "--all-repos"], "give one of them"),
         (["cut.jsonl.gz", "--follow"], "does not go with --from"),
     ):
@@ -183,3 +184,53 @@ def test_all_repos_reads_each_log_even_of_a_repo_that_is_gone(project):
     rows = csv.DictReader(io.StringIO(project.cli("log", "--all-repos", "--csv", cwd=project.home).out))
     assert [row["repo"] for row in rows] == ["gone", "project", "other"]
     assert json.loads(project.cli("report", "--all-repos", "--json", cwd=project.home).out)["calls"] == 3
+
+
+def notes(project):
+    """What both commands say on stderr, which must be on the page too."""
+    done = project.cli("report", "--from", "logs", "--out", "-")
+    assert all(line in html.unescape(done.out) for line in done.err.splitlines())
+    assert project.cli("log", "--from", "logs", "--json").err == done.err
+    return done.err
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda data: data[:-2000], lambda data: data[:-2000] + b"\xff" * 2000, lambda data: data[:-8] + bytes(8)],
+    ids=["cut", "overwritten", "checksum"],
+)
+def test_a_damaged_archive_gives_what_it_can_and_is_named(project, spoil):
+    many = text(*(record("a", 9000 - n, call=str(n)) for n in range(3000)))
+    project.put("logs/a.jsonl.gz", spoil(gzip.compress(many.encode())))
+    project.put("logs/b.jsonl", text(record("b", 1)))
+    hosts = [each["host"] for each in listed(project, "logs")]
+    assert hosts.count("a") > 2000 and hosts.count("b") == 1
+    assert re.search(r"1 file is damaged.*a\.jsonl\.gz", notes(project))
+
+
+def test_a_file_that_cannot_be_opened_is_named(project):
+    project.put("logs/b.jsonl", text(record("b", 1)))
+    (project.root / "logs/gone.jsonl").symlink_to("nowhere")
+    assert report(project)["calls"] == 1 and "gone.jsonl" in notes(project)
+
+
+@pytest.mark.parametrize("version", [None, "1", [], {}, 0, False])
+def test_a_version_that_is_none_is_a_torn_line(project, version):
+    project.put("logs/a.jsonl", text(record("a", 2), record("a", 1, v=version)))
+    assert (report(project)["calls"], report(project)["torn"]) == (1, 1)
+    assert "a.jsonl" in notes(project) and "upgrade" not in notes(project)
+
+
+def test_records_of_a_later_version_are_counted_with_advice(project):
+    project.put("logs/a.jsonl", text(record("a", 3), record("a", 2, v=2), record("a", 1, v=2)))
+    assert (report(project)["calls"], report(project)["torn"]) == (1, 0)
+    assert re.search(r"2 records.*upgrade crosshook.*a\.jsonl", notes(project))
+
+
+def test_files_that_look_like_logs_and_are_not_read_are_named(project):
+    for name in ("a.jsonl.zst", "b.log-20260101", "c.tar.gz", "notes.txt"):
+        project.put(f"logs/{name}", b"\x28\xb5\x2f\xfd")
+    assert "a.jsonl.zst" in project.cli("log", "--from", "logs", code=2).err
+    project.put("logs/d.jsonl", text(record("a", 1)))
+    assert re.search(r"Skipped 3 files.*a\.jsonl\.zst.*b\.log-20260101.*c\.tar\.gz", notes(project))
+    assert "notes.txt" not in notes(project)

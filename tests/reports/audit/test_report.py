@@ -1,3 +1,5 @@
+import tracemalloc
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -25,11 +27,12 @@ def test_percentiles_are_near_the_true_ones():
 
 def test_memory_is_bounded_and_the_most_touched_file_survives(monkeypatch):
     monkeypatch.setattr(summary, "MAX_KEYS", 20)
+    monkeypatch.setattr(summary, "MAX_SESSIONS", 40)
     monkeypatch.setattr(summary, "RECORDS_KEPT", 30)
     records = ({"event": "post_tool", "session": n, "time": f"{n:04}", "paths": ["hot", f"f{n}"]} for n in range(400))
     summed = summary.Summary(records)
     assert summed.changed["hot"] == summed.session_count == 400 and max(len(summed.changed), len(summed.sessions)) <= 40
-    assert len(summed.latest) == 30
+    assert 20 <= len(summed.latest) <= 30
 
 
 def test_blocks_feedback_and_observations_are_grouped_apart_by_rule(project):
@@ -62,3 +65,43 @@ def test_without_undo_a_file_counts_as_changed_once_a_call_that_names_it_has_gon
 
     records = [*call("a", "deny", "post_tool"), *call("b", "allow", "tool_failure"), *call("a", "allow", "post_tool")]
     assert summary.Summary(records).changed == {"a": 1}
+
+
+def test_only_an_earlier_report_or_an_empty_file_is_replaced(project):
+    project.put("page.html", "")
+    project.cli("report", "-o", "page.html")
+    store(project, *SESSION)
+    project.cli("report", "-o", "page.html")
+    assert "Tool calls: 2" in project.read("page.html")
+    for name, held in ((".env", "A=1\n"), ("index.html", "<!doctype html>\n<title>Agents in history</title>")):
+        project.put(name, held)
+        for flags in ([], ["--dry-run"]):
+            assert "not an earlier report" in project.cli("report", "-o", name, *flags, code=2).err
+        assert project.read(name) == held
+
+
+def test_undo_is_given_no_latency_since_its_work_is_not_timed(project):
+    store(project, {"hooks": [{"name": name, "outcome": "allow", "ms": 0.01} for name in ("guard", "undo")]})
+    table = project.cli("report", "-o", "-").out.partition('id="latency"')[2].partition("</table>")[0]
+    assert "<td>guard" in table and "<td>undo" not in table
+
+
+def test_memory_does_not_grow_with_the_sessions_and_one_that_comes_back_is_whole(monkeypatch):
+    monkeypatch.setattr(summary, "RECORDS_KEPT", 30)
+
+    def summed(count):
+        names = chain(range(count), [0])
+        records = (
+            {"event": "pre_tool", "outcome": "deny", "session": f"s{name}", "time": f"{at:06}"}
+            for at, name in enumerate(names)
+        )
+        tracemalloc.start()
+        try:
+            return summary.Summary(records), tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    (_, small), (found, large) = summed(4000), summed(16_000)
+    back = max(found.sessions.values(), key=lambda each: each.last)
+    assert large < 1.3 * small and found.session_count == 16_000
+    assert (back.id, back.calls, back.denied_at) == ("s0", 2, ["000000", "016000"])

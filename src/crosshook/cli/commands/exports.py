@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import json
 import logging
 import os
 import sys
@@ -67,8 +68,10 @@ def run_report(args: argparse.Namespace) -> int:
         path.write_text(html, "utf-8", "replace")
     if args.json:
         counts = {"records": summary.records, "calls": summary.calls, "denials": summary.denied, "torn": sources.torn}
-        copies = {"duplicates": sources.gathered.duplicates} if sources.gathered else {}
-        print_json({"path": path, "written": not args.dry_run, **counts, **copies, **(fleet.facts() if fleet else {})})
+        copies = {"duplicates": sources.gathered.duplicates, "gaps": sources.gaps()} if sources.gathered else {}
+        said = {"path": str(path), "written": not args.dry_run, **counts, **copies, **(fleet.facts() if fleet else {})}
+        json.dump(said, sys.stdout, indent=2)  # piece by piece, as a large fleet's text is many megabytes
+        print()
     else:
         print_lines([f"{'Would write' if args.dry_run else 'Wrote'} {path}"])
     return 0
@@ -79,8 +82,10 @@ def _place_for_the_page(args: argparse.Namespace, sources: Sources) -> Path:
         beside = sources.places[0].log.folder.parent if sources.scope else Path(state_home())
         return beside / ("gathered-report.html" if sources.gathered else "report.html")
     path = Path(args.out).absolute()
-    if any(is_inside(str(path), str(log.folder)) for log in Log.of_every_repo()):  # the guard sees no write here
+    if any(is_inside(str(path), str(log.folder)) for log in Log.of_every_repo()):
         raise CrosshookError(f"{path} is in an audit log's folder. Give --out another place")
+    if args.out != "-" and path.is_file() and path.stat().st_size and not rendering.is_a_report(path):
+        raise CrosshookError(f"{path} is not an earlier report, so it was left alone. Give --out another place")
     return path
 
 

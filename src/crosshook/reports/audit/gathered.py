@@ -10,7 +10,6 @@ import io
 import json
 import os
 import re
-import shutil
 import sqlite3
 import tempfile
 import zlib
@@ -22,10 +21,12 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crosshook.reports.audit.reading import SAME_CALL, Record, is_same_call, merged, record_in
+from crosshook.reports.audit.gaps import Gaps, listed
+from crosshook.reports.audit.reading import SAME_CALL, LaterVersion, Record, is_same_call, merged, record_in
 from crosshook.runtime.errors import CrosshookError
 
 _A_LOG = re.compile(r"\.(jsonl|ndjson|log)(\.\d+)?(\.gz)?$", re.I)
+_LIKE_A_LOG = re.compile(r"^audit-|\.(jsonl|ndjson|log)(\b|_)|\.(gz|tgz|zst|xz|bz2|lz4|br|zip|tar|7z)$", re.I)
 _OUR_START = re.compile(rb'\{"v": ?1, ?"time": ?"([^"]*)"')
 _STATE_FOLDER = re.compile(r"(.*)-[0-9a-f]{12}")
 _BATCH = 10_000
@@ -40,11 +41,11 @@ class _File(NamedTuple):
 
 
 class Gathered:
-    """`torn` counts the lines that were no record, and `duplicates` the copies that were left out."""
+    """`gaps` has what could not be read, and `duplicates` counts the copies that were left out."""
 
     def __init__(self, paths: Sequence[str | Path]) -> None:
-        self._found = [pair for path in paths for pair in _logs_at(Path(path).expanduser())]
-        self.torn = self.duplicates = 0
+        self.gaps, self.duplicates = Gaps(), 0
+        self._found = [pair for path in paths for pair in _logs_at(Path(path).expanduser(), self.gaps)]
 
     def records(self) -> Iterator[Record]:
         """One for each call."""
@@ -54,7 +55,7 @@ class Gathered:
         with tempfile.TemporaryDirectory(prefix="crosshook-") as scratch, closing(sqlite3.connect("")) as index:
             try:
                 files = [
-                    _File(path, _as_plain_text(path, Path(scratch, str(number))), fallbacks)
+                    _File(path, _as_plain_text(path, Path(scratch, str(number)), self.gaps), fallbacks)
                     for number, (path, fallbacks) in enumerate(self._found)
                 ]
                 index.execute("CREATE TABLE lines (time, file, offset, size)")
@@ -91,8 +92,13 @@ class Gathered:
 
     def _record(self, data: bytes, file: _File) -> Record | None:
         line = data.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace").strip()
-        record = record_in(line, file.named)
-        self.torn += bool(line) and record is None
+        try:
+            record = record_in(line, file.named)
+        except LaterVersion:  # one laptop that is ahead must not hide all the others
+            self.gaps.later[file.named] += 1
+            return None
+        if line and record is None:
+            self.gaps.torn[file.named] += 1
         return record
 
     def _distinct(self, records: Iterable[Record]) -> Iterator[Record]:
@@ -136,18 +142,23 @@ def _one_for_each_call(records: Iterable[Record]) -> Iterator[Record]:
     yield from (slot[0] for _, slot in waiting)
 
 
-def _logs_at(given: Path) -> list[tuple[Path, dict[str, str]]]:
-    def refuse(error: OSError) -> None:
-        raise CrosshookError(f"{error.filename}: {error.strerror}")
+def _logs_at(given: Path, gaps: Gaps) -> list[tuple[Path, dict[str, str]]]:
+    def note(error: OSError) -> None:
+        if Path(error.filename) == given:
+            raise CrosshookError(f"{given}: {error.strerror}")
+        gaps.damaged[Path(error.filename)] = str(error.strerror)
 
     if not given.exists():
         raise CrosshookError(f"there is no file or folder {given}")
     if not given.is_dir():
         return [(given, _fallbacks(given, given))]
-    walked = os.walk(given, onerror=refuse, followlinks=True)
-    paths = sorted(Path(folder, name) for folder, _, names in walked for name in names if _A_LOG.search(name))
+    walked = os.walk(given, onerror=note, followlinks=True)
+    alike = sorted(Path(folder, name) for folder, _, names in walked for name in names if _LIKE_A_LOG.search(name))
+    paths = [path for path in alike if _A_LOG.search(path.name)]
     if not paths:
-        raise CrosshookError(f"{given} holds no log: no file in it ends in .jsonl, .ndjson or .log, or that and .gz")
+        endings = "no file in it ends in .jsonl, .ndjson or .log, or that and .gz"
+        raise CrosshookError(f"{given} holds no log: {endings}" + f". Unpack or rename {listed(alike)}" * bool(alike))
+    gaps.passed_over += [path for path in alike if not _A_LOG.search(path.name)]
     return [(path, _fallbacks(path, path.relative_to(given))) for path in paths]
 
 
@@ -157,18 +168,31 @@ def _fallbacks(path: Path, shown: Path) -> dict[str, str]:
     return {"from": shown.parent.parent.as_posix(), "repo": state[1]} if state else {"from": shown.as_posix()}
 
 
-def _as_plain_text(path: Path, copy: Path) -> Path:
-    """One that can be read at any offset. PowerShell saves a command's output as UTF-16."""
+def _as_plain_text(path: Path, copy: Path, gaps: Gaps) -> Path:
+    """One that can be read at any offset, with all that comes before any damage."""
     with ExitStack() as stack:
-        source: Any = stack.enter_context(path.open("rb"))
-        start = source.peek(2)[:2]
+        try:
+            source = stack.enter_context(path.open("rb"))
+            start = source.peek(2)[:2]
+        except OSError as error:
+            gaps.damaged[path] = error.strerror or str(error)
+            copy.touch()
+            return copy
+        # PowerShell saves a command's output as UTF-16.
         is_packed, is_wide = start == b"\x1f\x8b", start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         if path.is_file() and not (is_packed or is_wide):
             return path
-        source = gzip.open(source) if is_packed else source  # noqa: SIM115
-        text = io.TextIOWrapper(source, "utf-16" if is_wide else "utf-8", "replace", newline="")
-        try:
-            shutil.copyfileobj(text, stack.enter_context(copy.open("w", encoding="utf-8", newline="")))
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise CrosshookError(f"{path} is damaged, or still being written: {error}") from None
+        chunks = _chunks(stack.enter_context(gzip.open(source)) if is_packed else source, path, gaps)
+        with copy.open("w", encoding="utf-8", newline="") as plain:
+            plain.writelines(codecs.iterdecode(chunks, "utf-16" if is_wide else "utf-8", "replace"))
     return copy
+
+
+def _chunks(source: io.BufferedIOBase, path: Path, gaps: Gaps) -> Iterator[bytes]:
+    """`read` would drop all that it had gathered when it came to the damage."""
+    try:
+        yield from iter(source.read1, b"")
+    except EOFError:
+        gaps.damaged[path] = "cut short, or still being written"
+    except (zlib.error, OSError) as error:
+        gaps.damaged[path] = str(error)

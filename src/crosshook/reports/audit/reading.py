@@ -32,6 +32,10 @@ _TYPES: dict[str, type] = {
 _decode = json.JSONDecoder().raw_decode
 
 
+class LaterVersion(CrosshookError):
+    """A record that only a later release can read."""
+
+
 class Position(NamedTuple):
     """Just past a record: the file's number, and a byte offset in it."""
 
@@ -137,10 +141,10 @@ def record_in(line: str, path: Path) -> Record | None:
             return None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
-    if version != logfiles.VERSION:
-        raise CrosshookError(f"{path} holds records of version {version!r}; upgrade crosshook to read them")
+    if type(version) in (int, float) and version > logfiles.VERSION:
+        raise LaterVersion(f"{path} holds records of version {version!r}; upgrade crosshook to read them")
     found: Record = record
-    return found
+    return found if version == logfiles.VERSION else None
 
 
 def _merge_into(waiting: deque[tuple[Record, str, int, int]], record: Record) -> bool:

@@ -24,6 +24,8 @@ DAYS = 60
 DIFF_LINES, LINES_A_PAGE = 300, 40_000
 _LONGEST = 600
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKS = (b"content=\"default-src 'none'; style-src 'unsafe-inline'\"", b"<title>Agents in ")
+_UNTIMED = "undo"  # it works before and after the hooks judge, and a record has only the time of judging
 _DIFF_CLASSES = {"+": "added", "-": "removed", "@": "quiet"}
 
 
@@ -82,6 +84,7 @@ def render(
         "money": lambda dollars: f"${dollars:,.{2 if dollars >= 0.1 else 4}f}",
     }
     diffs = _diffs(steps)
+    timed = [(name, times) for name, times in summary.latency.items() if name != _UNTIMED]
     return environment.get_template("report.html").render(
         name=name or (root.name if root else ""),
         summary=summary,
@@ -99,10 +102,18 @@ def render(
             for effect in (BLOCKED, ASKED, FEEDBACK, OBSERVED)
         },
         files=[(path, summary.changed[path], summary.read[path]) for path, _ in files],
-        latency=sorted(summary.latency.items(), key=lambda item: -item[1].percentile(0.95))[: 4 * ROWS],
+        latency=sorted(timed, key=lambda item: -item[1].percentile(0.95))[: 4 * ROWS],
+        untimed=summary.latency.get(_UNTIMED),
         days=None if days is None else sorted(days.items())[-DAYS:],
         dearest=max((day.dollars or 0 for day in (days or {}).values()), default=0),
     )
+
+
+def is_a_report(path: Path) -> bool:
+    """By the head that every release has given its page."""
+    with path.open("rb") as file:
+        start = file.read(1000)
+    return start.startswith(b"<!doctype html>") and all(mark in start for mark in _MARKS)
 
 
 def _diffs(steps: Steps) -> dict[tuple[str, int, str], list[tuple[str, str]]]:

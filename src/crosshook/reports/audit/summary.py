@@ -3,15 +3,18 @@
 import math
 from collections import Counter, deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 from crosshook.reports.audit.calls import ENDINGS, session_of
 from crosshook.reports.audit.filters import BROKEN, rules_named
 from crosshook.reports.audit.naming import machine_of, repo_name
 from crosshook.reports.audit.reading import Record
+from crosshook.reports.audit.sessions import Key, Session, Shelf
 
-MAX_KEYS = 50_000  # past this many sessions, files or rules, the least are dropped
+MAX_KEYS = 50_000  # past this many files or rules, the least are dropped
+MAX_SESSIONS = 2000  # past this many, the longest idle go to the shelf
 MAX_MARKS = 40
 RECORDS_A_STORY, RECORDS_KEPT = 5000, 15_000  # for one session, and for all. Most calls have two
 BLOCKED, ASKED, FEEDBACK, OBSERVED = "blocked", "asked", "feedback", "observed"
@@ -20,21 +23,6 @@ _LONGEST_REASON = 120
 _STOPPING = ("deny", "escalate", "transform")
 _READING = ("read", "search")
 _AFTERWARDS = ("post_tool", "tool_failure", "stop", "subagent_stop")
-
-
-@dataclass(slots=True, eq=False)
-class Session:
-    agent: str
-    id: str
-    first: str
-    last: str
-    machine: str
-    repo: str
-    calls: int = 0
-    denials: int = 0
-    asks: int = 0
-    refused: object = None  # its latest denied call, since some agents report the end of that too
-    denied_at: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -99,15 +87,19 @@ class Summary:
         self.records = self.calls = self.denied = self.asked = self.feedback = self.observed = self.session_count = 0
         self.latest: dict[Session, deque[Record]] = {}  # the session that was last active comes last
         self._kept = 0
-        self.sessions: dict[tuple[Any, ...], Session] = {}
+        self.sessions: dict[Key, Session] = {}
         self.denials: dict[tuple[str, str, str], Denials] = {}
         self.changed: Counter[str] = Counter()
         self.read: Counter[str] = Counter()
         self.latency: dict[str, Latency] = {}
-        for record in records:
-            self._add(record)
-            if not self.records % MAX_KEYS:
-                self._drop_the_least()
+        self._shelf = Shelf()
+        with closing(self._shelf):
+            for record in records:
+                self._add(record)
+                if len(self.sessions) > MAX_SESSIONS:
+                    self._shelve_the_idle()
+                if not self.records % MAX_KEYS:
+                    self._drop_the_least()
 
     def _add(self, record: Record) -> None:
         self.records += 1
@@ -116,6 +108,8 @@ class Summary:
             return
         time, key = record.get("time") or "", session_of(record)
         session = self.sessions.get(key)
+        if session is None and (session := self._shelf.get(key)):
+            self.sessions[key] = session
         if session is None:
             named = str(record.get("agent")), str(record.get("session") or "-")
             place = machine_of(record), repo_name(record.get("repo") or "")
@@ -174,9 +168,14 @@ class Summary:
             group.latest = {key: record.get(key) for key in ("command", "url", "tool", "event")}
             group.latest["paths"] = (record.get("paths") or [])[:1]
 
+    def _shelve_the_idle(self) -> None:
+        idle = sorted(self.sessions.items(), key=lambda item: item[1].last)[: MAX_SESSIONS // 2]
+        self._shelf.put(idle)
+        for key, session in idle:
+            del self.sessions[key]
+            self._kept -= len(self.latest.pop(session, ()))
+
     def _drop_the_least(self) -> None:
-        if len(self.sessions) > MAX_KEYS:
-            self.sessions = dict(sorted(self.sessions.items(), key=lambda item: item[1].last)[-MAX_KEYS // 2 :])
         if len(self.denials) > MAX_KEYS // 5:
             self.denials = dict(sorted(self.denials.items(), key=lambda item: item[1].count)[-MAX_KEYS // 10 :])
         self.changed, self.read = (
