@@ -7,6 +7,7 @@ import re
 from crosshook.runtime.effects.following import ShellSurvey
 from crosshook.runtime.effects.logged_commands import CONTENT
 from crosshook.runtime.effects.programs import INTERPRETERS, program
+from crosshook.runtime.effects.programs.small_programs import sed_commands, sed_script
 from crosshook.runtime.effects.shell.model import CLOSE, OPEN, SimpleCommand, Stream, placeholders, shown
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.effects.survey import Access
@@ -57,6 +58,8 @@ def without_written(text: str, event: Event, listed: list[str]) -> tuple[str, li
     own = set(survey.walks[0].commands)
     for command in commands:
         name = program(command.name)
+        if name in ("sed", "gsed", "perl"):
+            texts += [added for _, added in sed_commands(sed_script(command) or "")]
         if name in _CARRIERS:
             for at, arg in enumerate(command.args, 1):
                 if not _OPTION.fullmatch(arg) and (name in _PRINTERS or command.path(arg) not in files) and arg:
