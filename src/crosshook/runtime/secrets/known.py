@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.secrets.real_values import Value
 
+_ONLY_SOUND_SO = ("PWD", "OLDPWD", "CROSSHOOK_AGENT", "CROSSHOOK_NESTED")
+
 
 class Known:
     """`files` may hold secrets, going by their names. `values` are those that they and the environment do hold."""
@@ -68,7 +70,7 @@ class Known:
 
 
 def _is_suspect(name: str, value: str) -> bool:
-    return name not in ("PWD", "OLDPWD") and (labels.is_suspect(name) or _may_be_one(value))
+    return name not in _ONLY_SOUND_SO and (labels.is_suspect(name) or _may_be_one(value))
 
 
 def _may_be_one(value: str) -> bool:
