@@ -23,8 +23,6 @@ def read(agent, path, cwd="/repo"):
 @pytest.mark.parametrize(
     ("agent", "path", "opened"),
     [
-        ("pi", "@.env", "/repo/.env"),
-        ("pi", "@/etc/a\u202fb", "/etc/a b"),
         ("openclaw", "@.env", "/repo/.env"),
         ("gemini_cli", "@/a/b", "/repo/a/b"),
         ("gemini_cli", ".e\0nv", "/repo/.env"),
@@ -54,6 +52,20 @@ def test_some_tidying_depends_on_what_is_there(tmp_path):
 def test_a_start_that_may_be_taken_literally_has_both_readings():
     assert list(read("opencode", "file:///../a").paths) == ["/a", "/repo/a"]
     assert list(read("opencode", "~/a").paths) == [os.path.expanduser("~/a").replace(os.sep, "/"), "/repo/~/a"]
+
+
+def test_a_path_that_only_some_releases_tidy_has_every_reading():
+    assert list(read("pi", "@.env").paths) == ["/repo/.env", "/repo/@.env"]
+    assert list(read("pi", "@/etc/a\u202fb").paths) == ["/etc/a b", "/repo/@/etc/a\u202fb", "/repo/@/etc/a b"]
+    assert len(read("pi", "a").files) == 1
+    for path in ("@crosshook.toml", "@a/../crosshook.toml", "@/../crosshook.toml"):
+        assert "self-protection.settings" in rules(called("pi", "write", {"path": path, "content": "a"}))
+
+
+@pytest.mark.parametrize(("agent", "key", "path"), [("pi", "path", "@types/a"), ("opencode", "filePath", "~/a")])
+def test_a_path_with_two_readings_has_its_text_once(agent, key, path):
+    event = called(agent, "write", {key: path, "content": "text\n"})
+    assert (len(event.paths), event.content) == (2, "text\n")
 
 
 def test_codex_keeps_blanks_in_front_of_a_patched_path():

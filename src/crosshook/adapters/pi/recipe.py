@@ -10,7 +10,7 @@ from crosshook.rig.script import ScriptedCall
 
 class Pi(Recipe):
     package = "@earendil-works/pi-coding-agent"
-    version = "1.10.0"
+    version = "1.11.0"
     executables = ("pi",)
     full_context = 127_000
     summary_request = "You are a context summarization assistant"

@@ -169,6 +169,7 @@ class DialectData(TypedDict, total=False):
     vouches_rewritten: bool
     vouches_when_asking: bool
     tidies: list[str]
+    may_stop_tidying: bool
     takes_literally: list[str]
     keeps_blanks_in_patches: bool
     own_prompts: OwnPrompts

@@ -104,7 +104,7 @@ def changes(call: Call) -> Changes:
 
         files, understood = read_patch(patch, keeps_blanks=call.dialect.data.get("keeps_blanks_in_patches", False))
         files += filter(_writes, _file_changes(spec, arguments))
-        files, content = _with_content(_as_opened(files, call), cwd)
+        files, content = _as_opened(files, call)
         return files, content if understood else patch
     if not isinstance(arguments, dict):
         return [], str(arguments) if spec["kind"] in ("write", "edit") else None
@@ -113,17 +113,27 @@ def changes(call: Call) -> Changes:
         arguments = arguments[wrapper] if isinstance(arguments.get(wrapper), dict) else arguments
         spec = {**spec, "action": _MCP_ACTIONS.get((mcp_field(call, "mcp_tool") or "").rpartition("__")[2])}
     files = _file_changes(spec, arguments)
-    return _with_content(files if spec["kind"] == "mcp" else _as_opened(files, call), cwd)
+    return _with_content(files, cwd) if spec["kind"] == "mcp" else _as_opened(files, call)
 
 
-def _as_opened(files: list[FileChange], call: Call) -> list[FileChange]:
-    steps, starts = call.dialect.data.get("tidies"), tuple(call.dialect.data.get("takes_literally", ()))
-    if steps:
-        from crosshook.runtime.codec.tidying import tidied
-
-        files = [_respelt(file, lambda path: tidied(path, steps, _anchor(call)) or ".") for file in files]
+def _as_opened(given: list[FileChange], call: Call) -> Changes:
+    """Each file that the agent may open. The text counts once, however many readings its path has."""
+    data, cwd = call.dialect.data, _anchor(call)
+    steps, starts = data.get("tidies", []), tuple(data.get("takes_literally", ()))
+    files = _tidied(given, steps, cwd) if steps else given
     doubtful = [file for file in files if file.path.startswith(starts) or (file.new_path or "").startswith(starts)]
-    return files + [_respelt(file, lambda path: "./" * path.startswith(starts) + path) for file in doubtful]
+    others = [_respelt(file, lambda path: "./" * path.startswith(starts) + path) for file in doubtful]
+    if data.get("may_stop_tidying"):
+        for done in range(len(steps)):
+            others += [file for file in _tidied(given, steps[:done], cwd) if file not in files and file not in others]
+    files, content = _with_content(files, cwd)
+    return files + _with_content(others, cwd)[0], content
+
+
+def _tidied(files: list[FileChange], steps: list[str], cwd: str | None) -> list[FileChange]:
+    from crosshook.runtime.codec.tidying import tidied
+
+    return [_respelt(file, lambda path: tidied(path, steps, cwd) or ".") for file in files]
 
 
 def _respelt(file: FileChange, spell: Callable[[str], str]) -> FileChange:
