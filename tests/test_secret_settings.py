@@ -8,7 +8,7 @@ import tomllib
 import pytest
 import tomlkit
 from dotenv import dotenv_values
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
@@ -60,6 +60,8 @@ def test_toml_as_tomllib_reads_it(table, literal, multiline):
 
 @SEEDED
 @given(TABLES, st.booleans(), st.sampled_from([None, "'", '"', "|", ">"]), st.booleans())
+@example({"KA": "//"}, True, None, False)
+@example({"KA": "1111", "KAA": "1" * 7, "KAAAAAA": "1" * 7, "KAAAAAB": "1111 1"}, True, '"', False)
 def test_yaml_as_ruamel_reads_it(table, flow, style, in_a_list):
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.default_flow_style, yaml.default_style = flow, style

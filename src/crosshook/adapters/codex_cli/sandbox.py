@@ -1,5 +1,6 @@
 """Codex's own sandbox, as a permission profile."""
 
+import glob
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,17 @@ PROFILE = "crosshook"
 
 
 def claims(file: Path, wanted: Wanted) -> list[Claim]:
-    # `.git/hooks` and `.git/config` cannot be taken out again: with those, Codex does not start in a worktree.
+    # Codex may not start if a path to protect is missing from a writable folder, as `.git/hooks` is in a worktree and
+    # `.crosshook` in a subfolder. So nothing is kept read-only, and what is hidden deep in one is a pattern.
     writable = [*wanted.writable, *[".git"] * wanted.repairs]
-    paths = dict.fromkeys(writable, "write") | dict.fromkeys(wanted.kept, "read")
-    paths |= dict.fromkeys((*key_patterns(), *wanted.hidden), "deny")
+    around = [f"{folder}/" for folder in writable]
+    hidden = [*key_patterns()]
+    for path in wanted.hidden:
+        folders = around if path.startswith(("~", "/")) else [""]
+        is_deep = any("/" in path.removeprefix(each) for each in folders if path.startswith(each))
+        pattern = f"{glob.escape(path[:-1])}[{path[-1]}]"
+        hidden += [pattern, f"{pattern}/**"] if is_deep else [path]
+    paths = dict.fromkeys(writable, "write") | dict.fromkeys(hidden, "deny")
     own = {path: how for path, how in paths.items() if not path.startswith(("~", "/"))}
     files: dict[str, Any] = {path: how for path, how in paths.items() if path not in own}
     profile = {"extends": ":workspace", "filesystem": files | ({":workspace_roots": own} if own else {})}

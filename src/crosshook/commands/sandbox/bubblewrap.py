@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from crosshook.commands.sandbox.mounts import How, Mounts
+from crosshook.commands.sandbox.mounts import IN_MEMORY, How, Mounts
 from crosshook.runtime.errors import CrosshookError
 
 _INSTALL = {"apt-get": "install", "dnf": "install", "zypper": "install", "pacman": "-S", "apk": "add"}
@@ -82,6 +82,9 @@ def arguments(mounts: Mounts) -> Iterator[str]:
     yield from _always()
     covers, files = [], count()
     for path, (how, source) in sorted(mounts.items()):
+        if (how, source) == IN_MEMORY:
+            yield from ("--perms", "0700", "--tmpfs", str(path))
+            continue
         if not os.path.exists(source or path):
             continue
         if source or not how.hides:

@@ -8,7 +8,7 @@ from pathlib import Path
 from crosshook.adapters.registry import Agent, every_agent
 from crosshook.commands.sandbox import logins, run_later, ssh, state
 from crosshook.commands.sandbox.accepting import Policy
-from crosshook.commands.sandbox.mounts import How, Mount, Mounts, real
+from crosshook.commands.sandbox.mounts import IN_MEMORY, How, Mount, Mounts, real
 from crosshook.commands.sandbox.stand_ins import StandIns
 from crosshook.config.scope import home_path
 from crosshook.editing import git
@@ -133,7 +133,7 @@ class Layout:
         in_temp = [name for name in facts.get("private", ()) if name[0] == "/"]
         for folder in (Path(name.replace("UID", str(os.getuid()))) for name in in_temp):
             folder.mkdir(0o700, exist_ok=True)  # no stand-in, as runs from other homes rest on it too
-            self._give_empty([folder])
+            self.mounts[real(folder)] = IN_MEMORY  # Codex would try to cover the source of any other
         self._keep([*run_later.of_git(self._project), *run_later.of_inner_repos(self._project)], making=True)
         self._keep([*run_later.of_the_user(), *run_later.of_every_agent(), *run_later.programs(self._project)])
 

@@ -27,6 +27,9 @@ class Mount(NamedTuple):
     source: Path | None = None  # what is shown in the path's place
 
 
+IN_MEMORY = Mount(How.OPEN, Path("tmpfs"))  # an empty folder
+
+
 def real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 

@@ -68,7 +68,7 @@ class Consents:
                 self.pins[name] = None if data is None else pin(data)
             if data is not None and not name.startswith("../"):
                 kept.append(name)
-                self.kept[name] = OwnedFile(self._copies / name, data, executable=os.access(path, os.X_OK))
+                self.kept[name] = OwnedFile(self._copies / name, data, executable=os.access(path, os.X_OK), exact=True)
         words = [*words_of(command or ""), *filter(None, [hook.get("file")])]
         names = {word: self._name(start / from_the_root(word)) for word in words}
         moved = {word: str(self._copies / name) for word, name in names.items() if name in kept}
@@ -106,7 +106,7 @@ def _only_lacks_copies(consent: Consent, binding: Binding, root: Path) -> bool:
 def copies_on_disk(binding: Binding, consents: Iterable[Consent]) -> dict[str, OwnedFile]:
     paths = {name: binding.copies / name for consent in consents for name in consent["copies"]}
     return {
-        name: OwnedFile(path, data, executable=os.access(path, os.X_OK))
+        name: OwnedFile(path, data, executable=os.access(path, os.X_OK), exact=True)
         for name, path in paths.items()
         if (data := read_bytes(path)) is not None
     }

@@ -16,7 +16,7 @@ _ESCAPES = dict(zip("\\'\"abfnrtv", "\\'\"\a\b\f\n\r\t\v"))
 def read(name: str, text: str) -> Settings:
     """By the file's name, in lower case."""
     suffix = name.rpartition(".")[2]
-    if suffix == "json" or text.lstrip()[:1] == "{":
+    if suffix == "json" or (text.lstrip()[:1] == "{" and suffix not in ("yaml", "yml")):
         return of_json(text)
     if suffix in ("yaml", "yml", "toml", "tfvars"):
         from crosshook.runtime.secrets import structured
