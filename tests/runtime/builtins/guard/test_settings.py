@@ -36,7 +36,7 @@ def test_a_verdict_on_a_pipe_shows_both_ends():
 
 def test_an_ordinary_command_loads_no_slow_module():
     code = (
-        f"import sys; sys.path[:] = {sys.path}; before = set(sys.modules)\n"
+        f"import os, sys; os.environ.clear(); sys.path[:] = {sys.path}; before = set(sys.modules)\n"
         "from crosshook.runtime.builtins.guard import handle\n"
         "from crosshook.runtime.event import Event\n"
         "from crosshook.runtime.engine.builtin import HookSetup\n"
