@@ -72,6 +72,24 @@ def test_what_a_built_in_imported_does_not_hide_a_scripts_own_module(project):
     assert project.send("claude_code", "SessionStart", {"hook_event_name": "SessionStart"}).reason == "mine"
 
 
+def test_what_one_script_made_the_launcher_import_does_not_hide_the_nexts_own_module(project):
+    project.put("a/a.py", """input(); print('{"outcome": "allow"}')""")  # the launcher feeds it with `select`
+    project.put("b/select.py", "WORD = 'mine'")
+    project.put("b/b.py", "import select\n" + handler("return Decision.warn(select.WORD)"))
+    for name in "ab":
+        project.cli("install", "claude_code", f"python3 {name}/{name}.py")
+    assert project.fire("claude_code", LS).reason == "mine"
+
+
+def test_a_script_that_does_not_compile_fails_in_its_own_turn(project):
+    for name in "abc":
+        project.install("claude_code", handler(f"open('ran', 'a').write('{name}')"), name=name)
+    project.put("b.py", "def (")
+    reply = project.fire("claude_code", LS)
+    assert (reply.outcome, project.read("ran")) == ("deny", "ac")
+    assert 'hook "b" (b.py) raised SyntaxError' in reply.reason
+
+
 HEALTHY = {
     "JSON, and another run": "import json, subprocess, sys\nfrom crosshook import parse_patch\n"
     "event = json.load(sys.stdin); subprocess.run([sys.executable, '-V'], capture_output=True)\n"

@@ -7,8 +7,7 @@ import re
 
 from crosshook.runtime import event, fastjson
 from crosshook.runtime.checksum import checksum
-from crosshook.runtime.codec import dialect
-from crosshook.runtime.codec import payload as results
+from crosshook.runtime.codec import dialect, results
 from crosshook.runtime.codec.arguments import USUAL_KEYS
 from crosshook.runtime.secrets import in_text
 from crosshook.runtime.store.folders import make_private_folder, replace_text, state_folder, state_home

@@ -8,6 +8,7 @@ from crosshook.runtime import fastjson
 from crosshook.runtime.engine import provenance
 from crosshook.runtime.matching.spelling import portable
 from crosshook.runtime.secrets.in_text import redact, without
+from crosshook.runtime.secrets.known import Known
 from crosshook.runtime.store import logfiles
 
 TYPE_CHECKING = False
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.engine.trace import HookRun, Trace
     from crosshook.runtime.event import Event
-    from crosshook.runtime.secrets.known import Known
     from crosshook.runtime.store.records import Grant
 
 EVENTS = (

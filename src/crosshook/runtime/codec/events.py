@@ -52,7 +52,7 @@ def _event_field(call: Call, name: str) -> Any:
 
 
 def _prose_field(call: Call, name: str) -> str | None:
-    from crosshook.runtime.codec.payload import as_text, unwrapped
+    from crosshook.runtime.codec.results import as_text, unwrapped
 
     value = call.value(name)
     if name == "prompt":

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from crosshook.runtime.codec.payload import as_text, lookup, unwrapped
+from crosshook.runtime.codec.payload import lookup
+from crosshook.runtime.codec.results import as_text, unwrapped
 from crosshook.runtime.event import POST_TOOL, TOOL_FAILURE
 
 TYPE_CHECKING = False

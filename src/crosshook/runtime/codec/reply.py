@@ -80,7 +80,7 @@ def encode(decision: Decision, call: Call, notice: str | None = None, ending: st
         "$input": decision.updated_input,
     }
     if decision.output is not None:
-        from crosshook.runtime.codec.payload import with_text
+        from crosshook.runtime.codec.results import with_text
 
         output = _clean(decision.output) or "(no output)"
         own_keys = call.dialect.data.get("output_keys", ())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime import fastjson
 from crosshook.runtime.codec import dialect as dialects
-from crosshook.runtime.codec.payload import as_text
+from crosshook.runtime.codec.results import as_text
 from crosshook.runtime.decision import ALLOW, DENY, ESCALATE, TRANSFORM, VOUCH, WARN, Decision
 
 TYPE_CHECKING = False

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.codec.payload import as_text, lookup
+from crosshook.runtime.codec.payload import lookup
+from crosshook.runtime.codec.results import as_text
 from crosshook.runtime.decision import ALLOW, APPROVED, DENY, ESCALATE, HALT, TRANSFORM, VOUCH, WARN, Decision, joined
 from crosshook.runtime.event import POST_TOOL, STOP_EVENTS, TOOL_FAILURE
 from crosshook.runtime.failure import Failure

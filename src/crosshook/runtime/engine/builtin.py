@@ -50,10 +50,6 @@ class Builtin:
         self.table: str | None = getattr(module, "TABLE", None)  # its table in crosshook.toml
         self.judges, self.records = hasattr(module, "handle"), hasattr(module, "record")
 
-    @staticmethod
-    def is_loaded(name: str) -> bool:
-        return f"crosshook.runtime.builtins.{name}" in sys.modules
-
     def handle(self, event: Event, setup: HookSetup) -> Decision | None:
         judge: Decider = self.module
         return judge.handle(event, setup)

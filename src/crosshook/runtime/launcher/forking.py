@@ -4,13 +4,13 @@ import os
 import sys
 import time
 
-from crosshook.runtime import fastjson, hints
+from crosshook.runtime import fastjson
 from crosshook.runtime.codec.payload import MAX_BYTES
 from crosshook.runtime.deadline import Deadline, TimeUp
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.failure import frames_in, place
 from crosshook.runtime.launcher import script
-from crosshook.runtime.launcher.job import Job, Output
+from crosshook.runtime.launcher.job import Output
 
 _SIGKILL, _SIGALRM = 9, 14
 _POLL_SECONDS = 0.02
@@ -38,10 +38,9 @@ class ForkedScript:
     The one pipe from it is a bell, which it closes when it is done.
     """
 
-    def __init__(self, job: Job, payload_size: int) -> None:
-        self._job = job
+    def __init__(self, prepared: script.Script, payload_size: int) -> None:
+        self._script, self._job = prepared, prepared.job
         self._output = Output()
-        self._script = script.Script(job)
         self._stdout, self._stderr, self._reports = _scratch_file(), _scratch_file(), _scratch_file()
         self._its_stdin, self._stdin = os.pipe()
         self._bell, self._its_bell = os.pipe()
@@ -53,6 +52,7 @@ class ForkedScript:
 
     def _start(self) -> None:
         try:
+            self._script.note_modules_to_hide()
             self._pid = os.fork()
             if not self._pid:
                 try:
@@ -65,12 +65,11 @@ class ForkedScript:
             os.close(self._its_stdin)
             os.close(self._its_bell)
 
-    def run(self, meanwhile: hints.Callable[[], None]) -> Output:
+    def run(self) -> Output:
         output, seconds = self._output, self._job.seconds
         self._gives_up_at = time.monotonic() + seconds + _LATE_SECONDS
         try:
             self._start()
-            meanwhile()
             try:
                 with Deadline(min(self._feed_after, seconds / 4)) as armed:
                     if armed:

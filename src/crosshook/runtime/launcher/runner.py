@@ -15,6 +15,7 @@ from crosshook.runtime.event import STATE_DIR
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
 from crosshook.runtime.launcher import forking
 from crosshook.runtime.launcher.job import Job
+from crosshook.runtime.launcher.script import Script
 from crosshook.runtime.store.memory import Memory
 from crosshook.runtime.store.roots import note_root
 
@@ -48,6 +49,7 @@ class Runner:
         self._memos: dict[str, dict[object, Any]] = {}  # by hook
         self._memories: dict[tuple[str, str, str | None], Memory] = {}
         self._payload_size = payload_size
+        self._scripts: dict[tuple[int, Call], Script] = {}  # ready for their turn, by their hook's id
         self._forks: list[forking.ForkedScript] = []
         self.due: list[CompiledHook] = []  # of these, the scripts that their agent runs side by side are so run
         self.foreign: dict[str, ForeignRun] = {}  # each such script's last run
@@ -136,25 +138,32 @@ class Runner:
             done = self.foreign[hook["name"]] = self._run_foreign(hook, call)
             self.printed += done.printed if self.trial else ""
             return done.decision()
-        job = self._job(hook, call, seconds)
         if "arguments" in hook and forking.is_possible():
-            self._work_out_for_the_forks(job)
-            self._forks.append(forking.ForkedScript(job, self._payload_size))
-            output = self._forks[-1].run(meanwhile=self._load_ahead)
+            script = self._scripts.pop((id(hook), call), None) or Script(self._job(hook, call, seconds))
+            if not self._forks:
+                self._prepare_the_others(hook, call)
+            script.job.seconds = min(seconds, self.ends_at - time.monotonic())
+            self._forks.append(forking.ForkedScript(script, self._payload_size))
+            output = self._forks[-1].run()
         else:
             from crosshook.runtime.launcher.process import spawn
 
-            output = spawn(job)
+            output = spawn(self._job(hook, call, seconds))
         self.printed += output.printed(self.trial) if self.trial or "mode" not in hook else ""
         return output.decision(hook.get("file"))
 
-    def _load_ahead(self) -> None:
-        """The next built-in that is still to come, while a script has the other core."""
-        names = (hook["builtin"] for hook in self.due if "builtin" in hook)
-        if name := next((name for name in names if not Builtin.is_loaded(name)), None):
+    def _prepare_the_others(self, first: CompiledHook, call: Call) -> None:
+        """Before the first fork, since after each one the same work takes three times as long, in page faults."""
+        for hook in (each for each in self.due if each is not first and not each.keys() & {"paths", "obstacle"}):
             try:
-                Builtin(name)
-            except Exception:
+                with Deadline(min(hook["timeout"], (self.ends_at - time.monotonic()) / 4)):
+                    if "builtin" in hook:
+                        Builtin(hook["builtin"])
+                    elif "arguments" in hook and "protocol" not in hook:
+                        self._scripts[id(hook), call] = Script(self._job(hook, call, hook["timeout"]))
+                        if self._payload_size < _SMALL_PAYLOAD:
+                            _ = shared_event(call).content  # most scripts read it, and each would work it out again
+            except (Exception, TimeUp):
                 return  # it fails again in its turn
 
     def _run_foreign(self, hook: CompiledHook, call: Call) -> ForeignRun:
@@ -177,12 +186,6 @@ class Runner:
         side_by_side(list(runs.values()))
         self._ahead.update(runs)
         return self._ahead.pop((hook["name"], call))
-
-    def _work_out_for_the_forks(self, job: Job) -> None:
-        """What a call writes is what most scripts read, and each would work it out again."""
-        if self._payload_size < _SMALL_PAYLOAD and sum("arguments" in hook for hook in self.hooks.hooks) > 1:
-            with Deadline(job.seconds):
-                _ = job.event.content
 
     def _job(self, hook: CompiledHook, call: Call, seconds: float) -> Job:
         event, folder = shared_event(call), self.folder_for(call)  # another process cannot change it

@@ -44,7 +44,7 @@ _clean_modules = {*sys.modules, "_json"}  # those that were loaded before any ho
 class Script:
     def __init__(self, job: Job) -> None:
         """In the launcher. Raises what compiling the script does."""
-        self._job = job
+        self.job = job
         self._reports: int | None = None
         self._bell = -1
         self._replaced = sys.modules["__main__"], sys.argv, sys.path, sys.stderr  # held, as freeing touches memory
@@ -61,7 +61,10 @@ class Script:
         self._import_path = [own_folder, *job.import_path, *sys.path, job.runtime]
         self._argv = [job.hook["file"], *job.hook["arguments"]]
         self._variables = {name: value for name, value in job.variables.items() if os.environ.get(name) != value}
-        # A built-in's imports would hide the script's own modules of those names.
+        self._to_hide: dict[str, object] = {}
+
+    def note_modules_to_hide(self) -> None:
+        """What the launcher has imported by now would hide the script's own modules of those names."""
         loaded = sys.modules.keys() - _clean_modules
         self._to_hide = {name: sys.modules[name] for name in loaded if not name.startswith("crosshook")}
 
@@ -80,7 +83,7 @@ class Script:
         faulthandler.register(_SIGALRM, reports, True, True)
         gc.freeze()  # what the launcher holds is not the script's to collect or flush
         self._enter()
-        alarm_after(max(self._job.seconds, 0.001))
+        alarm_after(max(self.job.seconds, 0.001))
         status = self._execute()
         _flush_open_files()
         self._report(f"{ENDED} {status}")
@@ -90,15 +93,15 @@ class Script:
         os._exit(status)
 
     def _enter(self) -> None:
-        os.chdir(self._job.folder)
-        if self._variables:
-            os.environ.update(self._variables)
+        os.chdir(self.job.folder)
+        for name, value in self._variables.items():
+            os.environ[name] = value
         for name in self._to_hide:
             del sys.modules[name]
         sys.modules["__main__"] = self._main
         sys.argv, sys.path = self._argv, self._import_path
         sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
-        sys.dont_write_bytecode = self._job.trial
+        sys.dont_write_bytecode = self.job.trial
         bytecode.compile_helpers_from_source()
         api.host = self._answer
 
@@ -127,7 +130,7 @@ class Script:
     def _answer(self, handler: Handler) -> None:
         self._report(CALLED_RUN)
         try:
-            answer = consult(handler, self._job.event).to_dict()
+            answer = consult(handler, self.job.event).to_dict()
             self._report(ALLOWED if answer == _PLAIN_ALLOW else f"{ANSWERED} {fastjson.dumps(answer)}")
         except Failure as failure:
             if self._reports is None:  # the handler's own fork is leaving
@@ -136,7 +139,7 @@ class Script:
 
     def _fail(self, failure: Failure) -> None:
         self._report(f"{FAILED} {fastjson.dumps(str(failure))}")
-        if self._job.trial:
+        if self.job.trial:
             write_all(2, traceback_of(failure))
 
     def _report(self, report: str) -> None:

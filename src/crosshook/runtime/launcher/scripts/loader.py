@@ -130,7 +130,7 @@ class Runtime:
         """For the runtime's modules. Until there may be threads, they need none of importlib's locks and searches."""
         if name.startswith("crosshook.") and "threading" not in sys.modules:
             module = sys.modules.get(name) or self._load_in_a_batch(name)
-            if module and fromlist and vars(module).keys() >= {*fromlist}:
+            if module and fromlist and all(each in vars(module) or self._load(f"{name}.{each}") for each in fromlist):
                 return module
         return _PLAIN_IMPORT(name, globals, locals, fromlist, level)
 
