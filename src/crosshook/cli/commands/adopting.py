@@ -74,7 +74,7 @@ def _screen(imported: Imported, rows: list[Row], problems: list[str], lately: st
     )
     root = synced.config.scope.root
     head += [] if user or root == Path.cwd().resolve() else wrapped(f"The project is {root}.")
-    head += wrapped(bound_line(synced))
+    head += wrapped(bound) if (bound := bound_line(synced)) else []
     said = [wrapped(f"- {line}") for line in (*problems, *synced.findings, *left_lines(imported), *synced.notes)]
     whole = f"For the whole list: crosshook {'status' if user else 'import'}"
     remarks = _fitting([_shortened(lines) for lines in said], _REMARK_LINES, lambda _: whole)
