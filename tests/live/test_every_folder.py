@@ -85,6 +85,23 @@ def test_in_a_subfolder_a_clones_script_runs_only_with_consent(agent):
         assert [path.name for path in box.repo.rglob("*") if path.name in ("ran", "denied")] == ["ran"], run.output
 
 
+@pytest.mark.parametrize(
+    ("agent", "file", "event"),
+    [("claude_code", ".claude/settings.json", "PreToolUse"), ("gemini_cli", ".gemini/settings.json", "BeforeTool")],
+)
+def test_an_agents_own_hook_runs_once_at_the_root_and_once_in_a_subfolder(agent, file, event):
+    with Box(agent) as box:
+        command = f"if grep -q denied; then echo ran >> {box.root}/runs; echo no >&2; exit 2; fi"
+        box.put(file, json.dumps({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}}))
+        box.put("web/a", "")
+        box.crosshook("init", "--agents", agent)
+        box.crosshook("sync", "--bind")
+        for count, cwd in enumerate(("", "web"), 1):
+            run = box.run([box.recipe.shell("touch fine"), box.recipe.shell("touch denied")], cwd=cwd)
+            assert (box.repo / cwd / "fine").exists() and not (box.repo / cwd / "denied").exists(), run.output
+            assert (box.root / "runs").read_text() == "ran\n" * count
+
+
 @pytest.mark.parametrize("agent", ["claude_code", "gemini_cli", "openhands"])
 def test_a_teammate_is_told_once(agent):
     with Box(agent) as box:

@@ -49,6 +49,7 @@ class Imported(NamedTuple):
     file: str  # from the root
     heard_by: tuple[str, ...] = ()  # other agents that run that file, and honour all that this hook says
     returned: bool = False  # 0.2.0 had taken its entry, so its owner may not have loaded it again
+    stands_in: bool = True  # we may run it in its owner, where that does not read the file
 
 
 class Hook(NamedTuple):

@@ -256,3 +256,23 @@ def test_a_hook_call_with_no_home_leaves_nothing_in_the_repo(repo):
     for event, outcome in ((SECRET, "deny"), (LS, "warn")):  # it cannot keep its log
         assert repo.fire("claude_code", event, env={"HOME": "~", "TMPDIR": str(repo.base)}).outcome == outcome
     assert os.listdir(repo.root) == before
+
+
+@pytest.mark.parametrize("agents", [["claude_code"], ["claude_code", "gemini_cli"]])
+@pytest.mark.parametrize("consent", ["trust", "bind"])
+def test_in_a_subfolder_we_run_what_the_agent_would_have_read_at_the_root(repo, agents, consent):
+    def group(command):
+        return [{"hooks": [{"type": "command", "command": command}]}]
+
+    hooks = {
+        "PreToolUse": group("read -r call; case $call in *terraform*) exit 2; esac"),
+        "PreCompact": group("touch compacted"),
+    }
+    repo.put(".claude/settings.json", json.dumps({"hooks": hooks, "permissions": {"deny": ["Bash(npm *)"]}}))
+    repo.cli("init", "--agents", *agents)
+    calls = (testing.shell("terraform plan"), NPM, LS)
+    assert [started_in(repo, "claude_code", "web", call).outcome for call in calls] == ["allow", "deny", "allow"]
+    trust_in_claude(repo) if consent == "trust" else repo.cli("sync", "--bind")
+    assert [started_in(repo, "claude_code", "web", call).outcome for call in calls] == ["deny", "deny", "allow"]
+    assert "PreCompact" in json.loads(repo.read(repo.home / ".claude/settings.json"))["hooks"]
+    repo.cli("sync", "--check")

@@ -71,10 +71,11 @@ def _placed(source: Source, name: str, hook: Hook, table: dict[str, Any], spared
     if source.plugin:
         return hook._replace(agents=agents, not_in=tuple(spared) if carried else agents)
     guests = heard_by(hook, source.file, source.config.scope.root) if carried and not is_stricter else ()
+    stands_in = source.owner not in spared and name not in as_list(source.table.get("skip", ()))
     return hook._replace(
         agents=tuple(dict.fromkeys((*agents, source.owner))),
         not_in=tuple(dict.fromkeys([*spared, *[source.owner] * (not returned and not is_stricter)])),
-        imported=Imported(source.owner, source.file, guests, returned and not is_stricter),
+        imported=Imported(source.owner, source.file, guests, returned and not is_stricter, stands_in),
     )
 
 

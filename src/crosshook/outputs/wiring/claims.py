@@ -34,7 +34,11 @@ class Wiring(NamedTuple):
     @classmethod
     def of(cls, config: Config) -> Wiring:
         scope = config.scope
-        hooks = [compile_hook(hook) for hook, _ in resolve(config).hooks if not hook.not_in or reached_by(hook)]
+        compiled = [compile_hook(hook) for hook, _ in resolve(config).hooks]
+        reached = {host for hook in compiled for host in hook["agents"]}
+        hooks = [
+            hook for hook in compiled if hook["agents"] or "not_in" not in hook or hook.get("missed_by") in reached
+        ]
         slots = slots_by_host(hooks, "user" if scope.user else "project")
         files = {host: file for host in slots if (file := agent(host).config_file(scope))}
         return cls(config, location_of(scope), hooks, slots, files)

@@ -79,6 +79,8 @@ def _with_its_layer(compiled: CompiledHook, hook: Hook) -> CompiledHook:
         compiled["final"] = True
     if hook.not_in:
         compiled["not_in"] = sorted({agent(each).host.id for each in hook.not_in})
+    if (source := hook.imported) and source.stands_in and agent(source.owner).root_only:
+        compiled["missed_by"] = source.owner
     if (source := hook.imported) and (source.heard_by or source.returned):
         guests = list(source.heard_by)
         compiled["imported"] = {

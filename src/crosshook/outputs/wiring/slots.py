@@ -12,6 +12,7 @@ from crosshook.runtime.codec.kinds import possible_kinds
 from crosshook.runtime.engine.compiled import CompiledHook as CompiledHook
 from crosshook.runtime.engine.compiled import ListScope
 from crosshook.runtime.engine.hooklist import LEAST_SHARE, MARGIN
+from crosshook.runtime.engine.own_entries import in_a_subfolder
 from crosshook.runtime.event import (
     GATE_EVENTS,
     PERMISSION_REQUEST,
@@ -55,6 +56,7 @@ class Slot(NamedTuple):
 
 def slots(host: Agent, hooks: Sequence[CompiledHook], scope: ListScope = "user") -> list[Slot]:
     found = []
+    hooks = [in_a_subfolder(hook, host.id) if scope == "bound" else hook for hook in hooks]
     hooks = [*hooks, *_for_a_persons_answer(host, hooks)]
     hooks += _for_imported_hooks(host, hooks)
     hooks += _for_the_users_hooks(host, hooks) if scope == "project" else []

@@ -52,6 +52,7 @@ class CompiledHook(_EveryHook, total=False):
     within: str  # from the root: the package that it applies to, and runs in
     final: bool  # no person can lift its stops
     not_in: list[str]  # agents that run it from their own file, even where they also run our entry in another's
+    missed_by: str  # its own agent, which does not read its file when started in a subfolder
     imported: ImportedFrom  # only where an agent among `agents` may run it by itself
     obstacle: str  # why it cannot be run, which the launcher finds out
 

@@ -32,6 +32,15 @@ def is_run_by_the_agent(hook: CompiledHook, call: Call, host: str, root: str | N
     return agent in source["heard_by"] and _is_heard_as_written(hook, call, root) and _is_in_its_file(hook, root)
 
 
+def in_a_subfolder(hook: CompiledHook, agent: str) -> CompiledHook:
+    """The hook as a binding runs it for an agent that was started below the root, and so has not read its own file."""
+    if hook.get("missed_by") != agent:
+        return hook
+    hook = hook.copy()
+    hook.pop("imported", None)
+    return {**hook, "agents": [*hook["agents"], agent], "not_in": []}
+
+
 def note_a_start(hooks: Sequence[CompiledHook], call: Call, root: str) -> None:
     """An agent that has just started has loaded what its file holds."""
     if call.event_name == SESSION_START and call.payload.get("source") not in _SAME_PROCESS and call.text("session_id"):

@@ -10,6 +10,7 @@ from crosshook import __version__
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.engine.consent import REVIEW, Admission, named, parts_of
 from crosshook.runtime.engine.hooklist import HookList, Served
+from crosshook.runtime.engine.own_entries import in_a_subfolder
 from crosshook.runtime.launcher import telling
 from crosshook.runtime.launcher.bytecode import is_installed
 from crosshook.runtime.store.bindings import list_name
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crosshook.runtime.codec.call import Call
-    from crosshook.runtime.engine.compiled import CompiledList
+    from crosshook.runtime.engine.compiled import CompiledList, Consent
 
 _GONE = "crosshook is gone from this checkout, so its binding stands down. To drop it: crosshook sync --bind"
 _UNHEARD = "crosshook: this repo now has hooks at events that {} is not bound for. Run: crosshook sync"
@@ -58,6 +59,9 @@ def served(bound: HookList, entry: str, call: Call, *, readable: bool, trial: bo
     if _runs_the_projects_entry(bound, entry, call):
         bound.hooks = []
         return Served(bound)
+    consents = bound.data["consents"]
+    if call.dialect.agent == entry and _started_in(call.dialect) != checkout:
+        _stand_in(entry, own or bound, consents)
     if own:
         bound.hooks = own.hooks
         bound.data.update({"tables": own.data["tables"], "source": own.data["source"]})
@@ -67,7 +71,7 @@ def served(bound: HookList, entry: str, call: Call, *, readable: bool, trial: bo
     if needs_consent and call.dialect.agent == entry and _is_trusted(bound, entry):
         return Served(own or bound, news=_once_a_session(news, holder, call, trial))
     pins = pins_of(bound.data, bound.folder, holder)
-    admission = Admission(entry, bound.hooks, bound.data["tables"], bound.data["consents"], pins)
+    admission = Admission(entry, bound.hooks, bound.data["tables"], consents, pins)
     bound.hooks = admission.hooks
     sys.meta_path.insert(sys.meta_path.index(PathFinder), PinnedImports(pins))
     if waiting := ", ".join(dict.fromkeys(map(named, admission.waiting))):
@@ -77,6 +81,13 @@ def served(bound: HookList, entry: str, call: Call, *, readable: bool, trial: bo
         for file in dict.fromkeys(admission.behind.values())
     ]
     return Served(bound, behind, _once_a_session(news, holder, call, trial))
+
+
+def _stand_in(agent: str, listed: HookList, consents: dict[str, Consent]) -> None:
+    """For the hooks that were imported from this agent."""
+    listed.hooks = [in_a_subfolder(hook, agent) for hook in listed.hooks]
+    for consent in (each for each in consents.values() if "hook" in each):
+        consent["hook"] = in_a_subfolder(consent["hook"], agent)
 
 
 def list_of(checkout: str) -> HookList | None:
