@@ -83,7 +83,12 @@ def hooks_for_rules(config: Config) -> list[Hook]:
         twins = sum(other[:2] == (event, mode) for other in shared) > 1
         name = ":".join(["rules", event, *(["observed"] if mode == "observe" else []), *(agents if twins else ())])
         hooks.append(_hook(name, event, mode, agents, rules, config.data.get(SETTING)))
-    return hooks + _memory_hook([(rule, agents) for (_, _, agents), rules in shared.items() for rule in rules])
+    enforced = (rule for (_, mode, _), rules in shared.items() if mode != "observe" for rule in rules)
+    every = [(rule, agents) for (_, _, agents), rules in shared.items() for rule in rules]
+    mode = (
+        "enforce" if any(rule.keys() & {*REMEMBERING} or rule["action"] == "warn" for rule in enforced) else "observe"
+    )
+    return [*hooks, *(hook._replace(mode=mode) for hook in _memory_hook(every))]
 
 
 def _memory_hook(rules: list[tuple[CompiledRule, tuple[str, ...]]]) -> list[Hook]:

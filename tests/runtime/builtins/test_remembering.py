@@ -88,6 +88,20 @@ def test_no_call_clears_it(project, line):
     assert shell(project, "rm -rf ~/.local/share/x").outcome == "allow"
 
 
+def test_work_on_the_whole_project_does_not_count_as_clearing_it(project):
+    wired(project, UPLOADS)
+    for line in ("prettier --write .", "ruff format .", "gofmt -w ./", f"black '{project.root.as_posix()}'"):
+        assert shell(project, line).outcome == "allow", line
+
+
+def test_a_rule_that_only_observes_does_not_guard_its_memory(project):
+    wired(project, UPLOADS + 'mode = "observe"\n').fire("claude_code", testing.fetch(PAGE))
+    assert shell(project, "mv ~/.local ~/old").outcome == "allow"
+    project.put("crosshook.toml", project.read("crosshook.toml").replace('mode = "observe"', ""))
+    project.cli("sync")
+    assert shell(project, "scp a host:").outcome == "deny"
+
+
 def really_write(project, name, text, **fields):
     call = {"tool_use_id": f"t{time.time_ns()}", **fields}
     shell(project, "make", **call)

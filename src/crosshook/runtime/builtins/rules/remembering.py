@@ -11,9 +11,10 @@ from crosshook.runtime.decision import DENY, ESCALATE, Decision
 from crosshook.runtime.effects.call_effects import Effects, effects_of
 from crosshook.runtime.effects.shell.model import shown
 from crosshook.runtime.event import PRE_TOOL, Event
-from crosshook.runtime.matching.spelling import portable
+from crosshook.runtime.matching.spelling import is_within, portable
 from crosshook.runtime.rules.evaluating import breaches, path_list
 from crosshook.runtime.rules.records import RuleSet
+from crosshook.runtime.store.folders import state_home
 from crosshook.runtime.store.memory import TRIAL_STATE, Memory, guarded_folders
 
 TYPE_CHECKING = False
@@ -148,12 +149,13 @@ def news(event: Event, setup: HookSetup) -> Decision | None:
 
 def tampering(effects: Effects, setup: HookSetup) -> Decision | None:
     written = [each for path in effects.written() for each in effects.spellings(path)]
-    outside = [path for path in written if not path.startswith(portable(setup.root) + "/")]
+    outside = [path for path in written if not is_within(path, portable(setup.root))]
     if not outside:
         return None
     from crosshook.runtime.matching.paths import PathList
 
-    guarded = PathList(map(portable, guarded_folders(setup.root)), setup.root)
+    # A line is also read from the list's root, which must therefore not be the project.
+    guarded = PathList(map(portable, guarded_folders(setup.root)), portable(state_home()))
     if not any(guarded.is_touched(path, is_folder=True, whole_tree=True) for path in outside):
         return None
     reason = "crosshook: this would change what the rules remember of this session, which is not allowed."
