@@ -90,6 +90,14 @@ def test_what_came_of_an_ask_and_only_what_ran_counts_as_changed(desk):
     assert "lost.md" in touched and "kept.md" not in touched
 
 
+def test_a_step_that_no_call_accounts_for_has_a_row_of_its_own(desk):
+    desk.configure('[[rule]]\nwrite = "src/**"\non_change = "revert"\n')
+    desk.put("gen.sh", "echo two >> src/app.py")
+    desk.call("sh gen.sh")
+    made, reverted = told(desk)
+    assert "sh gen.sh" in made and "taken back" in made and "Step 2: src/app.py" in reverted
+
+
 def test_a_report_leaves_a_running_call_open(desk):
     call, _ = desk.begin("touch a")
     page(desk)
