@@ -7,11 +7,12 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import uuid
 from pathlib import Path
 
-SHELL = ["pwsh", "-NoProfile", "-Command"] if os.name == "nt" else ["sh", "-c"]
-SESSION = uuid.uuid4().hex
+SHELL = ["pwsh", "-NoProfile", "-Command"] if os.name == "nt" else ["bash", "-c"]
+SESSION = "play-agent"
 
 
 def tell_hooks(event: str, call: dict) -> dict:
@@ -27,6 +28,19 @@ def tell_hooks(event: str, call: dict) -> dict:
     return {}
 
 
+def run(command: str) -> tuple[int, str]:
+    """Claude Code lets a hook give it a script to run before each command, and collects the output in a file."""
+    with tempfile.TemporaryDirectory() as folder:
+        script, output = Path(folder, "start.sh"), Path(folder, "output")
+        if os.name != "nt":
+            os.environ["CLAUDE_ENV_FILE"] = str(script)
+            tell_hooks("SessionStart", {"source": "resume"})
+        first = script.read_text("utf-8") + "\n" if script.exists() else ""
+        with output.open("ab") as file:
+            done = subprocess.run([*SHELL, first + command], stdout=file, stderr=subprocess.STDOUT)
+        return done.returncode, output.read_text("utf-8")
+
+
 def play(command: str) -> None:
     call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": uuid.uuid4().hex}
     call["permission_mode"] = "dontAsk"  # nobody is here to answer a question
@@ -34,14 +48,13 @@ def play(command: str) -> None:
     if answer.get("permissionDecision") in ("deny", "ask"):
         print("Stopped.", answer["permissionDecisionReason"])
         return
-    done = subprocess.run([*SHELL, command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
-    output = done.stdout
-    if done.returncode:
-        tell_hooks("PostToolUseFailure", {**call, "error": f"Exit code {done.returncode}\n{output}"})
+    status, output = run(command)
+    if status:
+        tell_hooks("PostToolUseFailure", {**call, "error": f"Exit code {status}\n{output}"})
     else:
         answer = tell_hooks("PostToolUse", {**call, "tool_response": {"stdout": output, "stderr": ""}})
         output = answer.get("updatedToolOutput", {}).get("stdout", output)
-    print(f"It ran, and exited {done.returncode}.\n{output}".strip())
+    print(f"It ran, and exited {status}.\n{output}".strip())
 
 
 if __name__ == "__main__":
