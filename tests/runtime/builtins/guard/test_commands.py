@@ -122,7 +122,7 @@ def test_every_rule_has_a_case_here_or_is_about_other_calls():
     elsewhere += ("unsaved.files", "git-worktree.unsaved-file", "secret-read.mention")
     elsewhere += ("unsaved.too-large", "unsaved.forced-undo", "secret-read.search", "secret-read.value")
     elsewhere += ("secret-read.variable", "secret-send.staged", "secret-send.served", "secret-send.written")
-    elsewhere += ("secret-read.listed-search",)
+    elsewhere += ("secret-read.listed-search", "git-worktree.stash-hooks")
     assert {rule.name for rule in RULES if not rule.name.startswith(elsewhere)} == set(CASES)
 
 

@@ -9,6 +9,7 @@ import pytest
 from crosshook import testing
 from crosshook.runtime.builtins import guard
 from crosshook.runtime.engine.builtin import HookSetup
+from tests.support.git import commit, start
 from tests.support.guard import levels, stopped
 
 LIVE = {"live_git": True}
@@ -230,3 +231,30 @@ def test_a_git_alias_is_judged_by_what_it_stands_for(repo):
     assert stops(repo, "cd src && git wipe") == stops(repo, "rm -rf .git") != []
     for command in ("git pf origin topic", "git lg", "git status", "git unknown", "ssh host git pf origin main"):
         assert not stops(repo, command), command
+
+
+def test_a_stash_asks_only_if_it_would_take_the_hooks_away(project):
+    def asking(*lines):
+        return [
+            line for line in lines if "stash-hooks" in (project.fire("claude_code", testing.shell(line)).reason or "")
+        ]
+
+    start(project).put("src/a.py", "")
+    commit(project)
+    project.cli("init", "--agents", "claude_code")
+    taking = [
+        "git stash -u",
+        "git stash push --all -m work",
+        "git stash -u -- .claude",
+        "cd src; git stash save -u a b",
+    ]
+    leaving = ["git stash", "git stash -u -- src", "git stash push -u src", "git stash list", "git stash show -u"]
+    assert asking(*taking, *leaving) == taking
+    wired = project.read(".claude/settings.json")
+    project.put(".claude/settings.json", "{}")
+    commit(project)
+    project.put(".claude/settings.json", wired)
+    assert asking("git stash", "git stash -- src") == ["git stash"]
+    commit(project)
+    project.put("src/a.py", "work")
+    assert asking(*taking, *leaving) == []

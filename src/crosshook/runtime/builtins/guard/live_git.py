@@ -149,6 +149,18 @@ def _stashes(git: Git, untracked: bool = False, ignored: bool = False) -> bool:
     return takes and not git.has("-p", "--patch", "-S", "--staged", "--pathspec-from-file")
 
 
+def stashed_files(command: SimpleCommand, judge: Judge) -> list[str]:
+    """What a `git stash` would put away, from the top of its checkout."""
+    git = Git(command)
+    verb = "".join(git.operands[: 1 if git.after_dashes != 0 else 0])
+    if git.verb != "stash" or verb not in ("", "push", "save") or command.remote:
+        return []
+    scope = "--untracked-files=" + ("all" if git.has("-a", "--all", "-u", "--include-untracked") else "no")
+    paths = [] if verb == "save" else git.operands[bool(verb) :]
+    found = _ask(git.directory, judge, "status", "--porcelain", "-z", "--no-renames", scope, "--", *paths)
+    return [line[3:] for line in (found or "").split("\0") if line]
+
+
 def was_stashed(command: SimpleCommand, judge: Judge, untracked: bool = False, ignored: bool = False) -> bool:
     stash = next((each for each in _git_before(command) if _stashes(Git(each), untracked, ignored)), None)
     return stash is not None and _state_will_hold(command, judge, since=stash)

@@ -9,7 +9,7 @@ from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.effects.programs.git import Git
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.survey import Access
-from crosshook.runtime.matching.spelling import on_disk
+from crosshook.runtime.matching.spelling import is_within, on_disk, portable
 
 FAMILY = Family("git-worktree")
 
@@ -106,6 +106,32 @@ def remove_worktree(command: SimpleCommand, judge: Judge) -> bool:
 @FAMILY.rule("@discard", "removes a worktree with its uncommitted changes", "commit them, or keep the worktree", "ask")
 def discard_worktree(access: Access, judge: Judge) -> bool:
     return True
+
+
+@FAMILY.rule(
+    "git",
+    "takes away hooks that are not committed yet",
+    "commit crosshook's files first, or name the other paths: git stash push -- PATH",
+    "ask",
+)
+def stash_hooks(command: SimpleCommand, judge: Judge) -> bool:
+    if "stash" not in command.argv or not judge.settings.live_git:
+        return False
+    from crosshook.runtime.builtins.guard.live_git import stashed_files
+    from crosshook.runtime.store.repos import top_of
+
+    names, top = stashed_files(command, judge), top_of(on_disk(judge.root))
+    if not top or top != top_of(on_disk(Git(command).directory)):
+        return False
+    return any(_holds_our_hooks(os.path.join(top, name), judge) for name in names)
+
+
+def _holds_our_hooks(path: str, judge: Judge) -> bool:
+    name = portable(os.path.relpath(path, on_disk(judge.root)))
+    if not any(is_within(name, each.rstrip("/")) for each in judge.setup.protected) or not os.path.isfile(path):
+        return name == ".crosshook/hooks.json"
+    with open(path, "rb") as file:
+        return b"crosshook:project" in file.read()
 
 
 @FAMILY.rule("git", "deletes every stash", "git stash list, then drop the one that is meant")
