@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.project import files_in
 
+FIVE = ("claude_code", "codex_cli", "cursor", "gemini_cli", "copilot_cli")
 ESLINT = 'import js from "@eslint/js";\nexport default [js.configs.recommended];\n'
 BIOME = '{\n\t"linter": {\n\t\t"enabled": true\n\t}\n}\n'
 # Each command, and a file of the user's own that it must object to, which shows that it looked.
@@ -22,6 +23,8 @@ TOOLS = {
     "prettier --check --no-semi --single-quote --use-tabs .opencode .crosshook own.js": ("own.js", "a  =  1\n"),
     "biome check .": ("own.js", "a  =  1\n"),
     "cspell --dot --no-progress --exclude .git --exclude eslint* --exclude test_own.py .": ("own.js", "// wrongg\n"),
+    "codespell --check-hidden --skip .git": ("own.js", "// teh\n"),
+    "typos --hidden --no-ignore --exclude .git": ("own.js", "// teh\n"),
     "eslint --max-warnings 0 .": ("own.js", "nothing();\n"),
 }
 
@@ -33,7 +36,14 @@ def linters():
 
 
 @pytest.fixture
-def run(project, linters):
+def tool(project, linters):
+    path = f"{linters}/bin:{linters}/node_modules/.bin:{Path(shutil.which('node')).parent}"
+    env = {"PATH": path, "HOME": str(project.home), "PYTHONDONTWRITEBYTECODE": "1"}
+    return lambda line: subprocess.run(line.split(), cwd=project.root, env=env, capture_output=True, text=True)
+
+
+@pytest.fixture
+def run(project, linters, tool):
     project.put("own.js", "")
     project.put("eslint.config.mjs", ESLINT)
     project.put("test_own.py", '"""Ours."""\n\n\ndef test_own() -> None:\n    """Pass."""\n')
@@ -42,9 +52,7 @@ def run(project, linters):
     project.put("CLAUDE.md", "# Ours\n")
     (project.base / "node_modules").symlink_to(linters / "node_modules")
     project.cli("init", "--agents", "all")
-    path = f"{linters}/bin:{linters}/node_modules/.bin:{Path(shutil.which('node')).parent}"
-    env = {"PATH": path, "HOME": str(project.home), "PYTHONDONTWRITEBYTECODE": "1"}
-    return lambda line: subprocess.run(line.split(), cwd=project.root, env=env, capture_output=True, text=True)
+    return tool
 
 
 @pytest.mark.parametrize("command", TOOLS)
@@ -57,6 +65,38 @@ def test_our_files_are_untouched_and_unreported(project, run, command):
     assert run(command).returncode
 
 
+JSON_WITH_TABS = '{\n\t"useTabs": true\n}\n'
+PRETTIER, CSPELL = "prettier --check .", "cspell --dot --no-progress --exclude .git ."
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        (PRETTIER, {"CLAUDE.md": "# Ours\n\n- one\n"}),
+        (PRETTIER, {"AGENTS.md": "# Ours\n\nSome text.\n"}),
+        (PRETTIER, {".prettierrc": JSON_WITH_TABS, ".prettierignore": "dist\r\n"}),
+        (PRETTIER, {"prettier.config.mjs": "export default {};\n", "cspell.json": '{ "words": ["mine"] }\n'}),
+        (PRETTIER, {".editorconfig": "[*]\nindent_size = 4\n", "package.json": '{\n    "prettier": {}\n}\n'}),
+        ("biome ci .", {"biome.json": "{}\n"}),
+        ("biome ci .", {".biome.json": '{ "overrides": [] }\n', "cspell.json": '{ "words": ["mine"] }\n'}),
+        (CSPELL, {".config/cspell.yaml": "words: [mine]\n"}),
+        (CSPELL, {".vscode/cspell.json": "{}\n"}),
+        (CSPELL, {"cspell.config.toml": 'words = ["mine"]\n'}),
+    ],
+)
+def test_a_tool_that_passed_before_passes_after_and_eject_gives_its_config_back(project, tool, command, files):
+    for name, text in (files | {"own.md": "# Mine\n"}).items():
+        project.put(name, text.encode())
+    before = {name: data for name, (data, _, _) in files_in(project.root).items()}
+    assert tool(command).returncode == 0
+    project.cli("init", "--agents", *FIVE)
+    done = tool(command)
+    assert done.returncode == 0, done.stdout + done.stderr
+    project.cli("sync", "--check")
+    project.cli("eject")
+    assert {name: data for name, (data, _, _) in files_in(project.root).items()} == before
+
+
 def test_formatting_the_whole_repo_is_no_drift(project, run):
     plugin = project.read(".opencode/plugins/crosshook.js")
     assert run("prettier --write .").returncode == 0 and project.read(".opencode/plugins/crosshook.js") == plugin
@@ -66,9 +106,9 @@ def test_formatting_the_whole_repo_is_no_drift(project, run):
 def test_five_agents_add_few_files_and_none_that_a_commit_hook_refuses(project, linters):
     project.let_run("git")
     subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
-    project.put("CLAUDE.md", "# Ours\n")
-    project.cli("init", "--agents", "claude_code", "codex_cli", "cursor", "gemini_cli", "copilot_cli")
-    added = [name for name, (data, _, _) in files_in(project.root).items() if data is not None and name != "CLAUDE.md"]
+    own = [project.put("CLAUDE.md", "# Ours\n").name, project.put(".prettierrc", "{}\n").name]
+    project.cli("init", "--agents", *FIVE)
+    added = [name for name, (data, _, _) in files_in(project.root).items() if data is not None and name not in own]
     assert 16 < len(added) <= 24
     subprocess.run(["git", "add", "-A"], cwd=project.root, check=True)
     for hook in ("check-added-large-files", "detect-private-key", "trailing-whitespace-fixer", "end-of-file-fixer"):

@@ -19,6 +19,7 @@ from crosshook.cli.main import main
 from crosshook.config import Scope
 from crosshook.evidence import trying
 from crosshook.outputs.wiring.entries import argv_of
+from crosshook.outputs.wiring.runtime_file import sealed
 from crosshook.runtime.failure import NEEDS_BASH, NeedsBash
 from crosshook.runtime.launcher.pipes import REPLY
 from tests.support import windows
@@ -60,7 +61,7 @@ def edit_the_runtime(root, old, new):
     parts = [path for path in Path(root).glob(".crosshook/runtime-*.txt") if old in path.read_text("utf-8")]
     assert parts
     for path in parts:
-        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+        path.write_bytes(sealed(path.read_bytes().rpartition(b"#: end ")[0].replace(old.encode(), new.encode())))
 
 
 def _holds(path, text):

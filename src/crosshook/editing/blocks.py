@@ -12,6 +12,7 @@ BEGIN = "<!-- crosshook:begin -->"
 END = "<!-- crosshook:end -->"
 _SOURCE = "<!-- To change this text, edit {}, then run: crosshook sync -->\n"
 _SOURCE_LINE = re.compile(r"\A\s*<!-- To change this text, edit .* -->[ \t\r]*$", re.M)
+_LISTS_OF_PATHS = (".gitignore", ".prettierignore")
 
 # A marker counts only on a line of its own, so prose may mention one.
 _MARKER = re.compile(r"^[ \t]*+<!--[ \t]*+crosshook:(?P<marker>begin|end)[ \t]*+-->[ \t\r]*+$", re.M | re.I)
@@ -55,7 +56,8 @@ def put_block(text: str, body: str, source: str = "") -> str:
     body = body.replace("\r\n", "\n").replace("\r", "\n").strip("\n") + "\n"
     if _MARKER.search(body):
         raise Flaw("the text to be written holds a crosshook marker", advice="Take the marker out of that text")
-    body = _SOURCE.format(re.sub(r"--+>|[\r\n]", " ", source)) + body if source else body
+    if source:  # with the blank lines that a formatter wants
+        body = _SOURCE.format(re.sub(r"--+>|[\r\n]", " ", source)) + f"\n{body}\n"
     pair = _find(text)
     if pair is None:
         return text + ("\n" if text else "") + f"{BEGIN}\n{body}{END}\n"
@@ -81,15 +83,17 @@ def drop_block(text: str) -> str:
 
 
 def as_prose(text: str, path: Path) -> str:
-    """In .gitignore a marker is a comment of that format's own."""
+    """In a list of paths a marker is a comment of that format's own."""
     return (
-        re.sub(r"(?m)^# (crosshook:(?:begin|end))(?=\r?$)", r"<!-- \1 -->", text) if path.name == ".gitignore" else text
+        re.sub(r"(?m)^# (crosshook:(?:begin|end))(?=\r?$)", r"<!-- \1 -->", text)
+        if path.name in _LISTS_OF_PATHS
+        else text
     )
 
 
 def as_saved(text: str, path: Path) -> str:
     """Undoes `as_prose`."""
-    return re.sub(r"(?m)^<!-- (crosshook:(?:begin|end)) -->", r"# \1", text) if path.name == ".gitignore" else text
+    return re.sub(r"(?m)^<!-- (crosshook:(?:begin|end)) -->", r"# \1", text) if path.name in _LISTS_OF_PATHS else text
 
 
 def split_block(text: str, path: Path) -> tuple[str, str | None]:

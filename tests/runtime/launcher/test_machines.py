@@ -74,6 +74,16 @@ def test_during_a_merge_conflict_a_gate_says_so_and_an_observer_stays_out_of_the
     assert [project.fire(agent, LS).outcome for agent in ("gemini_cli", "codex_cli")] == ["allow", "allow"]
 
 
+def test_a_runtime_that_a_tool_has_rewritten_is_not_run(project):
+    project.install("claude_code")
+    part = project.root / ".crosshook/runtime-1.txt"
+    part.write_bytes(part.read_bytes().replace(b"aks", b"ask"))
+    answer = project.fire("claude_code", LS)
+    assert answer.outcome == "deny" and "runtime-1.txt is missing, altered" in answer.reason
+    project.cli("sync")
+    assert project.fire("claude_code", LS).outcome == "allow"
+
+
 def test_on_a_branch_from_before_crosshook_the_reason_says_what_to_do(project):
     project.install("claude_code")
     shutil.rmtree(project.root / ".crosshook")

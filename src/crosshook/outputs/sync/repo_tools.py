@@ -5,31 +5,40 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from crosshook.config import Scope
-from crosshook.editing import Claim, Item, read_data, value_at
+from crosshook.editing import Block, Claim, Item, read_data, value_at
 from crosshook.editing.claims import Contribution
 
-_BIOME = ("biome.json", "biome.jsonc")
+_BIOME = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc")
 _CSPELL = [
-    f"{dot}cspell{middle}.{suffix}"
-    for dot in (".", "")
+    f"{start}cspell{middle}.{suffix}"
+    for start in (".", "", ".config/.", ".config/", ".vscode/.", ".vscode/")
     for middle in ("", ".config")
-    for suffix in ("json", "jsonc", "yaml", "yml")
+    for suffix in ("json", "jsonc", "yaml", "yml", "toml")
 ]
 _CSPELL_IN_CODE = "cspell.config.*[jt]s"
+_PRETTIER = (".prettierrc*", "prettier.config.*")
+_DATA = (".json", ".jsonc", ".yaml", ".yml")
 
 
 def contribute(scope: Scope, claims: Iterable[Claim]) -> Contribution:
     root = scope.root
     paths = {claim.path for claim in claims if claim.path.is_relative_to(root)}
-    names = {path.relative_to(root).as_posix() for path in paths if not path.is_relative_to(scope.folder)}
     if scope.user or not paths:
         return Contribution([], [], [])
-    names.discard(".gitignore")
-    generated = [".crosshook/**", *sorted(re.sub(r"[][{}*?!]", "?", name) for name in names)]
-    found = [*_for_biome(root, generated), *_for_cspell(root, generated)]
+    own = _names(root, (path for path in paths if not path.is_relative_to(scope.folder)))
+    found = list(_for_cspell(root, [".crosshook/**", *own]))
+    # An item that we add to a tool's config is not laid out as each formatter would have it.
+    edited = _names(root, filter(None, [*(claim.path for claim in found), _first(root, _BIOME)]))
+    found += _for_biome(root, [".crosshook/**", *own, *edited])
+    found += _for_prettier(root, [name for name in (*own, *edited) if name.endswith(_DATA)])
     note = 'Add ".crosshook/**" and the agents\' hook files to "ignorePaths" in {}, which is code and so is left alone.'
     unedited = [path.name for path in root.glob(_CSPELL_IN_CODE) if b".crosshook" not in path.read_bytes()]
     return Contribution(found, [note.format(name) for name in unedited], [])
+
+
+def _names(root: Path, paths: Iterable[Path]) -> list[str]:
+    names = {path.relative_to(root).as_posix() for path in paths} - {".gitignore", "package.json"}
+    return sorted(re.sub(r"[][{}*?!]", "?", name) for name in names)
 
 
 def _first(root: Path, names: Iterable[str]) -> Path | None:
@@ -39,16 +48,27 @@ def _first(root: Path, names: Iterable[str]) -> Path | None:
 def _for_biome(root: Path, generated: list[str]) -> Iterator[Claim]:
     """An override, since a list of files to check would have to restate the default."""
     if file := _first(root, _BIOME):
-        declared = value_at(read_data(root / "package.json"), ["devDependencies", "@biomejs/biome"])
+        declared = _in_the_package(root, "devDependencies", "@biomejs/biome")
         is_first = re.search(r"schemas/1\.|^\D*1\.", f"{declared or ''} {value_at(read_data(file), ['$schema'])}")
         key, sorter = ("include", "organizeImports") if is_first else ("includes", "assist")
         off = {tool: {"enabled": False} for tool in ("formatter", "linter", sorter)}
         yield Item(file, ("overrides",), {key: generated, **off}, ".crosshook/**")
 
 
+def _for_prettier(root: Path, generated: list[str]) -> Iterator[Claim]:
+    has_settings = any(any(root.glob(name)) for name in _PRETTIER) or _in_the_package(root, "prettier") is not None
+    file = root / ".prettierignore"
+    if generated and (has_settings or _in_the_package(root, "devDependencies", "prettier")) and not file.is_symlink():
+        yield Block(file, "\n".join(f"/{name}" for name in generated))
+
+
+def _in_the_package(root: Path, *keys: str) -> object:
+    return value_at(read_data(root / "package.json"), keys)
+
+
 def _for_cspell(root: Path, generated: list[str]) -> Iterator[Claim]:
     file, keys = _first(root, _CSPELL), tuple[str, ...]()
-    if not file and isinstance(value_at(read_data(root / "package.json"), ["cspell"]), dict):
+    if not file and isinstance(_in_the_package(root, "cspell"), dict):
         file, keys = root / "package.json", ("cspell",)
     if file:
         words = {word for name in generated for word in re.findall("[a-z]{4,}", name.partition("/")[0].lower())}

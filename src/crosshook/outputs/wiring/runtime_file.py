@@ -1,6 +1,7 @@
 """The files of `.crosshook/` that are the same in every repo: the runtime, and what starts it."""
 
 import os
+from binascii import crc32
 from collections.abc import Iterator
 from functools import cache
 
@@ -24,7 +25,7 @@ _FOR_THE_REPOS_TOOLS = {
     # The nearest .gitignore wins, so no pattern further up can drop a file from here.
     ".gitignore": b"!*\n__pycache__/\n.DS_Store\n/local.json\n",
     # The scripts break if git gives them CRLF line ends.
-    ".gitattributes": b"* text eol=lf\nruntime-*.txt linguist-generated\npacks/** text=auto linguist-vendored\n",
+    ".gitattributes": b"* text eol=lf\nruntime-*.txt diff linguist-generated\npacks/** text=auto linguist-vendored\n",
     # prettier then skips a file that has no pragma. It holds every JSON file to have one, hence the parser.
     ".prettierrc": b'{ "parser": "markdown", "requirePragma": true }\n',
 }
@@ -47,15 +48,19 @@ def runtime_files() -> dict[str, bytes]:
         parts += [b""] * (len(parts[-1]) + len(source) > _PART_BYTES)
         parts[-1] += source
     build = f"{__version__} {fingerprint(b''.join(parts))[:12]}"
-    files = {
-        f"runtime-{n}.txt": f"crosshook {build}\n".encode() + part + b"#: end\n" for n, part in enumerate(parts, 1)
-    }
+    # For the zero byte, spell checkers pass over the file. They would correct names such as `az aks` in it.
+    files = {f"runtime-{n}.txt": sealed(f"crosshook {build}\0\n".encode() + part) for n, part in enumerate(parts, 1)}
     # It opens as launch.py does, with the lines that tell linters and formatters to leave it alone.
     directives = b"".join(_read(f"{_SCRIPTS}/launch.py").partition(b"# fmt: off\n")[:2])
     loader = _read(f"{_SCRIPTS}/loader.py").replace(
         b'BUILD, PARTS = "", 0', f'BUILD, PARTS = "{build}", {len(parts)}'.encode()
     )
     return {**files, "crosshook.py": directives + f"# crosshook {__version__}, Apache-2.0\n".encode() + loader}
+
+
+def sealed(text: bytes) -> bytes:
+    """The loader runs no part that a tool has rewritten."""
+    return b"%s#: end %d\n" % (text, crc32(text))
 
 
 def _runtime_names() -> Iterator[str]:

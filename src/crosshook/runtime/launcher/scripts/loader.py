@@ -185,18 +185,21 @@ class Runtime:
         return spec
 
     def _read(self) -> "dict[str, bytes]":
+        from binascii import crc32
+
         for number in range(1, 1 if self._sources else PARTS + 1):
             try:
                 with open(os.path.join(self.folder, f"runtime-{number}.txt"), "rb") as file:
                     text = file.read().replace(b"\r\n", b"\n")
             except FileNotFoundError:
                 text = b""
-            first, *parts = text.split(b"\n#: ")
-            if first != f"crosshook {BUILD}".encode() or parts[-1:] != [b"end\n"] or b"\n<<<<<<< " in text:
-                fault = "is missing, cut short, of another release or has a merge conflict"
+            body, _, seal = text.rpartition(b"#: end ")
+            first, *parts = body[:-1].split(b"\n#: ")
+            if first != f"crosshook {BUILD}\0".encode() or seal != b"%d\n" % crc32(body):
+                fault = "is missing, altered, of another release or has a merge conflict"
                 print(f"crosshook-why:runtime-{number}.txt {fault}. Run crosshook sync.")
                 raise SystemExit(1)
-            self._sources |= {name.decode(): text for name, _, text in (part.partition(b"\n") for part in parts[:-1])}
+            self._sources |= {name.decode(): text for name, _, text in (part.partition(b"\n") for part in parts)}
         return self._sources
 
     def _source(self, file: str) -> bytes:
