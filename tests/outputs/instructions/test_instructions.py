@@ -15,7 +15,7 @@ TEXT = "Prefer pnpm."
 
 
 def block(text, source="crosshook.toml"):
-    return f"{BEGIN}\n<!-- To change this text, edit {source}, then run: crosshook sync -->\n{text}\n{END}\n"
+    return f"{BEGIN}\n<!-- To change this text, edit {source}, then run: crosshook sync -->\n\n{text}\n\n{END}\n"
 
 
 def told(project, *scope):
