@@ -81,6 +81,24 @@ def test_what_one_script_made_the_launcher_import_does_not_hide_the_nexts_own_mo
     assert project.fire("claude_code", LS).reason == "mine"
 
 
+def test_scripts_run_one_after_another_however_many_there_are(project):
+    names = "abcdefghijklmnop"
+    for name in names:
+        source = f"open('ran', 'a').write('{name}'); __import__('time').sleep(0.02); open('ran', 'a').write('.')"
+        project.put(f"{name}.py", handler(source))
+    project.put("crosshook.toml", "".join(f'[[hook]]\ncommand = "python3 {name}.py"\n' for name in names))
+    project.cli("sync")
+    assert project.fire("claude_code", LS).outcome == "allow"
+    assert project.read("ran") == "".join(f"{name}." for name in names)
+
+
+def test_a_later_script_hears_only_of_the_write_as_it_was_rewritten(project):
+    project.install("claude_code", handler("return Decision.transform(content='new')"), name="a")
+    project.install("claude_code", handler("open('heard', 'a').write(event.content)"), name="b")
+    assert project.fire("claude_code", KEY).outcome == "transform"
+    assert project.read("heard") == "new"
+
+
 def test_a_script_that_does_not_compile_fails_in_its_own_turn(project):
     for name in "abc":
         project.install("claude_code", handler(f"open('ran', 'a').write('{name}')"), name=name)

@@ -35,7 +35,8 @@ def is_possible() -> bool:
 class ForkedScript:
     """It prints and reports into files, which a child that it leaves behind can neither hold open nor die of.
 
-    The one pipe from it is a bell, which it closes when it is done.
+    It is forked at once, and waits for its turn: a first byte on its input. The one pipe from it is a bell, which it
+    closes when it is done.
     """
 
     def __init__(self, prepared: script.Script, payload_size: int) -> None:
@@ -49,10 +50,10 @@ class ForkedScript:
         self._gives_up_at = 0.0
         self._last_words = ""  # the stack that it printed at its alarm
         self._called_run = self._finished = self._reaped = False
+        self._start()
 
     def _start(self) -> None:
         try:
-            self._script.note_modules_to_hide()
             self._pid = os.fork()
             if not self._pid:
                 try:
@@ -61,15 +62,18 @@ class ForkedScript:
                     )
                 finally:
                     os._exit(1)
+        except OSError:
+            self._close()
+            raise
         finally:
             os.close(self._its_stdin)
             os.close(self._its_bell)
 
-    def run(self) -> Output:
-        output, seconds = self._output, self._job.seconds
+    def run(self, seconds: float) -> Output:
+        output = self._output
         self._gives_up_at = time.monotonic() + seconds + _LATE_SECONDS
         try:
-            self._start()
+            os.write(self._stdin, b"\n")
             try:
                 with Deadline(min(self._feed_after, seconds / 4)) as armed:
                     if armed:
@@ -92,6 +96,9 @@ class ForkedScript:
 
     def reap(self) -> None:
         """Collects it if it is done, so that it is no zombie where nobody else would."""
+        if self._bell >= 0:  # its turn never came
+            self._close()
+            self._kill()
         if self._pid and not self._reaped:
             os.waitpid(self._pid, 0 if self._finished or self._output.status is None else os.WNOHANG)
 
@@ -99,6 +106,7 @@ class ForkedScript:
         for descriptor in (self._stdin, self._bell, self._stdout, self._stderr, self._reports):
             if descriptor >= 0:
                 os.close(descriptor)
+        self._stdin = self._bell = self._stdout = self._stderr = self._reports = -1
 
     def _attend(self) -> None:
         """Feeds it the Event, and waits until it is done, has died, or has had its time."""

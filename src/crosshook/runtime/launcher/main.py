@@ -17,12 +17,15 @@ from crosshook.runtime.engine.hooklist import EVERY_REPO, NESTED, POLICY, TRACE,
 from crosshook.runtime.event import STATE_DIR
 from crosshook.runtime.launcher.pipes import AgentPipes, give_up, read_payload
 from crosshook.runtime.launcher.runner import Runner
+from crosshook.runtime.launcher.telling import of_no_binding
+from crosshook.runtime.store.roots import note_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from crosshook.runtime.codec.call import Call
+    from crosshook.runtime.engine.compiled import CompiledHook
 
 
 _ON_WINDOWS = {"NODEFAULTCURRENTDIRECTORYINEXEPATH": "1"}  # or a git.exe in the repo would be taken for git
@@ -76,10 +79,7 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
     given.notices += [*served.notices, *served.news]
     given.obstacle = unreadable and f"could not judge this, as the agent's payload cannot be read ({unreadable})"
     if due:
-        runner.due = due
-        os.chdir(runner.folder_for(call))
-        os.environ.update({NESTED: "1", **runner.variables_for(call, runner.folder_for(call))})
-        os.environ.update({POLICY: hooks.base} if hooks.is_carried else {})
+        _enter(runner, due, call)
         if not unreadable:
             runner.observe(due, two_events.call if two_events else call, given.notices)
     trace = decide(two_events.call if two_events else call, due, runner.run, given)
@@ -102,6 +102,15 @@ def main(folder: str, arguments: list[str]) -> NoReturn:
     pipes.reply(reply, runner.printed)
     runner.reap()
     os._exit(0)  # a tidy shutdown would take as long as all of the above
+
+
+def _enter(runner: Runner, due: list[CompiledHook], call: Call) -> None:
+    hooks, folder, runner.due = runner.hooks, runner.folder_for(call), due
+    os.chdir(folder)
+    policy = {POLICY: hooks.base} if hooks.is_carried else {}
+    os.environ.update({NESTED: "1", **runner.variables_for(call, folder), **policy})
+    if not runner.trial:
+        note_root(hooks.root_of(call))
 
 
 def _hook_list(folder: str, name: str, entry: str, native: str) -> HookList:
@@ -134,8 +143,6 @@ def _served(hooks: HookList, entry: str, call: Call, *, readable: bool, trial: b
 
         hooks.hooks = [*hooks.hooks, *hidden_by_the_project(call)]
     if facts.get("tells_at") == call.native and call.dialect.agent == entry and not trial:
-        from crosshook.runtime.launcher.telling import of_no_binding
-
         return Served(hooks, news=of_no_binding(hooks.base, facts, call))
     return Served(hooks)
 

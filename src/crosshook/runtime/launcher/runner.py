@@ -17,7 +17,6 @@ from crosshook.runtime.launcher import forking
 from crosshook.runtime.launcher.job import Job
 from crosshook.runtime.launcher.script import Script
 from crosshook.runtime.store.memory import Memory
-from crosshook.runtime.store.roots import note_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from crosshook.runtime.launcher.foreign import ForeignRun
 
 _SMALL_PAYLOAD = 1 << 16
+_MOST_AHEAD = 12  # each waiting fork holds five descriptors
 _WORKING_IN_A_PACKAGE = ("context", "tdd", "tests_before_push", "tests_before_stop")  # they run its commands
 
 
@@ -49,7 +49,7 @@ class Runner:
         self._memos: dict[str, dict[object, Any]] = {}  # by hook
         self._memories: dict[tuple[str, str, str | None], Memory] = {}
         self._payload_size = payload_size
-        self._scripts: dict[tuple[int, Call], Script] = {}  # ready for their turn, by their hook's id
+        self._waiting: dict[tuple[int, Call], forking.ForkedScript] = {}  # for their turn, by their hook's id
         self._forks: list[forking.ForkedScript] = []
         self.due: list[CompiledHook] = []  # of these, the scripts that their agent runs side by side are so run
         self.foreign: dict[str, ForeignRun] = {}  # each such script's last run
@@ -84,8 +84,6 @@ class Runner:
 
     def record(self, hooks: list[CompiledHook], trace: Trace, call: Call, seconds: float) -> None:
         """Tells the built-ins that keep records. They are observers, so their faults are notices and stop nothing."""
-        if hooks and not self.trial:
-            note_root(self.hooks.root_of(call))
         recorders = [hook for hook in hooks if hook.get("records")]
         if trace.is_eventful and self.hooks.hooks and not any(hook["builtin"] == "log" for hook in recorders):
             recorders += self._implied_log(trace, call)
@@ -139,12 +137,9 @@ class Runner:
             self.printed += done.printed if self.trial else ""
             return done.decision()
         if "arguments" in hook and forking.is_possible():
-            script = self._scripts.pop((id(hook), call), None) or Script(self._job(hook, call, seconds))
-            if not self._forks:
-                self._prepare_the_others(hook, call)
-            script.job.seconds = min(seconds, self.ends_at - time.monotonic())
-            self._forks.append(forking.ForkedScript(script, self._payload_size))
-            output = self._forks[-1].run()
+            if (id(hook), call) not in self._waiting:
+                self._fork(hook, call, seconds)
+            output = self._waiting.pop((id(hook), call)).run(min(seconds, self.ends_at - time.monotonic()))
         else:
             from crosshook.runtime.launcher.process import spawn
 
@@ -152,19 +147,38 @@ class Runner:
         self.printed += output.printed(self.trial) if self.trial or "mode" not in hook else ""
         return output.decision(hook.get("file"))
 
-    def _prepare_the_others(self, first: CompiledHook, call: Call) -> None:
-        """Before the first fork, since after each one the same work takes three times as long, in page faults."""
-        for hook in (each for each in self.due if each is not first and not each.keys() & {"paths", "obstacle"}):
+    def _fork(self, hook: CompiledHook, call: Call, seconds: float) -> None:
+        """With the first script, the next few too. After each fork our own work is slowed by page faults."""
+        scripts = {id(hook): Script(self._job(hook, call, seconds))}
+        scripts |= {} if self._forks else self._prepared_after(hook, call)
+        if self._payload_size < _SMALL_PAYLOAD and (len(scripts) > 1 or shared_event(call).kind != "shell"):
+            with Deadline(seconds):
+                _ = shared_event(call).content  # most scripts read it, and each would work it out again
+        for script in scripts.values():
+            script.note_modules_to_hide()
+        for key, script in scripts.items():
+            try:
+                self._waiting[key, call] = fork = forking.ForkedScript(script, self._payload_size)
+            except OSError:
+                if key == id(hook):
+                    raise
+                return  # it is tried again in its turn
+            self._forks.append(fork)
+
+    def _prepared_after(self, first: CompiledHook, call: Call) -> dict[int, Script]:
+        """It also loads the built-ins that are still to come."""
+        scripts = {}
+        others = [each for each in self.due if each is not first and not each.keys() & {"paths", "obstacle"}]
+        for hook in others[:_MOST_AHEAD]:
             try:
                 with Deadline(min(hook["timeout"], (self.ends_at - time.monotonic()) / 4)):
                     if "builtin" in hook:
                         Builtin(hook["builtin"])
                     elif "arguments" in hook and "protocol" not in hook:
-                        self._scripts[id(hook), call] = Script(self._job(hook, call, hook["timeout"]))
-                        if self._payload_size < _SMALL_PAYLOAD:
-                            _ = shared_event(call).content  # most scripts read it, and each would work it out again
+                        scripts[id(hook)] = Script(self._job(hook, call, hook["timeout"]))
             except (Exception, TimeUp):
-                return  # it fails again in its turn
+                break  # it fails again in its turn
+        return scripts
 
     def _run_foreign(self, hook: CompiledHook, call: Call) -> ForeignRun:
         from crosshook.runtime.launcher.foreign import ForeignRun, side_by_side

@@ -83,6 +83,8 @@ class Script:
         faulthandler.register(_SIGALRM, reports, True, True)
         gc.freeze()  # what the launcher holds is not the script's to collect or flush
         self._enter()
+        if not os.read(0, 1):  # it waits for its turn, and the launcher has gone
+            os._exit(0)
         alarm_after(max(self.job.seconds, 0.001))
         status = self._execute()
         _flush_open_files()

@@ -7,6 +7,7 @@
 # mypy: ignore-errors
 # fmt: off
 # Starts crosshook.py from the code that an earlier call compiled. Any Python can read this far.
+# It is compiled anew for each call, so it is kept short.
 import gc
 gc.set_threshold(20000)  # a usual call then ends before the first collection
 import marshal, os, sys
@@ -14,8 +15,12 @@ import marshal, os, sys
 if sys.version_info < (3, 9):
     sys.exit(1)
 runtime = os.path.join(sys.path[0], "crosshook.py")
-found = [each.stat() for each in os.scandir(sys.path[0]) if each.name.startswith(("runtime-", "crosshook.py"))]
-stamp = (runtime, sorted((each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found), sys.hexversion)
+stamp = [runtime, sys.hexversion]
+for each in os.scandir(sys.path[0]):
+    if each.name.startswith(("runtime-", "crosshook.py")):
+        found = each.stat()
+        stamp += found.st_size, found.st_mtime_ns, found.st_ctime_ns
+user = getattr(os, "getuid", int)()
 name = "%x" % (int.from_bytes(os.fsencode(runtime + sys.version), "big") % 0x1A2B3C4D5E6F708192A3B4D)
 home = os.environ.get("XDG_CACHE_HOME", "")
 home = home if os.path.isabs(home) else os.path.expanduser("~/.cache")
@@ -26,17 +31,13 @@ if not os.access(cache, os.W_OK):
         os.makedirs(cache, 0o700, True)
         os.utime(cache)
     except OSError:  # a read-only home
-        cache = os.path.join(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp", "crosshook-%s" % getattr(os, "getuid", int)(), name)
+        cache = os.path.join(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp", "crosshook-%s" % user, name)
 try:
     with open(os.path.join(cache, "start"), "rb", 0) as file:
-        assert os.fstat(file.fileno()).st_uid == getattr(os, "getuid", int)()
+        assert os.fstat(file.fileno()).st_uid == user
         kept, loader, warm = marshal.loads(file.read())
     assert kept == stamp
 except Exception:
-    try:
-        import json
-    except ImportError:  # a Python that is not whole leaves the payload for another
-        sys.exit(1)
     with open(runtime, "rb") as file:
         source = file.read()
     if b"\n<<<<<<< " in source:

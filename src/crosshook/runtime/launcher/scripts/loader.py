@@ -104,6 +104,10 @@ class Runtime:
         return {name: marshal.dumps(value) for name, value in found.items()}
 
     def _start_cold(self, loader: "CodeType") -> None:
+        try:
+            __import__("json")
+        except ImportError:  # a Python that is not whole leaves the payload for another
+            sys.exit(1)
         if self.cache:
             self._prepare_cache()
         self.read_names()
@@ -130,8 +134,12 @@ class Runtime:
         """For the runtime's modules. Until there may be threads, they need none of importlib's locks and searches."""
         if name.startswith("crosshook.") and "threading" not in sys.modules:
             module = sys.modules.get(name) or self._load_in_a_batch(name)
-            if module and fromlist and all(each in vars(module) or self._load(f"{name}.{each}") for each in fromlist):
-                return module
+            if module and fromlist:
+                for each in fromlist:
+                    if each not in module.__dict__ and not self._load(f"{name}.{each}"):
+                        break
+                else:
+                    return module
         return _PLAIN_IMPORT(name, globals, locals, fromlist, level)
 
     def _load_in_a_batch(self, name: str) -> "ModuleType | None":
