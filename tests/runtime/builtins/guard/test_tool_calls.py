@@ -134,6 +134,14 @@ def test_symlinks_are_followed_both_ways(machine):
     assert not stopped("rm innocent.json; rm -rf away", **machine)
 
 
+def test_so_is_one_in_a_folder_that_a_variable_names(machine, tmp_path, monkeypatch):
+    (tmp_path / "codex").mkdir()
+    (tmp_path / "codex/config.toml").symlink_to(target := machine["home"] / "dotfiles/codex.toml")
+    assert not stopped(testing.write(str(target), ""), **machine)
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    assert stopped(testing.write(str(target), ""), **machine) == ["self-protection.settings"]
+
+
 def test_a_home_or_project_in_the_temp_folder_is_no_scratch_space(machine, tmp_path):
     for command in ("rm -rf ~/notes", "rm -rf ..", "rm -rf ../h*", "rm -rf .", "echo > ~/.claude/settings.json"):
         assert stopped(command, **machine), command

@@ -152,17 +152,19 @@ def _matches(parts: list[str], table: dict[str, list[list[str]]], anchor: str, a
 
 def _link_targets(entries: list[str], root: str, home: str) -> list[str]:
     """Where settings that are symlinks lead, as with a dotfiles folder."""
-    targets = []
-    present: dict[str, bool] = {}
-    for entry in entries:
+    by_top: dict[str, list[str]] = {}
+    for entry in (each.rstrip("/") for each in entries):
         base, relative = (home, entry[2:]) if entry.startswith("~/") else (root, entry)
-        top = f"{base}/{relative.partition('/')[0]}"
-        if top not in present:
-            present[top] = os.path.lexists(on_disk(top))
-        path = f"{base}/{relative.rstrip('/')}"
-        if present[top] and any(os.path.islink(on_disk(each)) for each in {top, os.path.dirname(path), path}):
-            targets.append(real(path))
-    return targets
+        if entry.startswith("/"):
+            by_top.setdefault(os.path.dirname(entry), []).append(entry)
+        else:
+            by_top.setdefault(f"{base}/{relative.partition('/')[0]}", []).append(f"{base}/{relative}")
+    present = ((top, path) for top, paths in by_top.items() if os.path.lexists(on_disk(top)) for path in paths)
+    return [
+        real(path)
+        for top, path in present
+        if any(os.path.islink(on_disk(each)) for each in {top, os.path.dirname(path), path})
+    ]
 
 
 def of_every_agent() -> list[Safeguards]:
