@@ -48,9 +48,11 @@ def observe(event: Event, setup: HookSetup) -> list[FileChange]:
 
 def _ends_a_writer(event: Event, setup: HookSetup) -> bool:
     """Its call may have been closed already: by a person's question, or by the same hook in another layer."""
+    if event.event not in ("post_tool", "tool_failure"):
+        return False
     from crosshook.runtime.builtins.undo.reach import Reach
 
-    return event.event in ("post_tool", "tool_failure") and Reach(event, setup.root).may_write
+    return Reach(event, setup.root).may_write
 
 
 def handle(event: Event, setup: HookSetup) -> Decision | None:
