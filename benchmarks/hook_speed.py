@@ -152,6 +152,11 @@ def cases(bench: Bench, peers: bool) -> dict[str, Case]:
     return found
 
 
+def times_bare(times: list[float], bare: list[float]) -> float:
+    """Round by round, since a shared machine's speed drifts within a run."""
+    return statistics.median(own / its_bare for own, its_bare in zip(times, bare, strict=True))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=200)
@@ -164,10 +169,10 @@ def main() -> None:
         for _ in range(args.rounds):
             for case in order.sample(list(timed.values()), len(timed)):
                 bench.run(case)
-    medians = {name: statistics.median(case.times[-args.rounds :]) for name, case in timed.items()}
+    times = {name: case.times[-args.rounds :] for name, case in timed.items()}
     print("| Command | Median, ms | Times bare |\n|---|--:|--:|")
-    for name, seconds in medians.items():
-        print(f"| {name} | {seconds * 1000:.1f} | {seconds / medians[BARE]:.2f} |")
+    for name, each in times.items():
+        print(f"| {name} | {statistics.median(each) * 1000:.1f} | {times_bare(each, times[BARE]):.2f} |")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from hook_speed import Bench, Case
+from hook_speed import Bench, Case, times_bare
 
 BARE = "python3 -c pass"
 
@@ -108,8 +108,7 @@ def measure(bench: Bench, count: int, rounds: int) -> None:
         raise SystemExit("no step was recorded, so the times mean nothing")
     print("| What | Median, ms | Times bare |\n|---|--:|--:|")
     for name, each in times.items():
-        median = statistics.median(each)
-        print(f"| {name} | {median * 1000:.1f} | {median / statistics.median(times[BARE]):.1f} |")
+        print(f"| {name} | {statistics.median(each) * 1000:.1f} | {times_bare(each, times[BARE]):.1f} |")
 
 
 def main() -> None:
