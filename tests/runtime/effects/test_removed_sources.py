@@ -17,6 +17,11 @@ gtar cf - --remove-files § > x.tar
 tar cf x.tar --remove-files -C § .
 tar cf x.tar --remove-files -C § . -C /tmp other
 tar cf x.tar --remove-files § --directory=/tmp other
+echo § | tar cf x.tar --remove-files -T -
+printf '%s\\0' build § > list; tar cf x.tar --null --files-from list --remove-files
+echo . > list; tar cf x.tar --remove-files -C § --files-from=list
+echo § | zip -rm x.zip -@
+echo § > list; 7z a -sdel x.7z @list
 zip -rm x.zip §
 zip --move -r x.zip § -x '*.tmp'
 7z a -sdel x.7z §
@@ -46,6 +51,8 @@ brotli -j §
 KEEPING = """
 tar czf x.tgz §
 tar tf x.tgz --remove-files §
+echo § | tar cf x.tar -T -
+echo § | zip -rm x.zip build
 tar czf x.tgz --remove-files --exclude § build
 zip -r x.zip §
 zip -rm x.zip build -x §

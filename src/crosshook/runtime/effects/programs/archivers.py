@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.effects.programs import program
+from crosshook.runtime.effects.programs.copying import text_of
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ _SUFFIXES = {
 }
 # These keep their source but for such an option. The others remove it unless told to keep it.
 _REMOVE_WITH = {"zstd": ("--rm",), "unzstd": ("--rm",), "lz4": ("--rm",), "brotli": ("--rm", "-j")}
-_TAR = "-f --file -C --directory --exclude -X -T"
+_TAR = "-f --file -C --directory --exclude -X -T --files-from"
 _MAX_FOLDERS = 64
 
 
@@ -44,7 +45,8 @@ def accesses(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]
         args = command.args
         options = Options(args[: args.index("-x")] if "-x" in args else args, "-P")
         removes = Options(args, "-P").has("-m", "--move")
-        yield from _packed("".join(options.operands[:1]), options.operands[1:], removes, command, survey)
+        members = options.operands[1:] + (_listed("-", command, survey) if options.has("-@", "--names-stdin") else [])
+        yield from _packed("".join(options.operands[:1]), members, removes, command, survey)
     else:
         yield from _tar(command, survey) if name == "tar" else _by_verb(name, command, survey)
 
@@ -68,7 +70,7 @@ def _tar(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
     if args and not args[0].startswith("-"):  # the first is a cluster of options, with or without its dash
         args = ["-" + args[0], *args[1:]]
     options = Options(args, _TAR)
-    members, folder = _members(args)
+    members, folder = _members(args, command, survey)
     if options.has("-x", "--extract") and not options.has("-O"):
         yield from (("unpack", target) for target in members or [folder])
     if options.has("-c", "--create", "-r", "--append", "-u", "--update"):
@@ -76,7 +78,7 @@ def _tar(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
         yield from _packed(options.value("-f", "--file") or "-", members, removes, command, survey)
 
 
-def _members(args: list[str]) -> tuple[list[str], str]:
+def _members(args: list[str], command: SimpleCommand, survey: Survey) -> tuple[list[str], str]:
     """Each from the folder that the -C before it has led to, and the last such folder."""
     starts = [at for at, arg in enumerate(args) if at and arg.startswith(("-C", "--directory"))][:_MAX_FOLDERS]
     members: list[str] = []
@@ -84,8 +86,14 @@ def _members(args: list[str]) -> tuple[list[str], str]:
     for start, end in zip([0, *starts], [*starts, len(args)]):
         part = Options(args[start:end], _TAR)
         folder = os.path.join(folder, *part.values("-C", "--directory"))
-        members += [os.path.join(folder, member) for member in part.operands]
+        listed = [name for file in part.values("-T", "--files-from") for name in _listed(file, command, survey)]
+        members += [os.path.join(folder, member) for member in (*part.operands, *listed)]
     return members, folder
+
+
+def _listed(file: str, command: SimpleCommand, survey: Survey) -> list[str]:
+    """The names in a list, where the line itself shows them."""
+    return list(filter(None, (text_of(file, command, survey.walk) or "").replace("\0", "\n").split("\n")))
 
 
 def _by_verb(name: str, command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
@@ -96,7 +104,8 @@ def _by_verb(name: str, command: SimpleCommand, survey: Survey) -> Iterator[tupl
     moves = name == "rar" and verb in ("m", "mf")
     if len(words) > 1 and (moves or verb in ("a", "u")):
         removes = moves or not switches.isdisjoint(("-sdel",) if name == "7z" else ("-df", "-dr", "-dw"))
-        yield from _packed(words[1], words[2:] or ["*"], removes, command, survey)
+        named = (_listed(word[1:], command, survey) if word.startswith("@") else [word] for word in words[2:] or ["*"])
+        yield from _packed(words[1], [name for names in named for name in names], removes, command, survey)
 
 
 def _packed(
