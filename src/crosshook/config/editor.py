@@ -9,6 +9,7 @@ from crosshook.config.model import Config
 from crosshook.editing import decode
 from crosshook.editing.document import MISSING, Document, same, syntax_of
 from crosshook.editing.text import blaming
+from crosshook.editing.toml_syntax import with_comments_above
 
 _NEW_FILES = [
     f"# After changing this file, run: crosshook sync{flag}\nversion = {VERSION}\n" for flag in ("", " --user")
@@ -80,6 +81,11 @@ class ConfigEditor:
         if self.get(route, MISSING) is not MISSING:
             with blaming(self._path):
                 self._document.delete(route)
+
+    def remove_but_for_comments(self, route: Route) -> None:
+        """For what the user did not ask to have removed."""
+        self._open(with_comments_above(self._document.text, route))
+        self.remove(route)
 
     def clear(self) -> None:
         self.become(None)

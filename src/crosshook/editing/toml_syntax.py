@@ -19,6 +19,7 @@ _KEY = re.compile(rf"(?:{_BARE}|{_ONE_LINE_STRING}|[ \t.]++)++")
 _EQUALS = re.compile(r"=[ \t]*")
 _SCALAR = re.compile(rf"{_STRING}|[^#\r\n]*+")
 _NOTHING = re.compile(r"(?:\s++|#.*+)*+")
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|(#[^\r\n]*+)")
 _ERROR = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.S)
 
 
@@ -145,6 +146,14 @@ def _cut(text: str, statements: list[_Statement]) -> str:
         pieces.append(text[position:start])
         position = statement.end
     return "".join(pieces) + text[position:]
+
+
+def with_comments_above(text: str, route: Route) -> str:
+    """Repeats the comments within these statements on lines of their own, which stay when the statements are cut."""
+    for statement in reversed(_under(text, route)):
+        comments = filter(None, _STRING_OR_COMMENT.findall(text, statement.start, statement.end))
+        text = text[: statement.start] + "".join(f"{comment}\n" for comment in comments) + text[statement.start :]
+    return text
 
 
 class TomlSyntax(Syntax):

@@ -76,6 +76,24 @@ def test_what_was_changed_in_the_config_is_kept(repo):
     assert outcome(repo, "claude_code", "ls") == "deny" and "no-deploy" in repo.cli("status", code=None).out
 
 
+def test_comments_on_what_leaves_the_config_stay(repo):
+    edit(repo, "[[hook]]", "# above\n[[hook]]  # on the header")
+    edit(repo, "timeout = 7", "# between\ntimeout = 7  # it's slow")
+    edit(repo, '["PreToolUse"]', '[\n  "PreToolUse",  # in a list\n]')
+    edit(repo, 'pushing.sh push"', 'pushing.sh push # in a string"')
+    edit(repo, '"allow:shell:make *"', '"allow:shell:make *",  # on an allow\n')
+    repo.cli("sync")
+    comments = [line for line in repo.read("crosshook.toml").splitlines()[1:] if "#" in line]
+    assert sorted(comments) == [
+        "# above",
+        "# between",
+        "# in a list",
+        "# it's slow",
+        "# on an allow",
+        "# on the header",
+    ]
+
+
 @pytest.mark.parametrize("change", ['mode = "observe"', 'agents = ["gemini_cli"]', 'paths = ["api/**"]', None])
 def test_a_hook_that_was_narrowed_or_removed_does_not_come_back_until_eject(repo, change):
     if change:

@@ -168,7 +168,7 @@ def _follow_the_files(editor: ConfigEditor, returning: list[_Returning]) -> None
             editor.set(("hook", index, "events"), added)
             tables[index] = {key: value for key, value in tables[index].items() if key != "name"}
         else:
-            editor.remove(("hook", index))
+            editor.remove_but_for_comments(("hook", index))
     followed = [table.get("hooks") for table in editor.data.get("import", ())]
     new = {back.file: back.entry.owner for back in returning if back.file not in followed}
     for file, owner in new.items():
@@ -224,7 +224,10 @@ def _drop_copied_allows(editor: ConfigEditor) -> list[str]:
         copies = [at for at, rule in enumerate(rules) if all(rule in own for own in said)]
         dropped += len(copies)
         route = ("permissions", "group", index)
-        editor.remove(route) if len(copies) == len(rules) else editor.remove_items((*route, "rules"), copies)
+        if len(copies) == len(rules):
+            editor.remove_but_for_comments(route)
+        else:
+            editor.remove_items((*route, "rules"), copies)
     return ["The copies of allow rules leave crosshook.toml. The rules stay in their agents' own files."] * bool(
         dropped
     )
