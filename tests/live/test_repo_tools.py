@@ -66,6 +66,7 @@ def test_our_files_are_untouched_and_unreported(project, run, command):
 
 
 JSON_WITH_TABS = '{\n\t"useTabs": true\n}\n'
+ON_DEFAULTS = '{\n\t"devDependencies": {\n\t\t"@biomejs/biome": "^2.0.0",\n\t\t"cspell": "^9.0.0"\n\t}\n}\n'
 PRETTIER, CSPELL = "prettier --check .", "cspell --dot --no-progress --exclude .git ."
 
 
@@ -79,12 +80,16 @@ PRETTIER, CSPELL = "prettier --check .", "cspell --dot --no-progress --exclude .
         (PRETTIER, {".editorconfig": "[*]\nindent_size = 4\n", "package.json": '{\n    "prettier": {}\n}\n'}),
         ("biome ci .", {"biome.json": "{}\n"}),
         ("biome ci .", {".biome.json": '{ "overrides": [] }\n', "cspell.json": '{ "words": ["mine"] }\n'}),
+        ("biome ci .", {"package.json": ON_DEFAULTS}),
+        (CSPELL, {"package.json": ON_DEFAULTS}),
         (CSPELL, {".config/cspell.yaml": "words: [mine]\n"}),
         (CSPELL, {".vscode/cspell.json": "{}\n"}),
         (CSPELL, {"cspell.config.toml": 'words = ["mine"]\n'}),
     ],
 )
 def test_a_tool_that_passed_before_passes_after_and_eject_gives_its_config_back(project, tool, command, files):
+    project.let_run("git")
+    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
     for name, text in (files | {"own.md": "# Mine\n"}).items():
         project.put(name, text.encode())
     before = {name: data for name, (data, _, _) in files_in(project.root).items()}
@@ -95,6 +100,17 @@ def test_a_tool_that_passed_before_passes_after_and_eject_gives_its_config_back(
     project.cli("sync", "--check")
     project.cli("eject")
     assert {name: data for name, (data, _, _) in files_in(project.root).items()} == before
+
+
+@pytest.mark.parametrize("own", ["web/biome.json", "cspell.config.mjs", "tools/cSpell.json"])
+def test_no_new_config_displaces_one_of_the_users(project, own):
+    project.let_run("git")
+    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
+    project.put("package.json", ON_DEFAULTS)
+    project.put(own, "{}\n")
+    project.cli("init", "--agents", *FIVE)
+    made = [name for name in ("biome.json", "cspell.json") if (project.root / name).exists()]
+    assert made == ["cspell.json" if "biome" in own else "biome.json"]
 
 
 def test_formatting_the_whole_repo_is_no_drift(project, run):

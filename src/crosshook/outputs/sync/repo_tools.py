@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from crosshook.config import Scope
-from crosshook.editing import Block, Claim, Item, read_data, value_at
+from crosshook.editing import Block, Claim, Item, git, read_data, value_at
 from crosshook.editing.claims import Contribution
 
 _BIOME = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc")
@@ -28,8 +28,9 @@ def contribute(scope: Scope, claims: Iterable[Claim]) -> Contribution:
     own = _names(root, (path for path in paths if not path.is_relative_to(scope.folder)))
     found = list(_for_cspell(root, [".crosshook/**", *own]))
     # An item that we add to a tool's config is not laid out as each formatter would have it.
-    edited = _names(root, filter(None, [*(claim.path for claim in found), _first(root, _BIOME)]))
-    found += _for_biome(root, [".crosshook/**", *own, *edited])
+    biome = _first(root, _BIOME) or _new_config(root, "@biomejs/biome", "biome.json", "*biome.json*")
+    edited = _names(root, filter(None, [*(claim.path for claim in found), biome]))
+    found += [_for_biome(biome, [".crosshook/**", *own, *edited])] if biome else []
     found += _for_prettier(root, [name for name in (*own, *edited) if name.endswith(_DATA)])
     note = 'Add ".crosshook/**" and the agents\' hook files to "ignorePaths" in {}, which is code and so is left alone.'
     unedited = [path.name for path in root.glob(_CSPELL_IN_CODE) if b".crosshook" not in path.read_bytes()]
@@ -45,14 +46,21 @@ def _first(root: Path, names: Iterable[str]) -> Path | None:
     return next((root / name for name in names if (root / name).is_file() and not (root / name).is_symlink()), None)
 
 
-def _for_biome(root: Path, generated: list[str]) -> Iterator[Claim]:
+def _new_config(root: Path, package: str, name: str, others: str) -> Path | None:
+    """For a tool that the repo runs on its defaults. Beside any config of the user's, a new one could displace it."""
+    if not _in_the_package(root, "devDependencies", package) or not (root / ".git").exists():
+        return None
+    has_others = git.ask(root, "ls-files", "--cached", "--others", "--exclude-standard", f":(icase){others}") != b""
+    return None if has_others or (root / name).is_symlink() else root / name
+
+
+def _for_biome(file: Path, generated: list[str]) -> Claim:
     """An override, since a list of files to check would have to restate the default."""
-    if file := _first(root, _BIOME):
-        declared = _in_the_package(root, "devDependencies", "@biomejs/biome")
-        is_first = re.search(r"schemas/1\.|^\D*1\.", f"{declared or ''} {value_at(read_data(file), ['$schema'])}")
-        key, sorter = ("include", "organizeImports") if is_first else ("includes", "assist")
-        off = {tool: {"enabled": False} for tool in ("formatter", "linter", sorter)}
-        yield Item(file, ("overrides",), {key: generated, **off}, ".crosshook/**")
+    declared = _in_the_package(file.parent, "devDependencies", "@biomejs/biome")
+    is_first = re.search(r"schemas/1\.|^\D*1\.", f"{declared or ''} {value_at(read_data(file), ['$schema'])}")
+    key, sorter = ("include", "organizeImports") if is_first else ("includes", "assist")
+    off = {tool: {"enabled": False} for tool in ("formatter", "linter", sorter)}
+    return Item(file, ("overrides",), {key: generated, **off}, ".crosshook/**")
 
 
 def _for_prettier(root: Path, generated: list[str]) -> Iterator[Claim]:
@@ -70,7 +78,7 @@ def _for_cspell(root: Path, generated: list[str]) -> Iterator[Claim]:
     file, keys = _first(root, _CSPELL), tuple[str, ...]()
     if not file and isinstance(_in_the_package(root, "cspell"), dict):
         file, keys = root / "package.json", ("cspell",)
-    if file:
+    if file := file or _new_config(root, "cspell", "cspell.json", "*cspell*"):
         words = {word for name in generated for word in re.findall("[a-z]{4,}", name.partition("/")[0].lower())}
         yield from (Item(file, (*keys, "words"), word) for word in sorted(words))  # since this file now has them
         yield from (Item(file, (*keys, "ignorePaths"), name) for name in ("crosshook.toml", *generated))
