@@ -1,6 +1,7 @@
 """File, search, fetch and MCP tools. The payloads are only classified: nothing is fetched or changed."""
 
 import os
+import sys
 
 import pytest
 
@@ -134,6 +135,7 @@ def test_symlinks_are_followed_both_ways(machine):
     assert not stopped("rm innocent.json; rm -rf away", **machine)
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="the registry, which knows the variables, needs 3.11")
 def test_so_is_one_in_a_folder_that_a_variable_names(machine, tmp_path, monkeypatch):
     (tmp_path / "codex").mkdir()
     (tmp_path / "codex/config.toml").symlink_to(target := machine["home"] / "dotfiles/codex.toml")
