@@ -77,3 +77,9 @@ def test_bad_input_is_named(project):
     assert "is no time" in project.cli("log", "--since", "yesterdayish", code=2).err
     store(project, {"v": 2})
     assert "upgrade crosshook" in project.cli("log", code=2).err
+
+
+def test_an_event_that_is_no_call_keeps_to_the_columns(project):
+    store(project, {"event": "session_start"}, {"tool": "Bash", "command": "ls"})
+    heading, start, call = project.cli("log").out.splitlines()
+    assert (start[heading.index("what") :], call[heading.index("what") :]) == ("session_start", "ls")

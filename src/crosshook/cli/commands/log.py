@@ -110,10 +110,10 @@ def _print_table(calls: Iterable[Call], sources: Sources) -> None:
     heading, write = line % (*_COLUMNS, "what"), sys.stdout.write
     for call in calls:
         record = call.first
-        tool = record.get("tool") if call.is_of_a_tool else record.get("event")
+        tool, event = (record.get("tool"), "") if call.is_of_a_tool else (None, f"{record.get('event')}  ")
         values = (*map(record.get, ("time", "agent", "session", "outcome")), call.result, call.changed, tool)
         cells = ["-" if value is None else str(value) for value in values]
-        cells.append(f"{_place(record, sources)}{_what(call, root)}".strip())
+        cells.append(f"{_place(record, sources)}{event}{_what(call, root)}".strip())
         if not "".join(cells).isprintable():
             cells = [shown(cell).replace("\n", "\\n").replace("\t", " ") for cell in cells]
         stamp, agent, session, outcome, *rest, what = cells
