@@ -68,6 +68,7 @@ def test_our_files_are_untouched_and_unreported(project, run, command):
 JSON_WITH_TABS = '{\n\t"useTabs": true\n}\n'
 ON_DEFAULTS = '{\n\t"devDependencies": {\n\t\t"@biomejs/biome": "^2.0.0",\n\t\t"cspell": "^9.0.0"\n\t}\n}\n'
 PRETTIER, CSPELL = "prettier --check .", "cspell --dot --no-progress --exclude .git ."
+MARKDOWNLINT = "markdownlint-cli2 **/*.md"
 
 
 @pytest.mark.parametrize(
@@ -78,6 +79,8 @@ PRETTIER, CSPELL = "prettier --check .", "cspell --dot --no-progress --exclude .
         (PRETTIER, {".prettierrc": JSON_WITH_TABS, ".prettierignore": "dist\r\n"}),
         (PRETTIER, {"prettier.config.mjs": "export default {};\n", "cspell.json": '{ "words": ["mine"] }\n'}),
         (PRETTIER, {".editorconfig": "[*]\nindent_size = 4\n", "package.json": '{\n    "prettier": {}\n}\n'}),
+        (MARKDOWNLINT, {"CLAUDE.md": "# Ours\n\n- one\n"}),
+        (MARKDOWNLINT, {"AGENTS.md": "# Ours\n\nSome text.\n"}),
         ("biome ci .", {"biome.json": "{}\n"}),
         ("biome ci .", {".biome.json": '{ "overrides": [] }\n', "cspell.json": '{ "words": ["mine"] }\n'}),
         ("biome ci .", {"package.json": ON_DEFAULTS}),

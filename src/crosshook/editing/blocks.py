@@ -11,7 +11,8 @@ from crosshook.editing.text import Flaw, blaming, line_at, line_end, with_blank_
 BEGIN = "<!-- crosshook:begin -->"
 END = "<!-- crosshook:end -->"
 _SOURCE = "<!-- To change this text, edit {}, then run: crosshook sync -->\n"
-_SOURCE_LINE = re.compile(r"\A\s*<!-- To change this text, edit .* -->[ \t\r]*$", re.M)
+_NO_TITLE = "<!-- markdownlint-disable MD041 -->"  # that rule wants a file to start with a title
+_OUR_NOTES = re.compile(rf"\A\s*<!-- To change this text, edit .* -->(\s*{_NO_TITLE})?[ \t\r]*$", re.M)
 _LISTS_OF_PATHS = (".gitignore", ".prettierignore")
 
 # A marker counts only on a line of its own, so prose may mention one.
@@ -57,7 +58,8 @@ def put_block(text: str, body: str, source: str = "") -> str:
     if _MARKER.search(body):
         raise Flaw("the text to be written holds a crosshook marker", advice="Take the marker out of that text")
     if source:  # with the blank lines that a formatter wants
-        body = _SOURCE.format(re.sub(r"--+>|[\r\n]", " ", source)) + f"\n{body}\n"
+        for_linters = "" if body.startswith("# ") else f"{_NO_TITLE}\n"
+        body = _SOURCE.format(re.sub(r"--+>|[\r\n]", " ", source)) + f"{for_linters}\n{body}\n"
     pair = _find(text)
     if pair is None:
         return text + ("\n" if text else "") + f"{BEGIN}\n{body}{END}\n"
@@ -103,9 +105,7 @@ def split_block(text: str, path: Path) -> tuple[str, str | None]:
         pair = _find(text)
         if pair is None:
             return text, None
-        return drop_block(text), _SOURCE_LINE.sub("", text[line_end(text, pair[0].end()) : pair[1].start()]).strip(
-            "\r\n"
-        )
+        return drop_block(text), _OUR_NOTES.sub("", text[line_end(text, pair[0].end()) : pair[1].start()]).strip("\r\n")
 
 
 def mark_of(body: str) -> str:

@@ -15,7 +15,9 @@ TEXT = "Prefer pnpm."
 
 
 def block(text, source="crosshook.toml"):
-    return f"{BEGIN}\n<!-- To change this text, edit {source}, then run: crosshook sync -->\n\n{text}\n\n{END}\n"
+    notes = f"<!-- To change this text, edit {source}, then run: crosshook sync -->\n"
+    notes += "" if text.startswith("# ") else "<!-- markdownlint-disable MD041 -->\n"
+    return f"{BEGIN}\n{notes}\n{text}\n\n{END}\n"
 
 
 def told(project, *scope):
