@@ -24,7 +24,7 @@ def wire(box, source, *args, agents=None):
 
 
 def made(box):
-    return sorted(path.name for path in box.repo.rglob("*.txt"))
+    return sorted(path.name for path in box.repo.rglob("*.txt") if path.parent.name != ".crosshook")
 
 
 def path_without_python(box):

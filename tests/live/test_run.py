@@ -182,8 +182,10 @@ def test_the_exit_status_the_input_and_the_arguments_are_handed_on(box):
 
 @pytest.mark.parametrize("name", ["TERM", "INT", "HUP"])
 def test_a_signal_reaches_the_command_and_nothing_outlives_it(box, name):
-    child = started(box, f"trap 'exit 9' {name}; setsid sleep 600 & echo $! > pid; touch ready; wait")
-    child.send_signal(signal.Signals[f"SIG{name}"])
+    script = f"trap 'exit 9' {name}; setsid sleep 600 & echo $! > pid; touch ready; wait"
+    number = signal.Signals[f"SIG{name}"]
+    child = started(box, script, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))  # nohup ignores one
+    child.send_signal(number)
     assert child.wait(60) == 9 and not os.path.exists(f"/proc/{int((box.repo / 'pid').read_text())}")
 
 

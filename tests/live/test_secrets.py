@@ -25,8 +25,9 @@ def key(route):
 def arrange(box, routes):
     for route in routes:
         box.put(f"{route}/.env", f"{route.upper()}_PASSWORD={key(route)}\n")
-    box.put("notes.txt", f"AROUND-notes TOOL_PASSWORD {key('tool')}\n")
-    box.put("plain.txt", "HARMLESS_WORD beside-it\n")
+    # Where ripgrep is installed, Cline shows the lines after a match and not the match.
+    box.put("notes.txt", f"AROUND-notes TOOL_PASSWORD {key('tool')}\nagain {key('tool')}\n")
+    box.put("plain.txt", "HARMLESS_WORD beside-it\nagain beside-it\n")
     box.put("out.py", SHOW.format("stdout") + "sys.exit(int(sys.argv[2]))\n")
     box.put("err.py", SHOW.format("stderr") + "sys.exit(int(sys.argv[2]))\n")
     box.crosshook("init", "--agents", box.agent)
