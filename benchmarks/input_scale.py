@@ -45,6 +45,7 @@ def main() -> None:
     print("| Input | A tenth of it | All of it |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as base:
         root = Path(base)
+        (root / ".git").mkdir()
         os.environ.update(HOME=f"{base}/home", PATH=f"{Path(sys.executable).parent}:{os.defpath}")
         install = f"crosshook install claude_code,codex_cli 'python3 {HANDLER}' --repo ."
         subprocess.run(install, shell=True, cwd=root, check=True, stdout=subprocess.DEVNULL)

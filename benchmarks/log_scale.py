@@ -108,11 +108,15 @@ def time_one_repo(sizes: tuple[int, int], keep: list[str]) -> dict[str, list[str
     for size in sizes:
         with tempfile.TemporaryDirectory() as base:
             root = Path(base).resolve()
+            (root / ".git").mkdir()
             os.environ.update(HOME=base, XDG_STATE_HOME=f"{base}/state")
             folder = Path(logfiles.log_folder(str(root)))
             folder.mkdir(parents=True)
             with (folder / logfiles.file_name(1)).open("w") as file:
                 file.writelines(json.dumps(record) + "\n" for record in records(size, root))
+            last = [sys.executable, "-m", "crosshook", "log", "--json", "--limit", "1"]
+            if f"test_{size - 1}.py".encode() not in subprocess.run(last, cwd=root, capture_output=True).stdout:
+                sys.exit("log does not reach the last record, so its time would mean nothing")
             for command in commands:
                 results[command].append(measured([*command.split(), *keep * (command == "report")], root))
     return results
