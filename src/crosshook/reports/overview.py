@@ -192,8 +192,7 @@ def _first_statement(command: str) -> str:
 
 def _unlisted(config: Config) -> list[str]:
     """Those in a fixture or a vendored tree are meant not to run, but one in a new package is a slip."""
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "*/crosshook.toml")
-    found = [] if config.scope.user else git.names(config.scope.root, *listing)
+    found = [] if config.scope.user else git.unignored(config.scope.root, "*/crosshook.toml") or []
     listed = {layer.shown for layer in resolve(config).layers}
     strays = [name for name in found if name not in listed and ".crosshook/" not in name]
     named = ", ".join(strays[:5]) + f" and {len(strays) - 5} more" * (len(strays) > 5)

@@ -104,8 +104,8 @@ def _wiring_files(config: Config) -> Iterator[Path]:
 
 def _other_files(root: Path) -> Iterator[Path]:
     """What git does not ignore, nearest the root first."""
-    listed = git.ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    names = os.listdir(root) if listed is None else os.fsdecode(listed).split("\0")
+    listed = git.unignored(root)
+    names = os.listdir(root) if listed is None else listed
     room = MAX_BYTES
     for name in sorted(names, key=lambda name: name.count("/"))[:MAX_FILES]:
         path = root / name

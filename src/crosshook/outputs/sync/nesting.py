@@ -20,8 +20,9 @@ def wired_above(scope: Scope) -> Path | None:
 
 def wired_below(scope: Scope) -> list[str]:
     """The folders in this repo that have a `.crosshook` too."""
-    listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*/.crosshook/hooks.json"]
-    found = [] if scope.user or not (scope.folder / "hook.sh").exists() else git.names(scope.root, *listing)
+    if scope.user or not (scope.folder / "hook.sh").exists():
+        return []
+    found = git.unignored(scope.root, "*/.crosshook/hooks.json") or []
     return [name.removesuffix(".crosshook/hooks.json") for name in found if (scope.root / name).exists()]
 
 

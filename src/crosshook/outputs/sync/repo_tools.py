@@ -50,8 +50,8 @@ def _new_config(root: Path, package: str, name: str, others: str) -> Path | None
     """For a tool that the repo runs on its defaults. Beside any config of the user's, a new one could displace it."""
     if not _in_the_package(root, "devDependencies", package) or not (root / ".git").exists():
         return None
-    has_others = git.ask(root, "ls-files", "--cached", "--others", "--exclude-standard", f":(icase){others}") != b""
-    return None if has_others or (root / name).is_symlink() else root / name
+    may_have_others = git.unignored(root, f":(icase){others}") != []
+    return None if may_have_others or (root / name).is_symlink() else root / name
 
 
 def _for_biome(file: Path, generated: list[str]) -> Claim:
