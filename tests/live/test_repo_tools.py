@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.git import start
 from tests.support.project import files_in
 
 FIVE = ("claude_code", "codex_cli", "cursor", "gemini_cli", "copilot_cli")
@@ -91,8 +92,7 @@ MARKDOWNLINT = "markdownlint-cli2 **/*.md"
     ],
 )
 def test_a_tool_that_passed_before_passes_after_and_eject_gives_its_config_back(project, tool, command, files):
-    project.let_run("git")
-    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
+    start(project)
     for name, text in (files | {"own.md": "# Mine\n"}).items():
         project.put(name, text.encode())
     before = {name: data for name, (data, _, _) in files_in(project.root).items()}
@@ -107,8 +107,7 @@ def test_a_tool_that_passed_before_passes_after_and_eject_gives_its_config_back(
 
 @pytest.mark.parametrize("own", ["web/biome.json", "cspell.config.mjs", "tools/cSpell.json"])
 def test_no_new_config_displaces_one_of_the_users(project, own):
-    project.let_run("git")
-    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
+    start(project)
     project.put("package.json", ON_DEFAULTS)
     project.put(own, "{}\n")
     project.cli("init", "--agents", *FIVE)
@@ -123,8 +122,7 @@ def test_formatting_the_whole_repo_is_no_drift(project, run):
 
 
 def test_five_agents_add_few_files_and_none_that_a_commit_hook_refuses(project, linters):
-    project.let_run("git")
-    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
+    start(project)
     own = [project.put("CLAUDE.md", "# Ours\n").name, project.put(".prettierrc", "{}\n").name]
     project.cli("init", "--agents", *FIVE)
     added = [name for name, (data, _, _) in files_in(project.root).items() if data is not None and name not in own]
