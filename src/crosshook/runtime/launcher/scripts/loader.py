@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 BUILD, PARTS = "", 0
 EVERY_CALL = ("crosshook.runtime.launcher.main",)
 BUILT_INS = "crosshook.runtime.builtins"
+LARGE = (
+    "crosshook.runtime.launcher.handler_runner",
+    "crosshook.runtime.effects.call_effects",
+    "crosshook.runtime.builtins.undo.watching",
+)
 _PLAIN_IMPORT = builtins.__import__
 KEPT_SECONDS = 30 * 24 * 3600
 
@@ -143,15 +148,15 @@ class Runtime:
         return _PLAIN_IMPORT(name, globals, locals, fromlist, level)
 
     def _load_in_a_batch(self, name: str) -> "ModuleType | None":
-        """A built-in's code is kept in one file with that of all it imports, which is read in half the time."""
-        if self._batch is not None or name.rpartition(".")[0] != BUILT_INS:
+        """A built-in, or another large part, is kept in one file with all it imports. That is read in half the time."""
+        if name not in LARGE and name.rpartition(".")[0] != BUILT_INS:
             return self._load(name)
-        kept = self.cached(f"{name}+", self._stamp, dict)
+        kept, outer = self.cached(f"{name}+", self._stamp, dict), self._batch
         self._batch = batch = dict(kept)
         try:
             module = self._load(name)
         finally:
-            self._batch = None
+            self._batch = outer
         if not kept:
             self._keep(f"{name}+", (self._stamp, batch))
         return module
