@@ -2,7 +2,7 @@
 
 from crosshook.adapters.registry import Agent, every_agent
 from crosshook.runtime.codec.call import Call
-from crosshook.runtime.codec.kinds import ELSEWHERE, matcher_takes
+from crosshook.runtime.codec.matchers import ELSEWHERE, matcher_takes
 from crosshook.runtime.event import PRE_TOOL
 
 _USUAL_SPELLING = "claude_code"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.codec.arguments import inferred
 from crosshook.runtime.codec.payload import lookup
 
 TYPE_CHECKING = False
@@ -86,6 +85,8 @@ class Call:
             spec = {**spec, "other_names": data["argument_names"]}
         if listed or spec["kind"] == "mcp" or self.tool in data.get("harmless_tools", ()):
             return spec
+        from crosshook.runtime.codec.unlisted import inferred
+
         return inferred(self.tool or "", spec, self.arguments())
 
     def _variant(self) -> ToolSpec | None:

@@ -7,7 +7,7 @@ import time
 from crosshook.runtime.codec import composing
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.events import event_of
-from crosshook.runtime.codec.kinds import matcher_takes
+from crosshook.runtime.codec.matchers import matcher_takes
 from crosshook.runtime.codec.payload import copied
 from crosshook.runtime.event import TOOL_EVENTS, Event
 from crosshook.runtime.values import Edit, FileChange

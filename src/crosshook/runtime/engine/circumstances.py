@@ -28,11 +28,10 @@ if TYPE_CHECKING:
     from crosshook.runtime.codec.call import Call
     from crosshook.runtime.engine.compiled import CompiledHook
     from crosshook.runtime.engine.hooklist import HookList
+    from crosshook.runtime.engine.stop_count import StopCount
     from crosshook.runtime.engine.trace import Trace
-    from crosshook.runtime.store.sessions import Tally
 
 STALE = "crosshook: {} has changed since the last sync, so the earlier hooks still rule. Run: crosshook sync"
-MAX_REFUSALS = 8
 _SELF_GRANT = (
     "crosshook: only the user can allow a stopped call, so this is blocked. Ask them, and wait for their answer."
 )
@@ -86,7 +85,7 @@ class LiveCircumstances(Circumstances):
         self.paused = self.pausable and pause_seconds_left() > 0
         self.repair = hooks.data.get("repair", self.repair)
         self.notices: list[str] = []
-        self._stops: _StopCount | None = None
+        self._stops: StopCount | None = None
         self._grants_itself = False
 
     def recalled(self, call: Call, hooks: Sequence[CompiledHook]) -> Call:
@@ -95,10 +94,14 @@ class LiveCircumstances(Circumstances):
         if stale := self.hooks.stale_source(hooks):
             self.notices.insert(0, STALE.format(stale) + " --user" * (self.hooks.scope == "user"))
         if call.event_name == PRE_TOOL and any("protocol" in h and STOP in h["events"] for h in self.hooks.hooks):
-            _idle_refusals(self.hooks.base, STOP, call).clear()
+            from crosshook.runtime.engine.stop_count import idle_refusals
+
+            idle_refusals(self.hooks.base, STOP, call).clear()
         if not hooks or call.event_name not in STOP_EVENTS:
             return call
-        self._stops = _StopCount(self.hooks.base, call)
+        from crosshook.runtime.engine.stop_count import StopCount
+
+        self._stops = StopCount(self.hooks.base, call)
         return self._stops.with_loop_flag(call)
 
     def settled(self, trace: Trace, call: Call, hooks: Sequence[CompiledHook]) -> Trace:
@@ -179,44 +182,3 @@ def _allowed_in(prompt: str) -> str | None:
     from crosshook.runtime.store.answers import is_id
 
     return words[1] if is_id(words[1]) else None
-
-
-def _idle_refusals(base: str, event: str, call: Call) -> Tally:
-    from crosshook.runtime.store.sessions import Tally
-
-    return Tally(base, "idle", event, call.dialect.agent, call.text("session_id"))
-
-
-class _StopCount:
-    """Counts refusals to end a turn. Some agents send no loop flag, and some never give up."""
-
-    def __init__(self, base: str, call: Call) -> None:
-        from crosshook.runtime.store.sessions import Tally
-
-        self._refusals = Tally(base, call.event_name, call.dialect.agent, call.text("session_id"))
-        self._idle = _idle_refusals(base, call.event_name, call)
-        flag, count = call.value("stop_active"), call.value("loop_count")
-        self._agent_says = flag is not None or count is not None
-        self._prolonged = bool(flag or count)
-        if self._agent_says and not self._prolonged:
-            self._refusals.clear()
-            self._idle.clear()
-
-    def with_loop_flag(self, call: Call) -> Call:
-        """For an agent that does not say whether a hook has prolonged this turn."""
-        return call if self._agent_says else call.overriding(stop_active=self._refusals.count() > 0)
-
-    def capped(self, decision: Decision, *, work_resets: bool) -> Decision:
-        """A script that was written for one agent may drive a loop, for as long as the model works in between."""
-        if decision.outcome == DENY:
-            room = (self._idle if work_resets else self._refusals).count() < MAX_REFUSALS
-            self._idle.add()
-            # Where nothing can be counted, only the agent's own flag can keep this from looping.
-            if room and (self._refusals.add() or (self._agent_says and not self._prolonged)):
-                return decision
-            note = f"the agent may stop after {MAX_REFUSALS} refusals in a row, or when they cannot be counted"
-            decision = Decision.warn(f"{decision.reason or ''} (crosshook: {note})".strip(), decision.evidence)
-            decision.degraded = (note,)
-        self._refusals.clear()
-        self._idle.clear()
-        return decision

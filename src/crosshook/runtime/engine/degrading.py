@@ -25,7 +25,7 @@ def applied_rewrite(call: Call, decision: Decision) -> Any:
     """The arguments that the agent would run after this decision's rewrite, or None if it would not apply it."""
     if TRANSFORM not in call.spec or call.event_name != PRE_TOOL or not _rewrites(decision):
         return None
-    from crosshook.runtime.codec.reply import rewritten_arguments
+    from crosshook.runtime.codec.rewriting import rewritten_arguments
 
     return rewritten_arguments(call, decision)
 

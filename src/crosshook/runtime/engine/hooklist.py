@@ -9,7 +9,7 @@ from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.codec.events import shared_event
-from crosshook.runtime.codec.kinds import counts_as, matcher_means, matcher_takes
+from crosshook.runtime.codec.kinds import counts_as
 from crosshook.runtime.event import GATE_EVENTS, TOOL_EVENTS
 from crosshook.runtime.store.folders import own_folder
 from crosshook.runtime.store.repos import checkout_holding, enclosing_repo, main_checkout
@@ -207,16 +207,22 @@ def hears(hook: CompiledHook, call: Call) -> bool:
     if call.event_name not in hook["events"]:
         return False
     # One with a protocol is matched once the call is translated.
-    kinds = hook.get("matcher_kinds", {})
-    if is_spelt_otherwise(hook, call) and not matcher_means(hook["matcher"], kinds, shared_event(call)):
-        return False
+    if is_spelt_otherwise(hook, call):
+        from crosshook.runtime.codec.matchers import matcher_means
+
+        if not matcher_means(hook["matcher"], hook.get("matcher_kinds", {}), shared_event(call)):
+            return False
     of_a_tool = call.event_name in TOOL_EVENTS and call.tool is not None
     return not (of_a_tool and hook["tools"]) or counts_as(shared_event(call), hook["tools"], listings=hook["listings"])
 
 
 def is_spelt_otherwise(hook: CompiledHook, call: Call) -> bool:
     """Whether the hook has a matcher that does not take this tool by the agent's own name for it."""
-    return "matcher" in hook and "protocol" not in hook and not matcher_takes(hook["matcher"], call)
+    if "matcher" not in hook or "protocol" in hook:
+        return False
+    from crosshook.runtime.codec.matchers import matcher_takes
+
+    return not matcher_takes(hook["matcher"], call)
 
 
 def why_unreadable(folder: str, name: str, error: Exception) -> str:

@@ -70,8 +70,9 @@ def _stricter(first: HookRun, last: HookRun) -> HookRun:
 
 def _change(call: Call, run: HookRun) -> Any:
     """The arguments that a hook's rewrite gives, if the agent would apply it and they differ."""
-    rewriting = run.decision is not None and run.decision.outcome in (TRANSFORM, ESCALATE)
-    arguments = applied_rewrite(call, run.decision) if run.decision and rewriting else None
+    if not run.decision or run.decision.outcome not in (TRANSFORM, ESCALATE):
+        return None
+    arguments = applied_rewrite(call, run.decision)
     return None if arguments == call.arguments() else arguments
 
 
