@@ -67,7 +67,6 @@ def examine(event: Event, setup: HookSetup) -> Judge:
 
 
 def _decision(judge: Judge) -> Decision | None:
-
     active = strictest_first(judge.objections)
     if not active:
         return None

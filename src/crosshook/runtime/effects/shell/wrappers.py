@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.shell import rare_wrappers
-from crosshook.runtime.effects.shell.launching import Launch, script_from, wrapped
+from crosshook.runtime.effects.shell.launching import Launch, script_from
 from crosshook.runtime.effects.shell.model import Stream
 from crosshook.runtime.effects.shell.options import GIT_OPTIONS, Options, names
 
@@ -95,12 +95,15 @@ _ALIASES = {"finch": "docker", "podman": "docker", "nerdctl": "docker", "podman-
 def launches(command: SimpleCommand, scope: Scope, expander: Expander) -> list[Launch]:
     """The commands that `command` runs, as far as its words tell."""
     name = _ALIASES.get(command.name) or program(command.name)
-    if rare_wrappers.is_a_remote_shell(command):
-        return rare_wrappers.launches(command)
+    is_rare = name in rare_wrappers.PROGRAMS or (name == "tar" and any(" " in arg for arg in command.argv))
+    if rare_wrappers.is_a_remote_shell(command) or (is_rare and name not in _WRAPPERS):
+        from crosshook.runtime.effects.shell import rare_launches
+
+        return rare_launches.launches(command)
     if name in _WRAPPERS:
+        from crosshook.runtime.effects.shell.wrapper_arguments import wrapped
+
         return wrapped(name, command, _WRAPPERS)
-    if name in rare_wrappers.PROGRAMS or (name == "tar" and any(" " in arg for arg in command.argv)):
-        return rare_wrappers.launches(command)
     if name in SHELLS or name in ("source", ".", "su", "runuser"):
         return _shell(command, scope, expander)
     if name in WINDOWS_SHELLS:
