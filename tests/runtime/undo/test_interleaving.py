@@ -15,7 +15,7 @@ from crosshook.runtime.decision import Decision
 from crosshook.runtime.engine.builtin import HookSetup
 from crosshook.runtime.engine.trace import Trace
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.undo import limits
+from crosshook.runtime.undo import forgetting
 from tests.support.undo import tree
 from tests.support.windows import has_signals
 
@@ -115,7 +115,7 @@ def test_no_kept_byte_is_lost(project, seed):
             world.act()
         found = world.contents()
         with undoing.journal_of(str(project.root)) as journal:
-            limits.collect(journal.store)
+            forgetting.collect(journal.store)
             steps = [step["id"] for step in journal.store.steps()]
         # Whatever was destroyed can be had back by the command itself.
         for step in steps:

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from crosshook.runtime.undo import limits, store
+from crosshook.runtime.undo import forgetting, store
 from tests.support.git import commit
 from tests.support.project import files_in
 from tests.support.undo import tree
@@ -108,7 +108,7 @@ def test_a_committed_file_outlives_the_rewriting_of_history_and_our_own_tidying(
     before = desk.tree()
     desk.script("git reset -q --hard HEAD~; git reflog expire --expire=now --all; git gc -q --prune=now")
     with desk.project.entered(), store.Store(str(desk.root)) as held:
-        limits.collect(held)
+        forgetting.collect(held)
     desk.cli("undo")
     assert desk.tree() == before
 

@@ -3,7 +3,7 @@
 store        the database: what each folder held, the steps, and the calls that are open
 copies       the files' contents, by their hash; `git_folders` keeps each `.git`, and with it the committed files
 scanning     compares the disk with the store
-calls        says whose step a change is
+journal      says whose step a change is
 restoring    takes steps back
-limits       forgets what is old, or too much
+limits       says when something is old, or too much; `forgetting` then removes it
 """

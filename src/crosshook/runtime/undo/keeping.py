@@ -97,7 +97,10 @@ class Keeper:
             each.version = None if isinstance(error, FileNotFoundError) else each.version
             return
         earlier, copies = versions.held_by(each.before), self._store.copies
-        name = id_of(data, earlier if len(earlier) in (40, 64) else self._in_git.get(each.path, ""))
+        if len(earlier) in (40, 64):  # a crash may have emptied our copy, so an empty one proves nothing
+            name = earlier if data and copies.has(earlier, data) else id_of(data, earlier)
+        else:
+            name = id_of(data, self._in_git.get(each.path, ""))
         is_held = name == self._in_git.get(each.path) or (name == earlier and not insists) or copies.has(name, data)
         if is_held or insists or self._finds_room(each, len(data)):
             each.version = versions.version(status.st_mode, name)

@@ -184,21 +184,28 @@ class Scan:
 
 def _listing(folder: str) -> list[tuple[str, os.stat_result]] | None:
     """None if it cannot be read, and then it is taken to be as it was."""
-    found = []
     try:
-        for entry in os.scandir(folder):
-            try:
-                if not _ON_WINDOWS:
-                    found.append((entry.name, entry.stat(follow_symlinks=False)))
-                # There a listing may be behind, and gives another mode than a look at the file does.
-                elif getattr(status := os.lstat(entry.path), "st_reparse_tag", 0) != _JUNCTION:
-                    found.append((entry.name, status))
-            except FileNotFoundError:
-                continue
+        if _ON_WINDOWS:
+            found = _statuses(os.listdir(folder), os.path.join(folder, ""), None)
+            return [each for each in found if getattr(each[1], "st_reparse_tag", 0) != _JUNCTION]
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)  # so that its path is not walked for each file
+        try:
+            return _statuses(os.listdir(descriptor), "", descriptor)
+        finally:
+            os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError:
         return None
+
+
+def _statuses(names: list[str], prefix: str, descriptor: int | None) -> list[tuple[str, os.stat_result]]:
+    found = []
+    for name in names:
+        try:
+            found.append((name, os.lstat(prefix + name, dir_fd=descriptor)))
+        except FileNotFoundError:
+            continue
     return found
 
 

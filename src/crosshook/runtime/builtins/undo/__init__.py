@@ -102,8 +102,6 @@ def _with_the_store(event: Event, setup: HookSetup, work: Callable[[Watch], None
 
 def _note(marker: str, fault: str | None, event: Event, setup: HookSetup) -> None:
     """The person hears of a fault once a session, and `status` tells of it until a snapshot works."""
-    from crosshook.runtime.store.sessions import Tally
-
     try:
         if fault:
             with open(marker, "w", encoding="utf-8", errors="replace") as file:
@@ -112,6 +110,10 @@ def _note(marker: str, fault: str | None, event: Event, setup: HookSetup) -> Non
             os.unlink(marker)
     except OSError:
         pass
-    if fault and not (told := Tally(setup.root, "undo", event.session_id, fault)).count():
+    if not fault:
+        return
+    from crosshook.runtime.store.sessions import Tally
+
+    if not (told := Tally(setup.root, "undo", event.session_id, fault)).count():
         told.add()
         setup.memo.setdefault("notices", []).append(f"crosshook: undo is keeping nothing: {fault}.")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime import fastjson
-from crosshook.runtime.builtins.undo.policy import Policy
 from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.decision import Decision
@@ -17,6 +16,7 @@ from crosshook.runtime.values import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from crosshook.runtime.builtins.undo.policy import Policy
     from crosshook.runtime.builtins.undo.reach import Reach
     from crosshook.runtime.engine.builtin import HookSetup
     from crosshook.runtime.engine.trace import Trace
@@ -35,10 +35,14 @@ class Watch:
         self._name = event.session_id or event.agent
         self._session = self._journal.session(self._name, event.agent)
         self._thread = f"{self._name} {event.raw.get('agent_id') or ''}"
-        self._policy = Policy(self._journal, event, setup)
         self._spec = dialect.load(event.agent).spec(event.native_event)
         store.notes["table"] = setup.table
-        self._journal.watched = self._policy.watched() if self._journal.is_large else []
+        self._journal.watched = self._policy().watched() if self._journal.is_large else []
+
+    def _policy(self) -> Policy:
+        from crosshook.runtime.builtins.undo.policy import Policy
+
+        return Policy(self._journal, self._event, self._setup)
 
     @property
     def _key(self) -> str:
@@ -128,7 +132,7 @@ class Watch:
 
     def _judge(self, calls: list[OpenCall]) -> None:
         for call in (call for call in calls if call["step"]["id"]):
-            for for_the_person, for_the_model in self._policy.apply(call):
+            for for_the_person, for_the_model in self._policy().apply(call):
                 self._setup.memo["notices"].append(for_the_person)
                 session = self._journal.sessions.get(call["step"]["session"], self._session)
                 session.setdefault("news", []).append(for_the_model)
