@@ -9,7 +9,7 @@ from unittest import mock
 
 import pytest
 
-from crosshook.runtime.undo.choosing import name_of
+from crosshook.runtime.undo.changed_files import name_of
 from tests.support.undo import tree
 
 KEY = "sk-live-" + "9f8Qz2LmX4vT7bR1cY6w"

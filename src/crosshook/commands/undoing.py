@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crosshook.config import Scope
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.undo import choosing, places
+from crosshook.runtime.undo import changed_files, choosing, places
 from crosshook.runtime.undo.journal import UNHEARD, Journal
 from crosshook.runtime.undo.restoring import Restore
 from crosshook.runtime.undo.settings import Settings
@@ -75,7 +75,7 @@ def undo(
     if not places.exists(root):
         raise CrosshookError(f"nothing is kept of {root}. {places.fault_of(root) or 'To keep it, run crosshook init'}")
     with journal_of(root) as journal:
-        store, names = journal.store, [choosing.name_of(path, journal.store.root) for path in paths]
+        store, names = journal.store, [changed_files.name_of(path, journal.store.root) for path in paths]
         number = None if step is None else step_number(store, step)
         session = choosing.session_named(store, session or "")
         changes = choosing.chosen(store, step=number, turn=turn, session=session, paths=names, force=force)
@@ -89,7 +89,7 @@ def undo(
         return Undone(
             own or None,
             undid,
-            [{"path": each.path, "action": choosing.action_of(each)} for each in done],
+            [{"path": each.path, "action": changed_files.action_of(each)} for each in done],
             [{"path": path, "why": why} for path, why in restore.left()],
             [f"Step {each['id']} is uncertain: {each['doubts'][0]}." for each in steps if each["doubts"]],
         )

@@ -10,8 +10,8 @@ from crosshook.editing import read_bytes, read_data, value_at
 from crosshook.runtime import fastjson
 from crosshook.runtime.checksum import source_checksum
 from crosshook.runtime.errors import CrosshookError
+from crosshook.runtime.store.enclosing import enclosing_repo
 from crosshook.runtime.store.folders import own_folder
-from crosshook.runtime.store.repos import enclosing_repo
 
 
 class Scope(NamedTuple):

@@ -14,7 +14,7 @@ from crosshook.runtime.matching.spelling import portable
 from crosshook.runtime.secrets import in_text, real_values
 from crosshook.runtime.secrets.files import has_secret_name, holds_key, is_backup, is_template, may_hold_secrets
 from crosshook.runtime.secrets.known import Known
-from crosshook.runtime.undo import choosing, places, versions
+from crosshook.runtime.undo import changed_files, choosing, places, versions
 from crosshook.runtime.undo.copies import id_of
 from crosshook.runtime.undo.scanning import LARGE, VAST
 from crosshook.runtime.undo.settings import max_bytes
@@ -116,7 +116,7 @@ def for_a_page(root: str, sessions: Collection[str], *, diffs: bool) -> tuple[li
         private = _Private(store)
         steps = [each for each in store.steps() if each["session"] in sessions]
         reports = [_report(store, each, None) for each in steps]
-        shown = [choosing.files_of(store.changes(each["id"]))[:_DIFFS_A_STEP] for each in steps] if diffs else []
+        shown = [changed_files.files_of(store.changes(each["id"]))[:_DIFFS_A_STEP] for each in steps] if diffs else []
         held, room = dict[str, bytes | None](), _BYTES_DIFFED
         wanted = (each for files in reversed(shown) for one in files for each in _contents_of(one, private))
         for name, data in store.copies.read(list(dict.fromkeys(wanted))):
@@ -145,12 +145,12 @@ def _report(store: Store, step: Step, private: _Private | None) -> StepReport:
     files = [
         ChangedFile(
             each.path,
-            choosing.action_of(each),
+            changed_files.action_of(each),
             not versions.has_no_copy(each.before),
             each.fate == TAKEN_BACK,
             _diff(store.root, each, private, dict(store.copies.read(_contents_of(each, private)))) if private else None,
         )
-        for each in choosing.files_of(store.changes(step["id"]))
+        for each in changed_files.files_of(store.changes(step["id"]))
     ]
     who = (step["agent"] or None, step["session"] or None)
     return StepReport(

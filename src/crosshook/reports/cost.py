@@ -15,7 +15,7 @@ from crosshook.runtime.builtins import budget
 from crosshook.runtime.builtins.budget import is_underpriced
 from crosshook.runtime.codec.dialect import agent_ids
 from crosshook.runtime.errors import CrosshookError
-from crosshook.runtime.store.repos import checkouts
+from crosshook.runtime.store.worktrees import checkouts
 from crosshook.runtime.transcripts import Query, Usage, usage_of
 
 GROUPS = ("agent", "model", "session", "day")

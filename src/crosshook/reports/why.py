@@ -14,7 +14,7 @@ from crosshook.outputs.managed.installed import BACKSTOP, REPAIR, layer_name
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store import answers
 from crosshook.runtime.store.records import Stop, StoppingHook
-from crosshook.runtime.store.repos import checkouts
+from crosshook.runtime.store.worktrees import checkouts
 
 _THEN = "then run: crosshook sync"
 

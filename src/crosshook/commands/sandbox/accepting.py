@@ -14,7 +14,8 @@ from crosshook.editing import read_data
 from crosshook.outputs.managed import installed as managed
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.store.folders import own_folder, replace_text, repo_key
-from crosshook.runtime.store.repos import checkout_holding, main_checkout
+from crosshook.runtime.store.repos import main_checkout
+from crosshook.runtime.store.worktrees import checkout_holding
 
 VERSION = 1
 

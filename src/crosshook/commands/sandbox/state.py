@@ -14,7 +14,8 @@ from crosshook.runtime.store.folders import (
     state_home,
     walls_file,
 )
-from crosshook.runtime.store.repos import checkouts, main_checkout
+from crosshook.runtime.store.repos import main_checkout
+from crosshook.runtime.store.worktrees import checkouts
 
 
 def usual_folder(kind: str) -> str:

@@ -17,7 +17,8 @@ from crosshook.runtime.engine.consent import EVERY_AGENT
 from crosshook.runtime.errors import CrosshookError
 from crosshook.runtime.launcher.bound import has_policy
 from crosshook.runtime.store.bindings import is_ci, refusal_file
-from crosshook.runtime.store.repos import checkouts, main_checkout
+from crosshook.runtime.store.repos import main_checkout
+from crosshook.runtime.store.worktrees import checkouts
 
 _REFUSAL = b"crosshook leaves the home folder alone for this clone. To end that: crosshook sync --bind\n"
 

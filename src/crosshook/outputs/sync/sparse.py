@@ -16,7 +16,7 @@ from crosshook.editing import ledger as ledgers
 from crosshook.runtime.errors import Refusal
 from crosshook.runtime.matching.globs import alternatives
 from crosshook.runtime.quoting import as_typed
-from crosshook.runtime.store.repos import is_sparse
+from crosshook.runtime.store.worktrees import is_sparse
 
 _NAMING_KEYS = ("file", "path", "hooks", "permissions")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from crosshook.reports.changes import StepReport, for_a_page
 from crosshook.runtime.secrets.known import Known
-from crosshook.runtime.store.repos import checkouts
+from crosshook.runtime.store.worktrees import checkouts
 
 
 class Steps:

@@ -9,7 +9,7 @@ from crosshook.adapters.registry import Agent, every_agent
 from crosshook.reports.audit.filters import Filter
 from crosshook.runtime.codec.call import Call
 from crosshook.runtime.event import PRE_TOOL
-from crosshook.runtime.store.repos import checkouts
+from crosshook.runtime.store.worktrees import checkouts
 from crosshook.runtime.transcripts import PastCall, Query, Transcript, written_at
 
 _LAST_SECOND = 253402300799  # Of the year 9999.

@@ -16,8 +16,9 @@ from crosshook.runtime.matching.spelling import on_disk
 from crosshook.runtime.secrets.in_text import excerpt, redact
 from crosshook.runtime.store.folders import make_private_folder, replace_text
 from crosshook.runtime.store.memory import TRIAL_RUNS, guarded_folders
-from crosshook.runtime.store.repos import checkout_holding, git_folder, is_inside, top_of
+from crosshook.runtime.store.repos import git_folder, is_inside, top_of
 from crosshook.runtime.store.sessions import Tally
+from crosshook.runtime.store.worktrees import checkout_holding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

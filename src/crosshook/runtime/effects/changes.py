@@ -5,8 +5,6 @@ from __future__ import annotations
 from crosshook.runtime.effects import programs
 from crosshook.runtime.effects.arguments import accesses_by
 from crosshook.runtime.effects.following import asks_for_help
-from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, destinations, patched_by, text_of
-from crosshook.runtime.effects.programs.git import Git, applied_by
 from crosshook.runtime.effects.programs.small_programs import sed_commands, sed_script
 from crosshook.runtime.effects.shell.model import SimpleCommand, Walk, shown
 from crosshook.runtime.effects.shell.options import Options
@@ -78,11 +76,16 @@ def _changes_by(command: SimpleCommand, survey: Survey) -> list[FileChange]:
 def _changes_by_program(program: str, command: SimpleCommand, survey: Survey) -> list[FileChange]:
     found = survey.walk
     if program in programs.PATCHERS:
+        from crosshook.runtime.effects.programs.copying import patched_by
+
         return patched_by(command, found)
-    if program in COPIERS:
+    if program in programs.COPIERS:
         return _copied(command, found)
-    if program == "git" and (git := Git(command)).verb in ("apply", "mv"):
-        return applied_by(git, command, found) if git.verb == "apply" else git.renames(command)
+    if program == "git":
+        from crosshook.runtime.effects.programs.git import Git, applied_by
+
+        if (git := Git(command)).verb in ("apply", "mv"):
+            return applied_by(git, command, found) if git.verb == "apply" else git.renames(command)
     content, is_a_sink = _text_written(command, found), program in ("tee", "sponge")
     return [
         FileChange(command.path(arg), "write" if is_a_sink else FILE_ACTIONS[action], content=content)
@@ -92,6 +95,8 @@ def _changes_by_program(program: str, command: SimpleCommand, survey: Survey) ->
 
 
 def _copied(command: SimpleCommand, found: Walk) -> list[FileChange]:
+    from crosshook.runtime.effects.programs.copying import COPY_OPTIONS, destinations, text_of
+
     pairs = destinations(command, Options(command.args, COPY_OPTIONS))
     if command.name == "mv":
         return [FileChange(command.path(source), "rename", path) for source, path in pairs]
@@ -102,6 +107,8 @@ def _text_written(command: SimpleCommand, found: Walk) -> str | None:
     if command.name in ("tee", "sponge"):
         return command.stdin.text
     if command.name == "dd":
+        from crosshook.runtime.effects.programs.copying import text_of
+
         return text_of(next((arg[3:] for arg in command.args if arg.startswith("if=")), "-"), command, found)
     if command.name not in ("sed", "gsed", "perl"):
         return None

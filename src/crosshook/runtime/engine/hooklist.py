@@ -12,7 +12,7 @@ from crosshook.runtime.codec.events import shared_event
 from crosshook.runtime.codec.kinds import counts_as
 from crosshook.runtime.event import GATE_EVENTS, TOOL_EVENTS
 from crosshook.runtime.store.folders import own_folder
-from crosshook.runtime.store.repos import checkout_holding, enclosing_repo, main_checkout
+from crosshook.runtime.store.repos import main_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,13 +54,19 @@ class HookList:
         if not cwd or cwd == project:
             return project
         if cwd not in self._roots:
+            from crosshook.runtime.store.worktrees import checkout_holding
+
             self._roots[cwd] = checkout_holding(cwd, project) or project
         return self._roots[cwd]
 
     def project_of(self, call: Call) -> str:
         """The project that the agent was started in."""
+        if not self.is_carried and self.scope != "user":
+            return self.base
+        from crosshook.runtime.store.enclosing import enclosing_repo
+
         if not self.is_carried:
-            return enclosing_repo(call.text("cwd") or self.base) if self.scope == "user" else self.base
+            return enclosing_repo(call.text("cwd") or self.base)
         # That which it was started in, which a `cd` into a nested repo does not change.
         started_in = os.environ.get(call.dialect.data.get("project_variable", ""))
         folder = enclosing_repo(started_in or call.text("cwd") or os.getcwd())
@@ -223,18 +229,3 @@ def is_spelt_otherwise(hook: CompiledHook, call: Call) -> bool:
     from crosshook.runtime.codec.matchers import matcher_takes
 
     return not matcher_takes(hook["matcher"], call)
-
-
-def why_unreadable(folder: str, name: str, error: Exception) -> str:
-    path = os.path.join(folder, f"{name}.json")
-    shown = f"{os.path.basename(folder)}/{name}.json"
-    try:
-        with open(path, "rb") as file:
-            conflicted = any(line.startswith(b"<<<<<<< ") for line in file)
-    except FileNotFoundError:
-        return f"{shown} is missing. Restart the agent if the hooks were removed; else run crosshook sync."
-    except OSError as fault:
-        return f"{shown} cannot be read ({fault.strerror})."
-    if conflicted:
-        return f"{shown} has a merge conflict. A person can resolve crosshook.toml, then run crosshook sync."
-    return f"{shown} is damaged or from a newer release ({type(error).__name__}). A person can run crosshook sync."

@@ -15,8 +15,9 @@ from crosshook.runtime.launcher import telling
 from crosshook.runtime.launcher.bytecode import is_installed
 from crosshook.runtime.store.bindings import list_name
 from crosshook.runtime.store.pins import Pins
-from crosshook.runtime.store.repos import checkout_holding, is_inside, main_checkout
+from crosshook.runtime.store.repos import is_inside, main_checkout
 from crosshook.runtime.store.sessions import Tally
+from crosshook.runtime.store.worktrees import checkout_holding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from crosshook.runtime.deadline import Deadline, TimeUp, end_process_after, take
 from crosshook.runtime.decision import joined
 from crosshook.runtime.engine.circumstances import LiveCircumstances
 from crosshook.runtime.engine.deciding import decide
-from crosshook.runtime.engine.hooklist import EVERY_REPO, NESTED, POLICY, TRACE, TRIAL, HookList, Served, why_unreadable
+from crosshook.runtime.engine.hooklist import EVERY_REPO, NESTED, POLICY, TRACE, TRIAL, HookList, Served
 from crosshook.runtime.event import STATE_DIR
 from crosshook.runtime.launcher.pipes import AgentPipes, give_up, read_payload
 from crosshook.runtime.launcher.runner import Runner
@@ -122,6 +122,8 @@ def _hook_list(folder: str, name: str, entry: str, native: str) -> HookList:
 
             hooks = of_the_repo(hooks, entry)
     except (OSError, ValueError, LookupError, TypeError) as error:
+        from crosshook.runtime.launcher.unreadable_list import why_unreadable
+
         raise give_up(why_unreadable(folder, name, error)) from None
     if hooks.scope == "project" and native not in hooks.data["entries"].get(entry, {}).get("budgets", ()):
         # The entry belongs to another folder, or to an earlier sync. Its hooks are not here, which is no allow.

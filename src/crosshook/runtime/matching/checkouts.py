@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crosshook.runtime.matching.spelling import is_within, on_disk, portable, real
-from crosshook.runtime.store.repos import checkouts
+from crosshook.runtime.store.worktrees import checkouts
 
 
 class Checkouts:

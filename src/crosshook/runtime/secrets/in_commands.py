@@ -7,8 +7,8 @@ import re
 from crosshook.runtime.effects.shell.model import SimpleCommand, is_known
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.shell.walk import walk
+from crosshook.runtime.secrets import REDACTED
 from crosshook.runtime.secrets.labels import marks_an_argument
-from crosshook.runtime.secrets.likeness import REDACTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ at a word's edge, which keeps the time linear.
 
 from __future__ import annotations
 
-from crosshook.runtime.secrets.likeness import REDACTED, is_reference
+from crosshook.runtime.secrets import REDACTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -179,6 +179,8 @@ def excerpt(text: str, known: Spotter | None = None) -> str:
 
 def _matches(kind: str, pattern: str, text: str, certain: bool) -> list[Secret]:
     import re
+
+    from crosshook.runtime.secrets.likeness import is_reference
 
     spans = [match.span(match.lastindex or 0) for match in re.finditer(pattern, text)]
     return [Secret(kind, start, end, certain) for start, end in spans if not is_reference(text[start:end])]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from crosshook.runtime.effects.shell.options import names
+from crosshook.runtime.secrets import REDACTED
 from crosshook.runtime.secrets.labels import words_of
 
-REDACTED = "[redacted]"
 BRACKETS = frozenset("()[]{}<>")
 
 _REFERENCES = ("${", "$(", "{{", "<", "%(", "op://", "vault:", "env:", "file:", "ENC[", "encrypted:", "arn:", REDACTED)

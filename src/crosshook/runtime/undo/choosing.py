@@ -1,10 +1,9 @@
-"""Which changes an `undo` is about, and what the steps say of a file."""
+"""Which changes an `undo` is about, and whose work a file is."""
 
 from __future__ import annotations
 
 import os
 
-from crosshook.runtime.matching.spelling import IGNORES_CASE, caseless
 from crosshook.runtime.undo import versions
 from crosshook.runtime.undo.copies import content_of, id_of
 from crosshook.runtime.undo.journal import is_of_a_file
@@ -12,7 +11,7 @@ from crosshook.runtime.undo.store import TAKEN_BACK, Change, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection
 
     from crosshook.runtime.undo.shapes import Step
 
@@ -50,51 +49,11 @@ def session_named(store: Store, start: str) -> str | None:
     return (names.pop() if len(names) == 1 else start) or None
 
 
-def files_of(changes: Iterable[Change]) -> list[Change]:
-    return [change for change in changes if is_of_a_file(change)]
-
-
 def _is_within(path: str, paths: Collection[str]) -> bool:
     database = versions.database_of(path)
     return any(
         not each or f"{path}/".startswith(f"{each}/") or database == versions.database_of(each) for each in paths
     )
-
-
-def name_of(path: str, root: str) -> str:
-    """As a Change has an absolute path. A link in its last place is not followed."""
-    whole = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    whole = _as_stored(whole) if IGNORES_CASE else whole
-    if root in (whole, os.path.realpath(path)):
-        return ""
-    return whole[len(root) + 1 :].replace(os.sep, "/") if whole.startswith(os.path.join(root, "")) else whole
-
-
-def _as_stored(path: str) -> str:
-    """With the letter case and the accents that its folders list. On macOS `realpath` leaves those as they came."""
-    folder, name = os.path.split(path)
-    if not name:
-        return path
-    folder = _as_stored(folder)
-    try:
-        listed = os.listdir(folder) if os.path.lexists(path) else [name]
-    except OSError:
-        listed = [name]
-    alike = (each for each in listed if caseless(each) == caseless(name))
-    return os.path.join(folder, name if name in listed else next(alike, name))
-
-
-def net(changes: Iterable[Change]) -> list[Change]:
-    """What several steps come to, for files alone. Give the oldest first."""
-    whole: dict[str, Change] = {}
-    for each in changes:
-        whole[each.path] = Change(each.step, each.path, whole.get(each.path, each).before, each.after)
-    return [each for each in whole.values() if is_of_a_file(each)]
-
-
-def action_of(change: Change) -> str:
-    was, is_ = (each is not None and not versions.is_folder(each) for each in (change.before, change.after))
-    return "edit" if was and is_ else "write" if is_ else "delete"
 
 
 def is_made_by(store: Store, session: str, path: str) -> bool:

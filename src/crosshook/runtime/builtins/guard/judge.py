@@ -6,7 +6,6 @@ import os
 
 from crosshook.runtime.builtins.guard.rule import Objection
 from crosshook.runtime.effects.shell.model import Walk, shown
-from crosshook.runtime.matching.commands import is_exactly
 from crosshook.runtime.matching.spelling import anchored, is_within, on_disk
 from crosshook.runtime.values import saved_text
 
@@ -115,6 +114,7 @@ class Judge:
 
     def _is_allowed(self, command: SimpleCommand | None) -> bool:
         """Whether an `allow` entry covers the command, or one that wraps it. It must match word for word."""
+        from crosshook.runtime.matching.commands import is_exactly
         from crosshook.runtime.rules.evaluating import expanded_words, words_of
 
         if "allowed" not in self.memo:

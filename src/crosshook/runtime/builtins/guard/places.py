@@ -8,7 +8,7 @@ from crosshook.runtime.effects.shell.model import MADE_BY_MKTEMP, is_known
 from crosshook.runtime.effects.shell.options import names
 from crosshook.runtime.matching.generated import GENERATED
 from crosshook.runtime.matching.globs import is_everything, is_glob, matches_name, reaches
-from crosshook.runtime.matching.spelling import is_within, portable, real
+from crosshook.runtime.matching.spelling import is_within, on_disk, portable, real
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,3 +101,12 @@ class Places:
         if path.removeprefix("/private").startswith("/var/folders/"):
             return "/T/" in path
         return any(path.startswith(folder + "/") for folder in self.temporary)
+
+    def is_in_the_undo_store(self, path: str) -> bool:
+        """It holds copies of the project's secret files."""
+        spellings = [each for each in self.spellings(path) if "/crosshook/" in each]
+        if not spellings:
+            return False
+        from crosshook.runtime.undo.places import is_in_a_store
+
+        return any(is_in_a_store(on_disk(each)) for each in spellings)

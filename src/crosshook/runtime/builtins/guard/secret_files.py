@@ -22,20 +22,10 @@ _RENAMED = {"github cli": ".config/gh", "gnupg": ".gnupg"}
 def is_secret(path: str, judge: Judge) -> bool:
     """Whether a path or a glob names a secret file, or a folder kept for them. Links and copies count."""
     spellings = judge.places.spellings(path) + judge.made_from.get(path, [])
-    if is_listed(path, judge) or is_in_the_undo_store(path, judge):
+    if is_listed(path, judge) or judge.places.is_in_the_undo_store(path):
         return True
     lowered = {name for each in spellings for name in (each.lower(), original(each.lower())) if ".pub." not in name}
     return any(has_secret_name(each) or _in_store(each, judge) for each in lowered) or holds_key(path)
-
-
-def is_in_the_undo_store(path: str, judge: Judge) -> bool:
-    """It holds copies of the project's secret files."""
-    spellings = [each for each in judge.places.spellings(path) if "/crosshook/" in each]
-    if not spellings:
-        return False
-    from crosshook.runtime.undo.places import is_in_a_store
-
-    return any(is_in_a_store(on_disk(each)) for each in spellings)
 
 
 def may_be_key(path: str) -> bool:

@@ -29,7 +29,8 @@ def not_made_by_the_session(paths: list[str], judge: Judge) -> list[str]:
     """In doubt, a file is somebody else's."""
     if not judge.session or len(paths) > _MOST_FILES or not places.exists(judge.setup.root):
         return paths
-    from crosshook.runtime.undo.choosing import is_made_by, name_of
+    from crosshook.runtime.undo.changed_files import name_of
+    from crosshook.runtime.undo.choosing import is_made_by
     from crosshook.runtime.undo.store import Store
 
     try:

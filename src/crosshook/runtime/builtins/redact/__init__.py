@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.decision import Decision
-from crosshook.runtime.secrets.likeness import REDACTED
+from crosshook.runtime.secrets import REDACTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,8 @@ import re
 
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.matching.spelling import on_disk
-from crosshook.runtime.secrets import files, labels
+from crosshook.runtime.secrets import REDACTED, files, labels
 from crosshook.runtime.secrets.hiding import hidden
-from crosshook.runtime.secrets.likeness import REDACTED
 from crosshook.runtime.secrets.real_values import text_of
 from crosshook.runtime.store.sessions import Tally
 

@@ -93,7 +93,7 @@ def _changed_paths(event: Event, setup: HookSetup) -> list[str]:
         memory = memory_of(event, setup)
         return memory.texts(_CHANGED_IN_A_TRIAL) if memory else []
     if "changed" not in setup.shared:
-        from crosshook.runtime.undo import choosing, places
+        from crosshook.runtime.undo import changed_files, places
         from crosshook.runtime.undo.store import TAKEN_BACK, Store
 
         if places.fault_of(setup.root):
@@ -101,7 +101,7 @@ def _changed_paths(event: Event, setup: HookSetup) -> list[str]:
         with Store(setup.root, wait=setup.seconds / 2, keeps=False) as store:
             sessions = subagents.sessions_of(event, setup)
             steps = sorted((step for each in sessions for step in store.steps(each)), key=lambda step: step["id"])
-            changes = choosing.net(
+            changes = changed_files.net(
                 each for step in steps for each in store.changes(step["id"]) if each.fate != TAKEN_BACK
             )
         setup.shared["changed"] = [portable(os.path.join(setup.root, each.path)) for each in changes]

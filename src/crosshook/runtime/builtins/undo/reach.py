@@ -48,7 +48,7 @@ class Reach:
 
     def paths(self) -> tuple[list[str], list[str]]:
         """Those that it names: in the project, from the root; and what is there to lose outside it."""
-        from crosshook.runtime.undo.choosing import name_of
+        from crosshook.runtime.undo.changed_files import name_of
 
         written = [on_disk(path) for path in self._effects.written()]
         ends = {each for path in written for each in (path, os.path.realpath(path))}

@@ -9,7 +9,7 @@ from crosshook.runtime.checksum import checksum
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.decision import Decision
 from crosshook.runtime.store.repos import own_git_folder, top_of
-from crosshook.runtime.undo import choosing, git_folders, limits
+from crosshook.runtime.undo import changed_files, git_folders, limits
 from crosshook.runtime.undo.journal import UNHEARD, WAITED, Journal
 from crosshook.runtime.undo.settings import Settings
 from crosshook.runtime.values import FileChange
@@ -124,9 +124,9 @@ class Watch:
         session["turn"] += name == "prompt_submit"
 
     def _show(self, steps: list[int]) -> None:
-        changes = choosing.net(change for step in steps for change in self._store.changes(step))
+        changes = changed_files.net(change for step in steps for change in self._store.changes(step))
         self._setup.memo["changes"] = [
-            FileChange(os.path.normpath(os.path.join(self._setup.root, each.path)), choosing.action_of(each))
+            FileChange(os.path.normpath(os.path.join(self._setup.root, each.path)), changed_files.action_of(each))
             for each in changes
         ]
 

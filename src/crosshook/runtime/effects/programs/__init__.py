@@ -37,6 +37,7 @@ OUTPUTTERS = names(
     "pip-compile ruff crosshook"
 )
 OUTPUT_STARTS = ("--ou", "--log", "--junit", "--result-file", "--report-file", "--basetemp")  # in any program
+COPIERS = ("cp", "mv", "ln", "install")
 PATCHERS = ("patch", "apply_patch", "applypatch")
 READERS = names(f"{PRINTERS} {SEARCHERS} openssl gpg")
 ACCESSORS = READERS | ARCHIVERS | names(f"{SENDERS} {CHANGERS} git")

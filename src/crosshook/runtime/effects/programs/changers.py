@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from crosshook.runtime.codec import dialect
-from crosshook.runtime.effects.programs import PATCHERS
-from crosshook.runtime.effects.programs.copying import COPIERS, COPY_OPTIONS, as_accesses, destinations, patched_by
+from crosshook.runtime.effects.programs import COPIERS, PATCHERS
+from crosshook.runtime.effects.programs.copying import COPY_OPTIONS, as_accesses, destinations, patched_by
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.matching.spelling import on_disk
 

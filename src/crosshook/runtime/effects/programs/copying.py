@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
     from crosshook.runtime.effects.shell.model import Walk
 
-COPIERS = ("cp", "mv", "ln", "install")
 COPY_OPTIONS = "-t --target-directory -S --suffix -m --mode -o --owner -g --group"
 _ACTIONS = {"write": "overwrite", "edit": "edit", "delete": "delete", "rename": "move"}
 

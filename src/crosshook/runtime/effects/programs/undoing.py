@@ -24,7 +24,7 @@ def survey_undo(command: SimpleCommand, survey: Survey) -> None:
     if root is None:
         return
     from crosshook.runtime.secrets.files import has_secret_name
-    from crosshook.runtime.undo import choosing
+    from crosshook.runtime.undo import changed_files, choosing
     from crosshook.runtime.undo.store import Store
 
     try:
@@ -39,13 +39,15 @@ def survey_undo(command: SimpleCommand, survey: Survey) -> None:
                     step=number,
                     turn=options.has("--turn"),
                     session=choosing.session_named(store, "".join(options.values("--session")[-1:])),
-                    paths=[choosing.name_of(on_disk(command.path(p)), store.root) for p in options.values("--path")],
+                    paths=[
+                        changed_files.name_of(on_disk(command.path(p)), store.root) for p in options.values("--path")
+                    ],
                     force=options.has("--force"),
                 )
     except OSError as error:
         survey.access("unreadable", str(error), command)
         return
-    for change in choosing.files_of(changes):
+    for change in changed_files.files_of(changes):
         path = portable(os.path.join(root, change.path))
         if not (shows and has_secret_name(path.lower())):  # which gets no diff
             survey.access("read" if shows else "edit", path, command)

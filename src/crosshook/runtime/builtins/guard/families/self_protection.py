@@ -5,7 +5,6 @@ from crosshook.runtime.builtins.guard.audit_trail import alters_the_log
 from crosshook.runtime.builtins.guard.families import CHANGES, Family
 from crosshook.runtime.builtins.guard.judge import Judge
 from crosshook.runtime.builtins.guard.protected import Protected, changes_compiled_code
-from crosshook.runtime.builtins.guard.secret_files import is_in_the_undo_store
 from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options
 from crosshook.runtime.effects.survey import Access
@@ -20,7 +19,7 @@ def settings(access: Access, judge: Judge) -> bool:
     if "protected files" not in judge.memo:
         judge.memo["protected files"] = Protected(judge, judge.setup.protected)
     if not judge.memo["protected files"].touched_by(access):
-        return changes_compiled_code(access, judge) or is_in_the_undo_store(access.target, judge)
+        return changes_compiled_code(access, judge) or judge.places.is_in_the_undo_store(access.target)
     if "agents' files" not in judge.memo:  # changing the tab size is ordinary work
         shared = protected.only_an_editors(judge.text)
         judge.memo["agents' files"] = Protected(judge, [each for each in judge.setup.protected if each not in shared])
