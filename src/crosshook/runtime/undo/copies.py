@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from crosshook.runtime.store.folders import make_private_folder
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
@@ -54,8 +56,8 @@ class Copies:
 
     def put(self, name: str, data: bytes) -> None:
         path, staged = self.path(name), os.path.join(self.folder, "new")
-        os.makedirs(self.folder, 0o700, exist_ok=True)
-        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        if not os.path.isdir(os.path.dirname(path)):
+            make_private_folder(os.path.dirname(path))
         try:
             with open(
                 os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0), 0o600), "wb"
