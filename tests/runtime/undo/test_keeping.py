@@ -46,6 +46,14 @@ def test_a_scripts_work_is_undone_to_the_byte_and_redone(desk):
     assert desk.tree() == before
 
 
+def test_emptying_a_file_is_seen_though_a_crash_has_emptied_its_copy(desk):
+    desk.put("notes", "precious")
+    desk.script("true")
+    next(path for path in desk.store.glob("copies/*/*") if path.read_bytes() == b"precious").write_bytes(b"")
+    desk.script(": > notes")
+    assert desk.changed() == {"notes": "edit"}
+
+
 def test_keeping_writes_nothing_in_the_project_and_its_store_is_private(desk):
     furnish(desk)
     before = tree(desk.root, without=())
