@@ -1,6 +1,7 @@
 """Agents that are on a `Project`'s machine, and a call as such an agent makes it: through every entry that it loads."""
 
 import json
+import shutil
 import subprocess
 from types import SimpleNamespace
 
@@ -32,7 +33,7 @@ def put_on_the_machine(project, *agents, version=""):
 def cloned(project, name="clone"):
     """A teammate's, on a machine of their own."""
     clone = Project(project.base / "teammate", name)
-    (clone.root / ".git").rmdir()
+    shutil.rmtree(clone.root / ".git")
     subprocess.run([GIT, "clone", "-q", project.root, clone.root], check=True, env={"HOME": str(clone.home)})
     (clone.bin / "git").symlink_to(GIT)
     return clone

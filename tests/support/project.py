@@ -76,7 +76,7 @@ class Project:
     def __init__(self, base, name="project"):
         self.base = base = Path(base).resolve()
         self.root, self.home, self.bin = base / name, base / "home", base / "python/bin"
-        for folder in (self.root / ".git", self.home, self.bin):
+        for folder in (self.root / ".git/info", self.home, self.bin):
             folder.mkdir(parents=True, exist_ok=True)
         python = Path(os.environ.get("CROSSHOOK_TEST_PYTHON") or sys._base_executable).resolve()
         self.python = python

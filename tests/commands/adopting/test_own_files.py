@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
@@ -107,7 +108,7 @@ FORMS = [
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_agent_keeps_the_hook_that_a_tool_wired_for_it(project, form):
-    (project.root / ".git").rmdir()
+    shutil.rmtree(project.root / ".git")
     git(project, "init", "-q")
     for path in (project.bin / "recorder", ".claude/record.sh", ".codex/record.sh"):
         project.put(path, '#!/bin/sh\necho "$2" >> "$HOME/ran"').chmod(0o755)

@@ -75,7 +75,7 @@ def team(project):
 @pytest.mark.parametrize(("hashing", "default"), [("sha256", "sha1"), ("sha1", "sha256")])
 def test_the_sources_own_hash_is_used_and_any_commit_is_fetched(team, hashing, default):
     pack = Project(team.base, "acme")
-    (pack.root / ".git").rmdir()
+    shutil.rmtree(pack.root / ".git")
     git(pack, "init", "-q", "-b", "main", f"--object-format={hashing}")
     pack.put("crosshook.toml", "")
     commit(pack)

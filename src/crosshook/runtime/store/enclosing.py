@@ -33,8 +33,17 @@ def enclosing_repo(folder: str, lists_folders: hints.Callable[[str], bool] = _ha
 
 
 def _nearest(folder: str) -> str | None:
-    while not holds(folder, ".git", "crosshook.toml"):
+    start = folder
+    while not (holds(folder, "crosshook.toml") or (holds(folder, ".git") and (folder == start or _is_real(folder)))):
         if folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)
     return folder
+
+
+def _is_real(top: str) -> bool:
+    """A sandbox may leave an empty `.git` in a folder such as /tmp. Git passes over that too."""
+    try:
+        return bool(os.listdir(os.path.join(top, ".git")))
+    except OSError:  # a worktree's is a file
+        return True
