@@ -30,6 +30,12 @@ def test_a_users_rule_starts_at_the_folder_that_the_agent_works_in(stray):
     assert stray.fire("claude_code", write, cwd="work", user=True).outcome == "deny"
 
 
+def test_an_empty_git_folder_in_the_working_folder_keeps_init_out_of_the_repo_above(project):
+    (start(project).root / "work/.git").mkdir(parents=True)
+    project.cli("init", "--agents", "claude_code", cwd="work")
+    assert sorted(path.name for path in project.root.iterdir()) == [".git", "work"]
+
+
 def test_a_real_repo_above_is_the_project(stray):
     start(stray)
     stray.cli("init", "--agents", "claude_code", cwd="work")

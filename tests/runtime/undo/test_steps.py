@@ -198,7 +198,7 @@ def test_the_oldest_steps_make_room_but_never_those_of_this_turn(desk):
         desk.send("UserPromptSubmit", prompt="go")
         desk.script(fill)
         assert taken(desk.store) < 4 << 20
-    assert 1 < desk.steps()[0]["step"] < 10
+    assert 1 < desk.steps()[0]["step"] <= 5  # no more has gone than had to
     desk.send("UserPromptSubmit", prompt="go")
     first = (desk.root / "big").read_bytes()
     said = [desk.script(fill).reason for _ in range(10)]

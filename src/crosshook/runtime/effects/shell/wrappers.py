@@ -96,7 +96,7 @@ def launches(command: SimpleCommand, scope: Scope, expander: Expander) -> list[L
     """The commands that `command` runs, as far as its words tell."""
     name = _ALIASES.get(command.name) or program(command.name)
     is_rare = name in rare_wrappers.PROGRAMS or (name == "tar" and any(" " in arg for arg in command.argv))
-    if rare_wrappers.is_a_remote_shell(command) or (is_rare and name not in _WRAPPERS):
+    if is_rare or rare_wrappers.is_a_remote_shell(command):
         from crosshook.runtime.effects.shell import rare_launches
 
         return rare_launches.launches(command)
