@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.support.project import handler
+from tests.support.project import Project, handler
 from tests.support.undo import Desk
 
 
@@ -205,6 +205,20 @@ def test_the_oldest_steps_make_room_but_never_those_of_this_turn(desk):
     assert taken(desk.store) < 4 << 20 and sum("no room for big" in each for each in said) == 1
     desk.cli("undo", "11", "--force")
     assert (desk.root / "big").read_bytes() == first
+
+
+def test_another_projects_oldest_steps_make_room_and_its_latest_stay(desk):
+    limit(desk, 4)
+    other = Desk(Project(desk.project.base, "other"))
+    for each in (*[other] * 5, *[desk] * 3):
+        each.send("UserPromptSubmit", prompt="go")
+        before = each.tree()
+        assert not each.script("head -c 400000 /dev/urandom > big").reason
+        assert taken(each.store.parents[1]) < 4 << 20
+    assert 1 < other.steps()[0]["step"] < 5 and len(desk.steps()) == 3
+    other.cli("undo")
+    desk.cli("undo")
+    assert desk.tree() == before
 
 
 def test_old_steps_and_their_copies_are_forgotten(desk):
