@@ -7,6 +7,7 @@ import os
 import py_compile
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -246,3 +247,26 @@ def test_a_traceback_shows_the_handlers_lines_and_the_runtimes(project):
     out = project.cli("try", "--shell", "ls", code=1).out
     assert "return Decision('maybe')" in out
     assert "raise ValueError(f" in out
+
+
+# As a container's first process, it is handed every orphan. It counts them when the calls are over.
+ADOPTER = """
+import ctypes, os, subprocess, sys
+assert ctypes.CDLL(None).prctl(36, 1, 0, 0, 0) == 0  # PR_SET_CHILD_SUBREAPER
+payload, orphans = sys.stdin.buffer.read(), 0
+for _ in range(3):
+    assert not subprocess.run(["sh", "-c", sys.argv[1]], input=payload, capture_output=True).stdout
+try:
+    while os.wait():
+        orphans += 1
+except ChildProcessError:
+    print(orphans)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans to a process that asks for them")
+def test_a_call_leaves_no_zombie_in_a_container_that_reaps_none(project):
+    project.install("claude_code", handler("sys.slow_to_free = b'x' * 50_000_000; open('ran', 'a').write('.')"))
+    native, payload = testing.payload_for(LS, "claude_code")
+    done = project.run(project.command("claude_code", native), payload, shell=(sys.executable, "-c", ADOPTER))
+    assert (done.out, project.read("ran")) == ("0\n", "..."), done.err
