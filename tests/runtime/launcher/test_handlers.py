@@ -182,6 +182,20 @@ def test_cached_code_never_outlives_its_source(project):
     assert project.fire("claude_code", LS).reason == "bbb"
 
 
+def zeroed(data, start, end):
+    start, end = int(start * len(data)), int(end * len(data))
+    return data[:start] + bytes(end - start) + data[end:]
+
+
+@pytest.mark.parametrize(("end", "first"), [(1, "allow"), (0.6, "deny")])
+def test_zeros_in_an_agents_cached_dialect_lock_nobody_out(project, end, first):
+    project.install("claude_code")
+    project.fire("claude_code", LS)
+    for path in (project.base / "cache").rglob("adapters.claude_code.dialect.json"):
+        path.write_bytes(zeroed(path.read_bytes(), 0.4, end))
+    assert [project.fire("claude_code", LS).outcome for _ in range(2)] == [first, "allow"]
+
+
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: b"damaged"])
 def test_cut_bytecode_heals_at_the_next_call(project, damage):
     project.install("claude_code")

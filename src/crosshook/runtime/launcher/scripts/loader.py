@@ -42,11 +42,16 @@ class Runtime:
 
     def launch(self, loader: "CodeType", warm: "Any") -> None:
         del sys.path[0]  # nothing is imported from the folder that we were started in
-        if warm:
-            self._start_warm(*warm)
-        else:
-            self._start_cold(loader)
-        sys.modules[EVERY_CALL[0]].main(self.folder, sys.argv[1:4])
+        try:
+            if warm:
+                self._start_warm(*warm)
+            else:
+                self._start_cold(loader)
+            sys.modules[EVERY_CALL[0]].main(self.folder, sys.argv[1:4])
+        except Exception:
+            if self.cache:  # it may be damaged, and must not fail the next call too
+                _remove_cache(self.cache)
+            raise
 
     def cached(self, name: str, key: object, build: "Callable[[], Any]") -> "Any":
         """What `build` gives, kept under `name` for as long as `key` stays the same."""
@@ -55,13 +60,13 @@ class Runtime:
         if not self.cache:
             return build()
         try:
-            kept, value = marshal.loads(_own_file(f"{self.cache}/{name}"))
+            value, kept = marshal.loads(_own_file(f"{self.cache}/{name}"))
             if kept == key:
                 return value
         except (OSError, ValueError, EOFError, TypeError):
             pass
         value = build()
-        self._keep(name, (key, value))
+        self._keep(name, (value, key))  # the key last, since a crash may leave zeros at the end
         return value
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
@@ -158,7 +163,7 @@ class Runtime:
         finally:
             self._batch = outer
         if not kept:
-            self._keep(f"{name}+", (self._stamp, batch))
+            self._keep(f"{name}+", (batch, self._stamp))
         return module
 
     def _load(self, name: str) -> "ModuleType | None":
