@@ -2,10 +2,14 @@
 
 import json
 import os
+import shutil
+import subprocess
+import sys
 import time
 
 import pytest
 
+from crosshook.commands.undoing import undo
 from tests.support.project import Project, handler
 from tests.support.undo import Desk
 
@@ -219,6 +223,58 @@ def test_another_projects_oldest_steps_make_room_and_its_latest_stay(desk):
     other.cli("undo")
     desk.cli("undo")
     assert desk.tree() == before
+
+
+@pytest.mark.parametrize("has_ended", [True, False])
+def test_another_projects_latest_turn_makes_room_once_it_has_ended(desk, has_ended):
+    limit(desk, 4)
+    other = Desk(Project(desk.project.base, "other"))
+    other.send("UserPromptSubmit", prompt="go")
+    for _ in range(4):
+        other.script("head -c 800000 /dev/urandom > big")
+    other.send("Stop" if has_ended else "Notification")
+    desk.put("work", os.urandom(400_000))
+    desk.send("UserPromptSubmit", prompt="go")
+    desk.script("rm work")
+    desk.cli("undo", code=0 if has_ended else 1)
+    assert ((desk.root / "work").exists(), len(other.steps()) < 4) == (has_ended, has_ended)
+
+
+def test_a_file_that_a_call_overwrites_in_a_nested_worktree_comes_back(desk):
+    desk.sh("git worktree add -q .claude/worktrees/in")
+    notes = desk.put(".claude/worktrees/in/notes", "mine")
+    desk.call("cd .claude/worktrees/in && echo lost > notes")
+    with desk.project.entered():
+        undo(str(desk.root), paths=[str(notes)], at_a_terminal=True)
+    assert notes.read_text() == "mine"
+
+
+def undo_as_a_user(desk):
+    """Root may write in any folder, until it gives that up."""
+    if os.name == "nt":
+        pytest.skip("a folder has no mode on Windows")
+    start = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    if start and not (shutil.which("setpriv") and subprocess.run([*start, "true"]).returncode == 0):
+        pytest.skip("root cannot give up its right to write anywhere")
+    return subprocess.run([*start, sys.executable, "-m", "crosshook", "undo"], cwd=desk.root, env=desk.project.env)
+
+
+def test_a_step_that_made_its_folder_read_only_is_taken_back(desk):
+    desk.put("d/x", "old")
+    before = desk.tree()
+    desk.script("echo new > d/x; touch d/y; chmod 555 d")
+    assert undo_as_a_user(desk).returncode == 0 and desk.tree() == before
+
+
+def test_a_step_that_could_not_be_written_is_tried_again_before_an_older_one(desk):
+    desk.put("d/x", "old")
+    desk.script("echo kept > a")
+    desk.script("echo new > d/x")
+    (desk.root / "d").chmod(0o555)
+    assert undo_as_a_user(desk).returncode == 1
+    (desk.root / "d").chmod(0o755)
+    desk.cli("undo")
+    assert (desk.read("d/x"), desk.read("a")) == ("old", "kept\n")
 
 
 def test_old_steps_and_their_copies_are_forgotten(desk):

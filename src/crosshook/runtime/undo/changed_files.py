@@ -7,6 +7,7 @@ import os
 from crosshook.runtime.matching.spelling import IGNORES_CASE, caseless
 from crosshook.runtime.undo import versions
 from crosshook.runtime.undo.journal import is_of_a_file
+from crosshook.runtime.undo.settings import is_another_checkout
 from crosshook.runtime.undo.store import Change
 
 TYPE_CHECKING = False
@@ -19,12 +20,16 @@ def files_of(changes: Iterable[Change]) -> list[Change]:
 
 
 def name_of(path: str, root: str) -> str:
-    """As a Change has an absolute path. A link in its last place is not followed."""
+    """As a Change has an absolute path. A link in its last place is not followed. A nested worktree is outside."""
     whole = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
     whole = _as_stored(whole) if IGNORES_CASE else whole
     if root in (whole, os.path.realpath(path)):
         return ""
-    return whole[len(root) + 1 :].replace(os.sep, "/") if whole.startswith(os.path.join(root, "")) else whole
+    if not whole.startswith(os.path.join(root, "")):
+        return whole
+    steps = whole[len(root) + 1 :].split(os.sep)
+    folders = (os.path.join(root, *steps[:count]) for count in range(1, len(steps)))
+    return whole if any(is_another_checkout(folder, root) for folder in folders) else "/".join(steps)
 
 
 def _as_stored(path: str) -> str:

@@ -61,7 +61,8 @@ def _is_idle(store: Store) -> bool:
 
 def _old_steps(store: Store) -> list[tuple[int, float]]:
     sessions = store.notes["sessions"].items()
-    current = {(name, each["turn"]) for name, each in sessions if time.time() - each["seen"] < _CURRENT_SECONDS}
+    going = ((name, each) for name, each in sessions if each.get("in_a_turn"))
+    current = {(name, each["turn"]) for name, each in going if time.time() - each["seen"] < _CURRENT_SECONDS}
     steps = store.steps()
     kept = {step["id"] for step in steps if (step["session"], step["turn"]) in current}
     kept |= {step["id"] for step in steps if step["undoes"] and kept.intersection(step["undoes"])}

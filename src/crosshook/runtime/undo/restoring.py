@@ -20,6 +20,7 @@ CHANGED_SINCE = "it has changed since; --force restores it anyway"
 NO_COPY = "there is no copy of what it was"
 NO_COPY_OF_IT = "there is no copy of what it is now; --force makes one"
 OUTSIDE = "it lies outside the project, so restoring it needs a terminal"
+_LEFT_OUT_NOW = "it is left out now, so there is no copy of what it is"
 _DAMAGED = "the copy of what it was is damaged or gone"
 _STAYS = "it is not empty"
 _WITH_ITS_JOURNAL = "a database is restored with its journal, or not at all"
@@ -93,7 +94,7 @@ class Restore:
         elif has_no_copy(target.wanted) or (is_git(target.wanted) and str(target.wanted).endswith(":")):
             target.left = NO_COPY
         elif now == LEFT_OUT:
-            target.left = "it is left out now, so there is no copy of what it is"
+            target.left = _LEFT_OUT_NOW
         elif not (is_as_left or self._force):
             target.left = CHANGED_SINCE
         elif has_no_copy(now) or (is_git(now) and str(now).endswith(":")):
@@ -168,6 +169,8 @@ class Restore:
         return number
 
     def _write(self, targets: list[Target]) -> None:
+        for each in (each for each in targets if is_folder(each.now) and is_folder(each.wanted)):
+            self._attempt(each, self._open_folder)
         for each in sorted(targets, key=lambda each: each.path, reverse=True):
             replaces_in_place = each.wanted and not any(
                 f(v) for f in (is_folder, is_git) for v in (each.now, each.wanted)
@@ -211,6 +214,10 @@ class Restore:
             git_folders.let_go(path)
             os.unlink(path)
 
+    def _open_folder(self, target: Target, path: str) -> None:
+        """The step may have made it read-only. Its mode is put back last."""
+        os.chmod(path, stat.S_IMODE(versions.mode_of(str(target.now))) | stat.S_IRWXU)
+
     def _make_folder(self, target: Target, path: str) -> None:
         os.makedirs(path, exist_ok=True)
         if target.wanted and is_git(target.wanted):
@@ -234,9 +241,9 @@ class Restore:
             git_folders.remove(staged)
 
     def _note_fates(self, has_done_something: bool) -> None:
-        """A step of which nothing could be restored stays the latest, unless --force would not help either."""
+        """A step of which nothing could be restored stays the latest, unless nothing that a person does would help."""
         for target in self.targets:
-            is_hopeless = target.left not in (CHANGED_SINCE, NO_COPY_OF_IT, OUTSIDE, _WITH_ITS_JOURNAL)
+            is_hopeless = target.left in (NO_COPY, _LEFT_OUT_NOW, _DAMAGED)
             fate = TAKEN_BACK if target.left in (None, _STAYS) else LEFT if has_done_something or is_hopeless else 0
             for change in target.changes:
                 self._set_fate(change, fate)

@@ -45,7 +45,7 @@ class Settings:
 
     def share_of(self, folder: str, within: str) -> str:
         path = os.path.join(self.root, folder)
-        if (self._skip and self._skip.lists(portable(path))) or self._is_another_checkout(path):
+        if (self._skip and self._skip.lists(portable(path))) or is_another_checkout(path, self.root):
             return NONE
         is_generated = within != WHOLE or _is_generated(path)
         if self._keep and self._keep.lists(portable(path)):
@@ -54,9 +54,10 @@ class Settings:
             return PARTLY if self._keep and self._keep.may_hold(portable(path)) else NONE
         return WHOLE
 
-    def _is_another_checkout(self, path: str) -> bool:
-        """A worktree of this repo has a store of its own."""
-        return os.path.isfile(os.path.join(path, ".git")) and main_checkout(path) == main_checkout(self.root) != path
+
+def is_another_checkout(path: str, root: str) -> bool:
+    """A worktree of this repo has a store of its own."""
+    return os.path.isfile(os.path.join(path, ".git")) and main_checkout(path) == main_checkout(root) != path
 
 
 def _is_generated(path: str) -> bool:
