@@ -22,6 +22,12 @@ tini -- {}
 foreman run -e .env.test {}
 tmux -L x new-session -ds work '{}'
 tmux new -d \\; send-keys -t work '{}' Enter
+tmux -c '{}'
+tmux popup -E -w 80% -d /p '{}'
+tmux pipe-pane -o '{}'
+tar -cf /dev/null -I '{}' .
+tar cIf '{}' /dev/null .
+tar -tf x.tar --checkpoint-action='exec={}'
 screen -dmS work {}
 echo '{}' | at now
 sg docker '{}'
@@ -53,6 +59,23 @@ def test_the_inner_command_is_seen(shape):
     assert ["rm", "-r", "a"] in [command.argv for command in walk(text, "/p").commands]
     if not shape.startswith(("vagrant", "adb", "lxc")):
         assert [file.path for file in shell_changes(text, "/p")[0]] == ["/p/a"]
+
+
+@pytest.mark.parametrize(
+    ("line", "inner"),
+    [
+        ("tar -I deploy -cf a.tar x", [["deploy"]]),
+        ("tar -cIdeploy -f a.tar x", [["deploy"]]),
+        ("tar cfI a.tar deploy x", [["deploy"]]),
+        ("tar xf a.tar --to-command=deploy", [["deploy"]]),
+        ("tar -cfIndex.tar --checkpoint-action=dot x", []),
+        ("tmux send-keys -t a deploy Space x Enter", [["deploy", "x"]]),
+        ("nix run nixpkgs#deploy -- -f x", [["deploy", "-f", "x"]]),
+        ("nix run . -- x", []),
+    ],
+)
+def test_a_program_that_is_named_by_one_word_is_seen(line, inner):
+    assert [command.argv for command in walk(line, "/p").commands[1:]] == inner
 
 
 @pytest.mark.parametrize("program", sorted(rare_wrappers.PROGRAMS))

@@ -6,6 +6,7 @@ import os
 
 from crosshook.runtime.effects.programs import program
 from crosshook.runtime.effects.programs.copying import text_of
+from crosshook.runtime.effects.shell import tar_options
 from crosshook.runtime.effects.shell.options import Options
 
 TYPE_CHECKING = False
@@ -31,7 +32,6 @@ _SUFFIXES = {
 }
 # These keep their source but for such an option. The others remove it unless told to keep it.
 _REMOVE_WITH = {"zstd": ("--rm",), "unzstd": ("--rm",), "lz4": ("--rm",), "brotli": ("--rm", "-j")}
-_TAR = "-f --file -C --directory --exclude -X -T --files-from"
 _MAX_FOLDERS = 64
 
 
@@ -66,13 +66,13 @@ def _compress(name: str, command: SimpleCommand, survey: Survey) -> Iterator[tup
 
 
 def _tar(command: SimpleCommand, survey: Survey) -> Iterator[tuple[str, str]]:
-    args = command.args
-    if args and not args[0].startswith("-"):  # the first is a cluster of options, with or without its dash
-        args = ["-" + args[0], *args[1:]]
-    options = Options(args, _TAR)
+    args = tar_options.with_dashes(command.args)
+    options = Options(args, tar_options.VALUED)
     members, folder = _members(args, command, survey)
     if options.has("-x", "--extract") and not options.has("-O"):
-        yield from (("unpack", target) for target in members or [folder])
+        # BSD's also heeds a -C after the members, and a word before it may be the value of an option that is new to us.
+        has_its_own = any(member.startswith(os.path.join(folder, "")) for member in members)
+        yield from (("unpack", target) for target in [*members, *[folder] * (not has_its_own)])
     if options.has("-c", "--create", "-r", "--append", "-u", "--update"):
         removes = any(len(flag) > 4 and "--remove-files".startswith(flag) for flag in options.flags)
         yield from _packed(options.value("-f", "--file") or "-", members, removes, command, survey)
@@ -84,7 +84,7 @@ def _members(args: list[str], command: SimpleCommand, survey: Survey) -> tuple[l
     members: list[str] = []
     folder = "."
     for start, end in zip([0, *starts], [*starts, len(args)]):
-        part = Options(args[start:end], _TAR)
+        part = Options(args[start:end], tar_options.VALUED)
         folder = os.path.join(folder, *part.values("-C", "--directory"))
         listed = [name for file in part.values("-T", "--files-from") for name in _listed(file, command, survey)]
         members += [os.path.join(folder, member) for member in (*part.operands, *listed)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crosshook.runtime.effects.shell import tar_options
 from crosshook.runtime.effects.shell.launching import Launch, script_from
 from crosshook.runtime.effects.shell.model import SimpleCommand
 from crosshook.runtime.effects.shell.options import Options, names
@@ -15,8 +16,10 @@ from crosshook.runtime.effects.shell.rare_wrappers import (
 from crosshook.runtime.effects.shell.wrapper_arguments import wrapped
 
 _RTK_RUNS = ("proxy", "err", "test", "summary", "run")
-_TAR_RUNS = "-F -I --info-script --new-volume-script --use-compress-program --to-command --checkpoint-action"
-_TMUX_RUNS = ("new", "new-session", "neww", "new-window", "splitw", "split-window", "run", "run-shell", "respawn-pane")
+_TMUX_RUNS = names(
+    "new new-session neww new-window splitw split-window run run-shell respawnp respawn-pane respawnw respawn-window "
+    "popup display-popup pipep pipe-pane"
+)
 _REMOTE = names(
     "vagrant adb mosh autossh ddev lxc incus multipass limactl devcontainer lando orb orbctl colima tsh plink pdsh pssh"
 )
@@ -48,12 +51,15 @@ def _launches(name: str, command: SimpleCommand) -> list[Launch]:
         return wrapped(name, command, TABLE)
     if name in ("at", "batch"):
         return list(filter(None, [script_from(command.stdin, [])]))
+    if name == "nix" and "run" in args[:-1] and {"-c", "--command"}.isdisjoint(args):
+        words = Options(args[args.index("run") + 1 :]).operands
+        package = "".join(words[:1]).partition("#")[2]  # its program mostly has that name
+        return [Launch([package, *words[1:]])] if package else []
     if name in ("nix", "bwrap"):
         marks = ("--",) if name == "bwrap" else ("-c", "--command")
         return [Launch(args[at + 1 :]) for at, arg in enumerate(args[:-1]) if arg in marks][:1]
     if name == "tar":
-        lines = Options(args, _TAR_RUNS).values(*_TAR_RUNS.split())
-        return [Launch([], line.removeprefix("exec=")) for line in lines]
+        return [Launch([], line) for line in _tar_lines(args)]
     if name == "socat":
         addresses = (arg.partition(":") for arg in args)
         return [Launch([], rest.partition(",")[0]) for kind, _, rest in addresses if kind.upper() in ("EXEC", "SYSTEM")]
@@ -65,6 +71,12 @@ def _launches(name: str, command: SimpleCommand) -> list[Launch]:
         is_meant = len(words) > len(lead) and all(each in ("", word) for each, word in zip(lead, words))
         return [Launch([], " ".join(word for word in words[len(lead) :] if word != "--"))] if is_meant else []
     return _named_by_option(name, args)
+
+
+def _tar_lines(args: list[str]) -> list[str]:
+    options = Options(tar_options.with_dashes(args), tar_options.VALUED)
+    actions = (each.removeprefix("exec=") for each in options.values("--checkpoint-action") if each[:5] == "exec=")
+    return [*options.values(*tar_options.RUNS.split()), *actions]
 
 
 def _rtk(words: list[str]) -> list[Launch]:
@@ -92,16 +104,18 @@ def _named_by_option(name: str, args: list[str]) -> list[Launch]:
 
 def _tmux_lines(args: list[str]) -> list[str]:
     groups: list[list[str]] = [[]]
-    for word in Options(args, "-L -S -f", stop=True).operands:
+    options = Options(args, "-L -S -f -c", stop=True)
+    for word in options.operands:
         groups += [[]] if word == ";" else []
         groups[-1] += [] if word == ";" else [word]
-    lines = []
+    lines = options.values("-c")
     for verb, *rest in filter(None, groups):
         if verb in _TMUX_RUNS:
-            lines.append(" ".join(Options(rest, "-s -n -t -c -e -x -y -F -l -p", stop=True).operands))
+            valued = "-s -n -t -c -e -x -y -F -l -p" + " -d -w -h -b -S -T" * verb.endswith("popup")
+            lines.append(" ".join(Options(rest, valued, stop=True).operands))
         elif verb in ("send", "send-keys"):  # only a line that is entered runs, and keys need not be for a shell
             *keys, last = Options(rest, "-t -N", stop=True).operands or [""]
-            text = "".join(keys)
+            text = "".join(" " if key == "Space" else key for key in keys)
             lines += [text] if last in ("Enter", "C-m") and not _is_prose(text) else []
     return lines
 

@@ -81,7 +81,7 @@ REMOTE_SHELLS = {
 }
 _REMOTE_WORDS = names("ssh exec execute-command run-command")
 PROGRAMS = {name.split()[0] for name in (*TABLE, *BY_OPTION, *BY_OPERANDS)}
-PROGRAMS |= names("rtk minikube at batch nix bwrap socat tmux hyperfine concurrently")
+PROGRAMS |= names("rtk minikube at batch nix bwrap socat tar tmux hyperfine concurrently")
 
 
 def is_a_remote_shell(command: SimpleCommand) -> str | None:

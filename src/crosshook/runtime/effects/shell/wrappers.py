@@ -95,8 +95,7 @@ _ALIASES = {"finch": "docker", "podman": "docker", "nerdctl": "docker", "podman-
 def launches(command: SimpleCommand, scope: Scope, expander: Expander) -> list[Launch]:
     """The commands that `command` runs, as far as its words tell."""
     name = _ALIASES.get(command.name) or program(command.name)
-    is_rare = name in rare_wrappers.PROGRAMS or (name == "tar" and any(" " in arg for arg in command.argv))
-    if is_rare or rare_wrappers.is_a_remote_shell(command):
+    if name in rare_wrappers.PROGRAMS or rare_wrappers.is_a_remote_shell(command):
         from crosshook.runtime.effects.shell import rare_launches
 
         return rare_launches.launches(command)
