@@ -52,7 +52,10 @@ class Copies:
         return os.path.join(self.folder, name[:2], name[2:])
 
     def has(self, name: str, data: bytes) -> bool:
-        return self._own(name) == data
+        try:
+            return os.lstat(self.path(name)).st_size == len(data) and self._own(name) == data
+        except OSError:
+            return False
 
     def put(self, name: str, data: bytes) -> None:
         path, staged = self.path(name), os.path.join(self.folder, "new")

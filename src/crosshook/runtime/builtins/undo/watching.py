@@ -36,13 +36,15 @@ class Watch:
         self._session = self._journal.session(self._name, event.agent)
         self._thread = f"{self._name} {event.raw.get('agent_id') or ''}"
         self._spec = dialect.load(event.agent).spec(event.native_event)
+        self._loaded_policy: Policy | None = None
         store.notes["table"] = setup.table
         self._journal.watched = self._policy().watched() if self._journal.is_large else []
 
     def _policy(self) -> Policy:
         from crosshook.runtime.builtins.undo.policy import Policy
 
-        return Policy(self._journal, self._event, self._setup)
+        self._loaded_policy = self._loaded_policy or Policy(self._journal, self._event, self._setup)
+        return self._loaded_policy
 
     @property
     def _key(self) -> str:
