@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from crosshook.runtime.codec import dialect
 from crosshook.runtime.codec.arguments import USUAL_KEYS, key_for, patch_text
-from crosshook.runtime.decision import (
-    Decision,
-)
+from crosshook.runtime.decision import Decision
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from crosshook.runtime.store.sessions import Tally
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crosshook.runtime.codec.call import Call
+
 MAX_REFUSALS = 8
 
 

@@ -13,7 +13,7 @@ from crosshook.runtime.event import STATE_DIR
 from crosshook.runtime.failure import Failure
 from crosshook.runtime.launcher import forking
 from crosshook.runtime.launcher.job import Job, relocated, search_path
-from crosshook.runtime.launcher.run_state import CLEAN_MODULES, RunState
+from crosshook.runtime.launcher.run_state import RunState
 from crosshook.runtime.launcher.script import Script
 from crosshook.runtime.store.memory import Memory
 
@@ -66,7 +66,7 @@ class HandlerRunner:
             with Deadline(seconds):
                 _ = shared_event(call).content  # most scripts read it, and each would work it out again
         for script in scripts.values():
-            script.note_modules_to_hide(CLEAN_MODULES)
+            script.note_modules_to_hide()
         for key, script in scripts.items():
             try:
                 self._waiting[key, call] = fork = forking.ForkedScript(script, self._state.payload_size)

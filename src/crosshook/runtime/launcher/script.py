@@ -17,6 +17,7 @@ from crosshook.runtime.deadline import alarm_after
 from crosshook.runtime.failure import Failure, consult, from_exception, traceback_of
 from crosshook.runtime.launcher import bytecode
 from crosshook.runtime.launcher.pipes import write_all
+from crosshook.runtime.launcher.run_state import CLEAN_MODULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ _MAX_DESCRIPTORS = 1024
 _BUFFERING = (_io.TextIOWrapper, _io.BufferedWriter, _io.BufferedRandom)
 _PLAIN_ALLOW = {"outcome": "allow"}
 _running: list[Script] = []  # in a fork, its own
-_from_site: set[str] = set()  # the modules that setting up installed packages has loaded
+_clean_modules = {*CLEAN_MODULES}  # and those that setting up installed packages loads
 
 
 class Script:
@@ -55,7 +56,7 @@ class Script:
         if "site" not in sys.modules:  # the launcher starts without it, since only scripts need installed packages
             before = set(sys.modules)
             __import__("site").main()
-            _from_site.update(sys.modules.keys() - before)
+            _clean_modules.update(sys.modules.keys() - before)
         own_folder = os.path.dirname(os.path.realpath(path) if os.path.islink(path) else os.path.normpath(path))
         # The runtime's folder is for the Pythons that `multiprocessing` starts.
         self._import_path = [own_folder, *job.import_path, *sys.path, job.runtime]
@@ -63,9 +64,9 @@ class Script:
         self._variables = {name: value for name, value in job.variables.items() if os.environ.get(name) != value}
         self._to_hide: dict[str, object] = {}
 
-    def note_modules_to_hide(self, clean: frozenset[str]) -> None:
+    def note_modules_to_hide(self) -> None:
         """What the launcher has imported by now would hide the script's own modules of those names."""
-        loaded = sys.modules.keys() - clean - _from_site
+        loaded = sys.modules.keys() - _clean_modules
         self._to_hide = {name: sys.modules[name] for name in loaded if not name.startswith("crosshook")}
 
     def run_in_this_process(self, stdin: int, stdout: int, stderr: int, reports: int, bell: int) -> NoReturn:

@@ -4,10 +4,6 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 
 def why_unreadable(folder: str, name: str, error: Exception) -> str:
     path = os.path.join(folder, f"{name}.json")
